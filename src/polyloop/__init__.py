@@ -1,0 +1,36 @@
+"""Predict a polymer's properties from its repeat unit."""
+
+from pkgutil import resolve_name
+from typing import Any
+
+__version__ = "0.1.0"
+
+# A name's module is imported at its first use: scikit-learn alone takes longer than a prediction.
+_HOMES = {
+    "Polymer": "polymer.polymer",
+    "train": "jobs.train",
+    "predict": "jobs.predict",
+    "canonicalize": "jobs.canonicalize",
+    "featurize": "jobs.featurize",
+    "evaluate": "evaluation.evaluate",
+    "Evaluation": "evaluation.results",
+    "Model": "models.model",
+    "load": "models.model_file",
+    "MPNNRegressor": "estimators.regressors",
+    "PolyloopError": "errors",
+    "PolymerError": "errors",
+    "TableError": "errors",
+    "ModelFileError": "errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'polyloop' has no attribute '{name}'")
+    globals()[name] = resolve_name(f"polyloop.{_HOMES[name]}:{name}")
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,33 @@
+"""The exceptions for mistakes that a user can put right."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class PolyloopError(ValueError):
+    """A mistake in the input or the options. The message names the cause and the remedy."""
+
+
+class PolymerError(PolyloopError):
+    """A text is no polymer, or one that the chosen method cannot take."""
+
+
+class TableError(PolyloopError):
+    """A table cannot be read or written, or lacks what the job needs."""
+
+
+class ModelFileError(PolyloopError):
+    """A file is no model that this release can open."""
+
+
+def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str:
+    """A question that offers the choice most like `word`, or "" when none is close."""
+    folded = {choice.casefold(): choice for choice in choices}
+    close = get_close_matches(word.casefold(), folded, n=1, cutoff=cutoff)
+    return f" Did you mean '{folded[close[0]]}'?" if close else ""
+
+
+def shorten(text: str, width: int = 60) -> str:
+    """A user's text, quoted, escaped and cut to fit in a one-line message."""
+    cut = text if len(text) <= width else text[: width - 3] + "..."
+    return f"'{cut}'" if cut.isprintable() else repr(cut)

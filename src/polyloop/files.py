@@ -1,0 +1,50 @@
+"""Writing a file so that it is either whole or as it was."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from polyloop.errors import PolyloopError
+
+PathLike = str | os.PathLike[str]
+
+
+def check_destination(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse an output path before the work that would fill it begins."""
+    path = Path(path)
+    if path.is_dir():
+        raise PolyloopError(f"{path} is a folder; name a file to write.")
+    if not path.parent.is_dir():
+        raise PolyloopError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise PolyloopError(f"Cannot write {path}: permission denied.")
+    if path.exists() and any(os.path.exists(other) and path.samefile(other) for other in inputs):
+        raise PolyloopError(f"The output {path} would overwrite an input; choose another name.")
+
+
+@contextmanager
+def write_atomically(path: PathLike) -> Iterator[BinaryIO]:
+    """A stream whose bytes replace `path` only once the block has ended without an error."""
+    check_destination(path)
+    if Path(path).exists() and not Path(path).is_file():  # /dev/null or a pipe: never replace it
+        with open(path, "wb") as stream:
+            yield stream
+        return
+    path = Path(path).resolve()
+    partial = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.partial")
+    try:
+        with open(partial, "xb") as stream:
+            if path.exists():
+                shutil.copymode(path, partial)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        os.replace(partial, path)
+    except OSError as error:
+        raise PolyloopError(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        partial.unlink(missing_ok=True)

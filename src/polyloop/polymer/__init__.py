@@ -1,0 +1,1 @@
+"""Notations in; repeat units as arrays and canonical forms out."""

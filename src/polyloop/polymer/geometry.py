@@ -1,0 +1,66 @@
+"""Cis and trans, defined on the infinite chain.
+
+E and Z will not do: their priorities are found by walking outward, and on an open unit that walk
+can run into an end and so depend on the cut. Here a backbone substituent outranks any other (the
+sense of "cis-1,4-polyisoprene"), then the heavier element, then the surroundings in the chain.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from rdkit import Chem
+
+CIS, TRANS = 1, 2
+
+_IS_CIS = {
+    Chem.BondStereo.STEREOZ: True,
+    Chem.BondStereo.STEREOCIS: True,
+    Chem.BondStereo.STEREOE: False,
+    Chem.BondStereo.STEREOTRANS: False,
+}
+
+
+def geometries(
+    mol: Chem.Mol, atoms: NDArray[np.int16], bonds: NDArray[np.int16], ends: tuple[int, ...]
+) -> list[int]:
+    """For each directed bond of a `Unit`: CIS, TRANS, or 0 where none is stated or possible."""
+    pairs = list(zip(bonds[0].tolist(), bonds[1].tolist(), strict=True))
+    neighbours: list[dict[int, int]] = [{} for _ in range(atoms.shape[1])]
+    for (source, target), order in zip(pairs, bonds[2].tolist(), strict=True):
+        neighbours[source][target] = order
+    rank = _ranks(atoms, neighbours, ends)
+    found = {}
+    for bond in mol.GetBonds():
+        cis, references = _IS_CIS.get(bond.GetStereo()), tuple(bond.GetStereoAtoms())
+        if cis is None or not references:
+            continue
+        begin, end = bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()
+        for atom, partner, reference in zip((begin, end), (end, begin), references, strict=True):
+            rivals = [
+                rank[other] for other in neighbours[atom] if other not in (partner, reference)
+            ]
+            if rank[reference] in rivals:
+                break
+            cis ^= any(rival > rank[reference] for rival in rivals)
+        else:
+            found[begin, end] = found[end, begin] = CIS if cis else TRANS
+    return [found.get(pair, 0) for pair in pairs]
+
+
+def _ranks(
+    atoms: NDArray[np.int16], neighbours: list[dict[int, int]], ends: tuple[int, ...]
+) -> list[int]:
+    """The priority of each atom. A marker has that of the next unit's atom that it stands for."""
+    real = list(range(len(neighbours)))
+    for marker, opposite in zip(ends, reversed(ends), strict=True):
+        (real[marker],) = neighbours[opposite]
+    element, charge, hydrogens, _, on_backbone = atoms.tolist()
+    keys: list[Any] = [(on_backbone[a], element[a], -hydrogens[a], charge[a]) for a in real]
+    classes = 0
+    while len(set(keys)) > classes:
+        place = {key: n for n, key in enumerate(sorted(set(keys)))}
+        classes, rank = len(place), [place[key] for key in keys]
+        around = [[(rank[b], order) for b, order in neighbours[a].items()] for a in real]
+        keys = [(rank[a], *sorted(each)[::-1]) for a, each in zip(real, around, strict=True)]
+    return rank

@@ -1,0 +1,135 @@
+"""Reading a repeat unit's SMILES into an RDKit molecule with a head and a tail."""
+
+import re
+from dataclasses import dataclass
+
+from rdkit import Chem, rdBase
+
+from polyloop.errors import PolymerError
+from polyloop.polymer.syntax import PLACEHOLDER, chemistry_fault, in_words, syntax_fault
+
+MAX_ATOMS = 1_000
+MAX_RINGS = 250
+MAX_CHARACTERS = 20_000
+
+MARKER = re.compile(r"\[\d*\*(?::\d+)?\]|\*")
+_ALPHABET = re.compile(r"[A-Za-z0-9*()\[\]=#:+\-./\\@%<>]+")
+_STUB = Chem.MolFromSmarts("[#0]~*")
+_FLAGS = Chem.SanitizeFlags
+# Conjugation and hybridisation are worked out on the cell, where they see across the wrap bond.
+_RINGS_AND_VALENCES = (
+    _FLAGS.SANITIZE_ALL
+    ^ _FLAGS.SANITIZE_SETCONJUGATION
+    ^ _FLAGS.SANITIZE_SETHYBRIDIZATION
+    ^ _FLAGS.SANITIZE_CLEANUPCHIRALITY
+    ^ _FLAGS.SANITIZE_CLEANUPATROPISOMERS
+)
+_BOND_NAMES = {
+    Chem.BondType.SINGLE: "single",
+    Chem.BondType.DOUBLE: "double",
+    Chem.BondType.TRIPLE: "triple",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class OpenUnit:
+    """One repeat unit whose ends are dummy atoms, with isotope 1 at the head and 2 at the tail.
+
+    Stereo is as the parser left it: `/` and `\\` are marks on single bonds, not yet geometry.
+    """
+
+    mol: Chem.Mol
+    stubs: tuple[tuple[int, int], ...]  # (marker, the atom that bears it) of the head and the tail
+    has_geometry: bool
+
+    @classmethod
+    def of(cls, mol: Chem.Mol, has_geometry: bool) -> "OpenUnit":
+        stubs = mol.GetSubstructMatches(_STUB, uniquify=False)
+        ordered = sorted(stubs, key=lambda stub: mol.GetAtomWithIdx(stub[0]).GetIsotope())
+        return cls(mol, tuple(ordered), has_geometry)
+
+    @property
+    def end_bonds(self) -> list[Chem.Bond]:
+        return [self.mol.GetBondBetweenAtoms(*stub) for stub in self.stubs]
+
+    @property
+    def path(self) -> tuple[int, ...]:
+        """The atoms of one shortest way from the head's marker to the tail's, both included."""
+        return tuple(Chem.GetShortestPath(self.mol, self.stubs[0][0], self.stubs[1][0]))
+
+
+def mark_implicit_ends(text: str) -> str:
+    """Put a marker on the first and the last main-chain atom of the longest fragment."""
+    fragments = text.split(".")
+    chain = fragments.index(max(fragments, key=len))
+    fragments[chain] = f"*{fragments[chain]}*"
+    return ".".join(fragments)
+
+
+def read_smiles(text: str) -> OpenUnit:
+    """The unit that `text` describes. Its first marker is its head."""
+    with rdBase.BlockLogs():
+        mol = _parse(text)
+        unit = OpenUnit.of(mol, "/" in text or "\\" in text)
+        _check_ends(unit, has_fragments="." in text)
+        try:
+            Chem.SanitizeMol(mol, _RINGS_AND_VALENCES)
+        except Chem.MolSanitizeException as error:
+            raise PolymerError(chemistry_fault(text, mol, error)) from None
+        if ":" in text:
+            for atom in mol.GetAtoms():
+                atom.SetAtomMapNum(0)
+        if "H" in text and mol.GetNumHeavyAtoms() + len(unit.stubs) < mol.GetNumAtoms():
+            return OpenUnit.of(Chem.RemoveHs(mol), unit.has_geometry)
+    return unit
+
+
+def _parse(text: str) -> Chem.Mol:
+    if placeholder := PLACEHOLDER.search(text):
+        raise PolymerError(f"{placeholder.group()} is a placeholder; write the group out")
+    pieces = MARKER.split(text)
+    labelled = "[1*]".join([pieces[0], "[2*]".join(pieces[1:])]) if len(pieces) > 1 else text
+    # RDKit would read up to a space or a foreign character and drop the rest without a word.
+    mol = Chem.MolFromSmiles(labelled, sanitize=False) if _ALPHABET.fullmatch(text) else None
+    if mol is None:
+        raise PolymerError(syntax_fault(text))
+    if (atoms := mol.GetNumHeavyAtoms()) > MAX_ATOMS:
+        raise PolymerError(f"the unit has {atoms:,} heavy atoms; the limit is {MAX_ATOMS:,}")
+    if mol.GetNumBonds() - mol.GetNumAtoms() + 1 > MAX_RINGS:
+        raise PolymerError(f"the unit has more rings than the limit of {MAX_RINGS}")
+    if (ends := len(pieces) - 1) != 2:
+        raise PolymerError(_wrong_number_of_ends(ends))
+    return mol
+
+
+def _wrong_number_of_ends(ends: int) -> str:
+    if ends == 0:
+        return (
+            "no ends are marked; mark both with *, as in *CC(*)C, "
+            "or use --implicit-ends to join the first and last main-chain atoms"
+        )
+    if ends == 1:
+        return "only one end is marked; a chain has two, as in *CC(*)C"
+    if ends == 3:
+        return "three ends are marked; a chain has two"
+    return f"{in_words(ends)} ends are marked with no pairing given; networks are not supported"
+
+
+def _check_ends(unit: OpenUnit, has_fragments: bool) -> None:
+    markers = [marker for marker, _ in unit.stubs]
+    if len(set(markers)) < len(markers):
+        raise PolymerError("an end marker is bonded to two atoms or more; it must have one bond")
+    if len(markers) < 2:
+        raise PolymerError("an end marker is bonded to no atom")
+    if unit.stubs[0][1] == markers[1]:
+        raise PolymerError("there are no atoms between the ends")
+    if has_fragments and not unit.path:
+        raise PolymerError("the two ends are in separate fragments; they must be on one chain")
+    head, tail = (_BOND_NAMES.get(bond.GetBondType()) for bond in unit.end_bonds)
+    if head is None or tail is None:
+        raise PolymerError("an end must be a single, double or triple bond")
+    if head != tail:
+        raise PolymerError(
+            f"one end is a {head} bond and the other a {tail} bond; "
+            "they are halves of one bond and must match"
+        )

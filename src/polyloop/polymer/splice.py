@@ -1,0 +1,96 @@
+"""Cutting a chain at its backbone bonds and joining the pieces, with stereo intact."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from rdkit import Chem, rdBase
+
+from polyloop.errors import PolymerError
+from polyloop.polymer.smiles import OpenUnit
+
+_BY_ISOTOPE = Chem.MolzipParams()
+_BY_ISOTOPE.label = Chem.MolzipLabel.Isotope
+_UP, _DOWN = Chem.BondDir.ENDUPRIGHT, Chem.BondDir.ENDDOWNRIGHT
+
+
+def links(unit: OpenUnit) -> list[Chem.Bond]:
+    """The backbone bonds inside the unit that are in no ring, from head to tail."""
+    bonds = (unit.mol.GetBondBetweenAtoms(*pair) for pair in pairwise(unit.path[1:-1]))
+    return [bond for bond in bonds if not bond.IsInRing()]
+
+
+def is_single(bond: Chem.Bond) -> bool:
+    return bool(bond.GetBondType() == Chem.BondType.SINGLE)
+
+
+def with_single_ends(unit: OpenUnit) -> OpenUnit:
+    """The same chain cut at a single bond, if its backbone has one.
+
+    A double wrap bond decides the aromaticity of rings beside it, and may have a geometry.
+    Neither shows until the bond is inside the unit.
+    """
+    if is_single(unit.end_bonds[0]):
+        return unit
+    cut = next(filter(is_single, links(unit)), None)
+    if cut is None:
+        if all(_is_marked(unit.mol.GetAtomWithIdx(atom)) for _, atom in unit.stubs):
+            raise PolymerError(
+                "cis/trans is not supported on a backbone with no single bond outside its rings; "
+                "remove the / and \\ marks beside the ends"
+            )
+        return unit
+    path = unit.path
+    forward = path.index(cut.GetBeginAtomIdx()) < path.index(cut.GetEndAtomIdx())
+    # Each label goes to the marker that stands in for that atom, on the other piece.
+    mol = Chem.FragmentOnBonds(
+        unit.mol, [cut.GetIdx()], dummyLabels=[(1, 2) if forward else (2, 1)]
+    )
+    for marker, _ in unit.stubs:
+        mol.GetAtomWithIdx(marker).SetIsotope(3)
+    mol = _zip(mol)
+    Chem.SanitizeMol(mol)
+    return OpenUnit.of(mol, unit.has_geometry)
+
+
+def _is_marked(atom: Chem.Atom) -> bool:
+    return any(bond.GetBondDir() in (_UP, _DOWN) for bond in atom.GetBonds())
+
+
+def with_stereo(unit: OpenUnit) -> OpenUnit:
+    """A copy in which the marks have been read as geometry, and idle ones dropped."""
+    copy = OpenUnit(Chem.Mol(unit.mol), unit.stubs, unit.has_geometry)
+    Chem.SanitizeMol(copy.mol)
+    if copy.has_geometry:
+        _share_wrap_mark(copy)
+    Chem.AssignStereochemistry(copy.mol, cleanIt=True, force=True)
+    return copy
+
+
+def _share_wrap_mark(unit: OpenUnit) -> None:
+    """The ends are one bond, so a mark that means nothing at one end is meant for the other."""
+    ends = list(zip(unit.end_bonds, unit.stubs, strict=True))
+    for (bond, (marker, atom)), (other, (other_marker, _)) in (ends, ends[::-1]):
+        beside = unit.mol.GetAtomWithIdx(atom).GetBonds()
+        idle = all(each.GetBondType() != Chem.BondType.DOUBLE for each in beside)
+        if idle and bond.GetBondDir() in (_UP, _DOWN) and other.GetBondDir() not in (_UP, _DOWN):
+            same_way = (bond.GetBeginAtomIdx() == marker) == (other.GetEndAtomIdx() == other_marker)
+            other.SetBondDir(_UP if (bond.GetBondDir() == _UP) == same_way else _DOWN)
+
+
+def join(pieces: Sequence[str]) -> str:
+    """The SMILES of pieces joined head to tail. Each has ends `[1*]` and `[2*]`, as the result."""
+    numbered = []
+    for place, piece in enumerate(pieces):
+        head = "[1*]" if place == 0 else f"[{place + 10}*]"
+        tail = "[2*]" if place == len(pieces) - 1 else f"[{place + 11}*]"
+        numbered.append(piece.replace("[1*]", head).replace("[2*]", tail))
+    text = ".".join(numbered)
+    has_stereo = any(mark in text for mark in "@/\\")
+    mol = _zip(Chem.MolFromSmiles(text, sanitize=has_stereo))
+    return str(Chem.MolToSmiles(mol))
+
+
+def _zip(mol: Chem.Mol) -> Chem.Mol:
+    """Turn each pair of markers with one isotope into a bond."""
+    with rdBase.BlockLogs():  # RDKit warns of the head and the tail, which have no twin
+        return Chem.molzip(mol, _BY_ISOTOPE)

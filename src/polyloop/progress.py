@@ -1,0 +1,41 @@
+"""Progress bars and messages, both on standard error."""
+
+import logging
+import multiprocessing
+import sys
+from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
+from typing import TypeVar
+
+T = TypeVar("T")
+
+log = logging.getLogger("polyloop")
+
+_bar_is_shown = ContextVar("bar_is_shown", default=False)
+
+
+def track(steps: Iterable[T], description: str, total: int) -> Iterator[T]:
+    """Yield `steps` under a bar, if a terminal watches and this is the outermost long loop."""
+    watched = sys.stderr is not None and sys.stderr.isatty()
+    if total < 2 or not watched or _bar_is_shown.get() or multiprocessing.parent_process():
+        yield from steps
+        return
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.SpinnerColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+    _bar_is_shown.set(True)
+    try:
+        with bar:
+            yield from bar.track(steps, total=total, description=description)
+    finally:
+        _bar_is_shown.set(False)

@@ -1,0 +1,1 @@
+"""The periodic cell and its distinct environments, for many polymers at once."""

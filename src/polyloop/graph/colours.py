@@ -1,0 +1,45 @@
+"""Colours: 64-bit hashes of environments, the same in every process and on every platform."""
+
+import numpy as np
+
+from polyloop.graph.topology import Array
+
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+_RESOLUTION = 2.0**30  # real numbers closer than its inverse are one
+
+
+def scramble(values: Array) -> Array:
+    """The SplitMix64 finaliser: a bijection on 64 bits in which every bit moves every other."""
+    mixed: Array = values + _STEP
+    mixed ^= mixed >> np.uint64(30)
+    mixed *= np.uint64(0xBF58476D1CE4E5B9)
+    mixed ^= mixed >> np.uint64(27)
+    mixed *= np.uint64(0x94D049BB133111EB)
+    mixed ^= mixed >> np.uint64(31)
+    return mixed
+
+
+def colour_of(*columns: Array) -> Array:
+    """One colour for each row of `columns`, which hold integers, real numbers or colours."""
+    colour = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        whole = (
+            np.rint(column * _RESOLUTION).astype(np.int64) if column.dtype.kind == "f" else column
+        )
+        colour = scramble(colour ^ whole.astype(np.uint64, copy=False))
+    return colour
+
+
+def pool(colours: Array, groups: Array, size: int) -> Array:
+    """(size,): a colour for the multiset in each group. Pools of parts add up to that of a whole."""
+    total = np.zeros(size, np.uint64)
+    np.add.at(total, groups, colours)
+    return total
+
+
+def distinct(colours: Array) -> tuple[Array, Array]:
+    """One example of each distinct colour, and for each item the number of its colour."""
+    values, numbers = np.unique(colours, return_inverse=True)
+    examples = np.empty(len(values), int)
+    examples[numbers] = np.arange(len(numbers))
+    return examples, numbers

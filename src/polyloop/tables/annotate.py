@@ -1,0 +1,122 @@
+"""Adding computed columns to a table, row for row, whatever is wrong with some rows."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyloop.parallel import chunks, side_by_side
+from polyloop.polymer.polymer import Polymer
+from polyloop.progress import log
+from polyloop.tables.faults import Fault, report
+from polyloop.tables.reading import Reading
+from polyloop.tables.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Array = NDArray[Any]
+
+MAX_MESSAGES = 200  # the error column has the rest
+
+
+@dataclass(frozen=True)
+class Job:
+    """A computation on polymers. Its functions travel to other processes."""
+
+    title: str
+    columns: Sequence[str]
+    # Good rows' polymers and their rows of `given`, to (rows, columns).
+    compute: Callable[[Sequence[Polymer], Array], Array]
+    characters: int  # as much polymer text as makes a third of a second's work
+    objection: Callable[[Polymer], str] | None = None  # why a polymer cannot be taken, or ""
+    dtype: type = np.float64  # object for text
+
+
+@dataclass(frozen=True)
+class Annotated:
+    """A table and the columns computed for its rows."""
+
+    source: Table
+    added: Table
+
+    def table(self) -> Table:
+        header = [*self._input_titles(), *self.added.header]
+        return replace(self.source, header=header, columns=self.source.columns + self.added.columns)
+
+    def frame(self) -> "pd.DataFrame":
+        """The result, with the index and the types of the input if that was a frame."""
+        import pandas as pd
+
+        given = self.source.frame
+        if given is None:
+            given = pd.DataFrame(dict(enumerate(self.source.columns)))
+        labels = self.source.header if self.source.frame is None else given.columns
+        titles = zip(labels, self.source.header, self._input_titles(), strict=True)
+        given = given.set_axis([label if old == new else new for label, old, new in titles], axis=1)
+        added = dict(zip(self.added.header, self.added.columns, strict=True))
+        return pd.concat([given, pd.DataFrame(added, index=given.index)], axis=1)
+
+    def _input_titles(self) -> list[str]:
+        """An input column keeps its cells even where a result takes its name."""
+        ours, taken = set(self.added.header), {*self.added.header, *self.source.header}
+        titles = []
+        for title in self.source.header:
+            renamed = title
+            while title in ours and renamed in taken:
+                renamed += "_input"
+            titles.append(renamed)
+        return titles
+
+
+def annotate(
+    table: Table,
+    reading: Reading,
+    job: Job,
+    n_jobs: int | None,
+    given: Callable[[list[str]], tuple[Array, Mapping[int, str]]] | None = None,
+) -> Annotated:
+    """Run `job` on each row. `given` gives the rows' further inputs, and their faults by place."""
+    texts, known = reading.texts(table)
+    extras, lacking = given(texts) if given else (np.empty((len(texts), 0)), {})
+    runs = chunks((len(text) + 5 for text in texts), job.characters)
+    causes = [known.get(place) or lacking.get(place, "") for place in range(len(texts))]
+    tasks = [(texts[run], extras[run], causes[run]) for run in runs]
+    # Starting processes costs about as much as three chunks.
+    workers = 1 if len(tasks) <= 3 and n_jobs else n_jobs
+    results = np.full(
+        (len(texts), len(job.columns)), "" if job.dtype is object else np.nan, job.dtype
+    )
+    done = side_by_side(partial(_run, reading, job), tasks, workers, job.title)
+    for run, (values, errors) in zip(runs, done, strict=True):
+        causes[run] = errors
+        results[run][[not error for error in errors]] = values
+
+    faults = [Fault(table.rows[n], texts[n], cause) for n, cause in enumerate(causes) if cause]
+    report(table.name, faults[:MAX_MESSAGES], reading.strict)
+    if len(faults) > MAX_MESSAGES:
+        log.warning(
+            "%s more bad rows are explained in the error column.", f"{len(faults) - MAX_MESSAGES:,}"
+        )
+    added = Table.of({**dict(zip(job.columns, results.T, strict=True)), "error": causes})
+    return Annotated(table, added)
+
+
+def _run(
+    reading: Reading, job: Job, task: tuple[list[str], Array, list[str]]
+) -> tuple[Array, list[str]]:
+    """The results of a chunk's good rows, and each row's error."""
+    texts, extras, errors = task
+    good, places = [], []
+    for place, polymer in enumerate(reading.parse(texts)):
+        if isinstance(polymer, str):
+            errors[place] = polymer if texts[place] or not errors[place] else errors[place]
+        elif not errors[place]:
+            errors[place] = job.objection(polymer) if job.objection else ""
+            if not errors[place]:
+                good.append(polymer)
+                places.append(place)
+    return job.compute(good, extras[places]) if good else np.empty((0, len(job.columns))), errors

@@ -1,0 +1,81 @@
+"""Columns that are fed to a model beside the structure: numbers or categories."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyloop.errors import TableError, nearest, shorten
+from polyloop.tables.numbers import is_missing, is_number, read_numbers
+from polyloop.tables.table import Column, as_text, fold
+
+Array = NDArray[Any]
+
+MAX_CATEGORIES = 100
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A condition's name and, for a category, its levels. A level is read as its number."""
+
+    name: str
+    levels: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, name: str, column: Column) -> "Condition":
+        """Numbers if most cells are numbers, so that a stray ">300" is a bad cell and no level."""
+        filled = [text for text in map(as_text, column) if not is_missing(text)]
+        if 2 * sum(map(is_number, filled)) >= len(filled):
+            return cls(name)
+        levels = {fold(text) for text in map(as_text, column) if not _is_gap(text)}
+        if len(levels) > MAX_CATEGORIES:
+            raise TableError(
+                f"The column '{name}' has {len(levels):,} different words; "
+                f"the limit for a category is {MAX_CATEGORIES}."
+            )
+        return cls(name, tuple(sorted(levels)))
+
+    def read(self, column: Column, decimal_comma: bool) -> tuple[Array, dict[int, str]]:
+        """The cells as numbers, and by place those that are empty or cannot be read."""
+        if self.levels:
+            number = {level: float(n) for n, level in enumerate(self.levels)}
+            texts = list(map(as_text, column))
+            values = np.array([number.get(fold(text), np.nan) for text in texts])
+            causes = {
+                place: f"{shorten(text)} is none of the model's categories ({', '.join(self.levels)})"
+                for place, text in enumerate(texts)
+                if fold(text) not in number and not _is_gap(text)
+            }
+        else:
+            numbers = read_numbers(column, decimal_comma)
+            values, causes = numbers.values, numbers.faults
+        gaps = np.flatnonzero(np.isnan(values)).tolist()
+        return values, {n: f"for {self.name}, {causes.get(n, 'no value is given')}" for n in gaps}
+
+
+def _is_gap(text: str) -> bool:
+    return is_missing(text) and fold(text) != "none"  # a filler or a tacticity may be "none"
+
+
+def read_conditions(
+    conditions: Sequence[Condition], columns: Sequence[Column], rows: int, decimal_comma: bool
+) -> tuple[Array, dict[int, str]]:
+    """(rows, conditions), and by place each row's first fault."""
+    values, faults = np.empty((rows, len(conditions))), dict[int, str]()
+    for place, (condition, column) in enumerate(zip(conditions, columns, strict=True)):
+        values[:, place], causes = condition.read(column, decimal_comma)
+        faults = causes | faults
+    return values, faults
+
+
+def fixed_values(conditions: Sequence[Condition], given: Mapping[str, Any]) -> dict[str, Any]:
+    """`given` under the conditions' own names."""
+    names = {fold(condition.name): condition.name for condition in conditions}
+    for name in given:
+        if fold(name) not in names:
+            raise TableError(
+                f"The model has no condition '{name}'.{nearest(name, names.values(), 0)}"
+            )
+    return {names[fold(name)]: value for name, value in given.items()}

@@ -1,0 +1,98 @@
+"""Finding the table in a sheet: its delimiter, its header and its rows."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import islice, zip_longest
+from typing import Any
+
+from polyloop.errors import TableError
+from polyloop.polymer.notation import looks_like_molecule, looks_like_polymer
+from polyloop.tables.numbers import is_number
+from polyloop.tables.table import Column, Table, as_text
+
+MAX_COLUMNS = 20_000
+POLYMER_TITLE = re.compile(
+    r"(?:p|big|canonical|polymer)?[ _-]?smiles(?:[ _-]?(?:string|\d+))?|polymer|repeat[ _-]?unit",
+    re.IGNORECASE,
+)
+_HEAD = 50  # rows searched for the header
+
+
+def split_text(text: str, name: str) -> tuple[list[list[str]], str]:
+    """The rows of delimited text, and its delimiter."""
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # a huge cell is one bad row
+    start = text[:200_000]
+    delimiter = max("\t;,", key=lambda candidate: _regularity(start, candidate))
+    if not _regularity(start, delimiter)[0]:
+        delimiter = "\x1f"  # a plain list, where a comma belongs to a name such as nylon 6,6
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=True
+    )
+    rows: list[list[str]] = []
+    try:
+        rows.extend(reader)
+    except csv.Error as error:
+        raise TableError(
+            f'{name}, row {len(rows) + 1}: a quotation mark (") is not closed, '
+            f"or text follows it in the same cell ({error})."
+        ) from None
+    return rows, delimiter
+
+
+def _regularity(text: str, delimiter: str) -> tuple[int, int]:
+    """How many of the first rows this delimiter splits, and how many into the usual width."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows.extend(islice(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter), _HEAD))
+    # The comma of "nylon 6,6" or "poly(1,4-...)" splits no cells.
+    split = [row for row in rows if len(row) > 1 and not looks_like_polymer(delimiter.join(row))]
+    if 2 * len(split) < sum(len(row) == 1 and looks_like_polymer(row[0]) for row in rows):
+        return 0, 0
+    return len(split), max(Counter(map(len, split)).values(), default=0)
+
+
+def lay_out(cells: Iterable[Sequence[Any]], name: str, first_row: int = 1) -> Table:
+    """The table in some rows of cells, without any title above it or blank rows in it."""
+    numbered = [(n, row) for n, row in enumerate(cells, first_row) if any(map(as_text, row))]
+    if not numbered:
+        raise TableError(f"{name} is empty.")
+    at = _find_header([list(map(as_text, row)) for _, row in numbered[:_HEAD]])
+    header = [] if at is None else list(map(as_text, numbered[at][1]))
+    body = numbered if at is None else numbered[at + 1 :]
+    if not body:
+        raise TableError(f"{name} has a header and no rows.")
+    width = max(len(header), *(len(row) for _, row in body))
+    if width > MAX_COLUMNS:
+        raise TableError(f"{name} has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
+    # One unquoted comma shifts the rest of its row into the wrong columns.
+    faults = {
+        number: "the row has more cells than the header; quote a cell that holds the delimiter"
+        for number, row in body
+        if 0 < len(header) < len(row) and any(map(as_text, row[len(header) :]))
+    }
+    columns: list[Column] = list(zip_longest(*(row for _, row in body), fillvalue=""))
+    columns += [[""] * len(body)] * (width - len(columns))
+    titles = header + [""] * (width - len(header))
+    kept = [n for n in range(width) if titles[n] or any(map(as_text, columns[n]))]
+    if at is None:
+        titles = ["polymer" if len(kept) == 1 else f"column {n + 1}" for n in range(width)]
+    numbers = [number for number, _ in body]
+    return Table(name, [titles[n] for n in kept], [columns[n] for n in kept], numbers, faults)
+
+
+def _find_header(rows: list[list[str]]) -> int | None:
+    """The header is the fullest row of words above the first polymer, if there is one."""
+    above = []
+    for row in rows:
+        titled = any(map(POLYMER_TITLE.fullmatch, row))
+        if not titled and any(map(looks_like_polymer, row)):
+            break
+        words = [cell for cell in row if cell and not is_number(cell)]
+        # A list with no header may begin with a bad row, which must not pass for a title.
+        is_data = len(words) == 1 and (looks_like_molecule(words[0]) or "*" in words[0])
+        above.append(0 if is_data else len(words) + 1000 * titled * len(words))
+    return above.index(max(above)) if any(above) else None

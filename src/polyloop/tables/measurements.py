@@ -1,0 +1,163 @@
+"""The rows of a table that a model can learn from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyloop.errors import TableError
+from polyloop.options import as_list
+from polyloop.polymer.polymer import Polymer
+from polyloop.progress import log, track
+from polyloop.tables.conditions import Condition, read_conditions
+from polyloop.tables.faults import Fault, report, tally
+from polyloop.tables.numbers import read_numbers
+from polyloop.tables.reading import Reading
+from polyloop.tables.table import Table, as_text
+from polyloop.tables.where import keep_where
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which of a table's rows and columns to learn from."""
+
+    feature_column: str | Sequence[str] = ()
+    per_unit: bool | str | Sequence[str] = False  # True for all targets
+    where: str | Sequence[str] = ()
+    replicates: Literal["keep", "median"] = "keep"
+
+    def __post_init__(self) -> None:
+        if self.replicates not in ("keep", "median"):
+            raise TableError(f"replicates must be keep or median; it is {self.replicates!r}.")
+
+
+@dataclass(frozen=True)
+class Measurements:
+    polymers: list[Polymer]
+    values: Array  # (rows, targets), NaN for a gap
+    targets: list[str]
+    per_unit: Array  # (targets,) whether a target scales with the unit as written
+    conditions: list[Condition]
+    levels: Array  # (rows, conditions)
+    table: Table  # the same rows as they were given
+    left_out: list[Fault] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.polymers)
+
+    def take(self, places: Sequence[int]) -> "Measurements":
+        return replace(
+            self,
+            polymers=[self.polymers[place] for place in places],
+            values=self.values[list(places)],
+            levels=self.levels[list(places)],
+            table=self.table.take(places),
+        )
+
+
+def read_measurements(
+    table: Table,
+    target: str | Sequence[str],
+    reading: Reading,
+    selection: Selection,
+    objection: Callable[[Polymer], str],
+    apart: str | None = None,
+) -> Measurements:
+    """Report the bad rows and return the rest. Replicates that differ in `apart` are not merged."""
+    targets, features = _titles(table, target), _titles(table, selection.feature_column)
+    if not targets:
+        raise TableError(f"Name a target. {table.list_columns()}")
+    if both := set(targets) & set(features):
+        raise TableError(f"'{both.pop()}' cannot be both a target and a feature column.")
+    per_unit = targets if selection.per_unit is True else _titles(table, selection.per_unit or ())
+    if stray := set(per_unit) - set(targets):
+        raise TableError(f"'{stray.pop()}' is given per unit, but is no target.")
+    table = keep_where(table, as_list(selection.where))
+
+    texts, causes = reading.texts(table)
+    columns = [table[name] for name in features]
+    conditions = list(map(Condition.of, features, columns))
+    levels, lacking = read_conditions(conditions, columns, len(table), table.decimal_comma)
+    numbers = [read_numbers(table[name], table.decimal_comma) for name in targets]
+    values = np.column_stack([column.values for column in numbers])
+    starts = range(0, len(texts), 2_000)
+    parsed = [
+        p
+        for n in track(starts, "Reading", len(starts))
+        for p in reading.parse(texts[n : n + 2_000])
+    ]
+
+    polymers, places, faults, left_out = [], [], [], []
+    for place, polymer in enumerate(parsed):
+        cells = [
+            f"for {name}, {column.faults[place]}"
+            for name, column in zip(targets, numbers, strict=True)
+            if place in column.faults
+        ]
+        has_value = not np.isnan(values[place]).all()
+        cause = causes.get(place) or (polymer if isinstance(polymer, str) else "")
+        if isinstance(polymer, Polymer) and has_value:
+            cause = cause or lacking.get(place) or objection(polymer)
+        found = [
+            Fault(table.rows[place], texts[place], each) for each in ([cause] if cause else cells)
+        ]
+        faults += found
+        if isinstance(polymer, Polymer) and has_value and not cause:
+            polymers.append(polymer)
+            places.append(place)
+        else:  # a gap in a sparse table is no mistake, so it is counted and gets no line
+            left_out += found[:1] or [Fault(table.rows[place], texts[place], "no target value")]
+    report(table.name, faults, reading.strict)
+    if left_out:
+        log.warning(
+            "Left out %s of %s rows: %s.", f"{len(left_out):,}", f"{len(table):,}", tally(left_out)
+        )
+    for name, count in zip(targets, (~np.isnan(values[places])).sum(axis=0), strict=True):
+        if count < 2:
+            raise TableError(
+                f"{table.name} has {count} usable values of '{name}'; it takes 2 or more."
+            )
+
+    scaled = np.isin(targets, per_unit)
+    kept = Measurements(
+        polymers,
+        values[places],
+        targets,
+        scaled,
+        conditions,
+        levels[places],
+        table.take(places),
+        left_out,
+    )
+    return _merge_replicates(kept, apart) if selection.replicates == "median" else kept
+
+
+def unit_sizes(polymers: Sequence[Polymer], per_unit: Array) -> Array:
+    """(polymers, targets): what a value is divided by so that it does not depend on the spelling."""
+    if not per_unit.any():
+        return np.ones((len(polymers), len(per_unit)))
+    return np.where(per_unit, np.array([polymer.heavy_atoms for polymer in polymers])[:, None], 1)
+
+
+def _titles(table: Table, names: Any) -> list[str]:
+    return list(dict.fromkeys(table.header[table.find(str(name))] for name in as_list(names)))
+
+
+def _merge_replicates(data: Measurements, apart: str | None) -> Measurements:
+    """The first row of each polymer and set of conditions, with the median of their values."""
+    labels = [""] * len(data) if apart is None else map(as_text, data.table[apart])
+    groups: dict[Any, list[int]] = {}
+    for place, key in enumerate(zip(data.polymers, map(tuple, data.levels), labels, strict=True)):
+        groups.setdefault(key, []).append(place)
+    sizes = unit_sizes(data.polymers, data.per_unit)
+    values = data.values.copy()
+    for places in groups.values():
+        if len(places) > 1:
+            median = np.ma.median(np.ma.masked_invalid(values[places] / sizes[places]), axis=0)
+            values[places[0]] = median.filled(np.nan) * sizes[places[0]]
+    log.info("Merged the replicates: %s rows became %s.", f"{len(data):,}", f"{len(groups):,}")
+    return replace(data, values=values).take([places[0] for places in groups.values()])

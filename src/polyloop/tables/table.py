@@ -1,0 +1,79 @@
+"""A table whose cells are as the user gave them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyloop.errors import TableError, nearest, shorten
+
+Column = Sequence[Any] | NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells are text, or native values from a typed format; None and NaN are gaps."""
+
+    name: str  # for messages
+    header: list[str]
+    columns: list[Column]
+    rows: Sequence[int]  # as a spreadsheet numbers them
+    faults: Mapping[int, str]  # rows that could not be split into cells, by their numbers
+    path: Path | None = None
+    decimal_comma: bool = False  # what "1,234" means where its column gives no other clue
+    frame: Any = None  # the pandas frame that the table came from
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, name: str) -> Column:
+        return self.columns[self.find(name)]
+
+    def matches(self, name: str) -> list[int]:
+        """The columns called `name`; failing that, those that differ only in case or spacing."""
+        exact = [n for n, title in enumerate(self.header) if title == name]
+        return exact or [n for n, title in enumerate(self.header) if fold(title) == fold(name)]
+
+    def find(self, name: str) -> int:
+        found = self.matches(name)
+        if len(found) > 1:
+            raise TableError(f"{self.name} has {len(found)} columns called '{name}'; rename one.")
+        if not found:
+            starting = [title for title in self.header if fold(title).startswith(fold(name))]
+            hint = nearest(name, self.header) or nearest(name, starting, cutoff=0)
+            raise TableError(f"{self.name} has no column '{name}'.{hint} {self.list_columns()}")
+        return found[0]
+
+    def list_columns(self) -> str:
+        titles = [shorten(title) for title in self.header if title]
+        return f"Its columns are {', '.join(titles[:30])}{', ...' if len(titles) > 30 else '.'}"
+
+    def take(self, places: Sequence[int]) -> "Table":
+        columns: list[Column] = [[column[n] for n in places] for column in self.columns]
+        frame = None if self.frame is None else self.frame.iloc[list(places)]
+        return replace(self, columns=columns, rows=[self.rows[n] for n in places], frame=frame)
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Column], name: str = "the input") -> "Table":
+        """A table made in memory. Its rows are numbered from 1."""
+        lengths = {len(column) for column in columns.values()}
+        if len(lengths) != 1:
+            raise TableError(f"The columns of {name} must all have one length.")
+        return cls(name, list(columns), list(columns.values()), range(1, lengths.pop() + 1), {})
+
+
+def fold(text: str) -> str:
+    """A title or a category without its letter case and stray spaces."""
+    return " ".join(text.split()).casefold()
+
+
+def as_text(cell: Any) -> str:
+    """A cell as text without stray spaces; "" for a gap."""
+    if isinstance(cell, str):
+        return cell.strip().strip("\u200b\ufeff")
+    if isinstance(cell, float | np.floating):
+        return "" if np.isnan(cell) else str(cell).removesuffix(".0")
+    return "" if cell is None else str(cell)

@@ -1,0 +1,1 @@
+"""Learners, trained models and the model file."""

@@ -1,0 +1,115 @@
+"""The model file: a zip of a JSON manifest, NumPy arrays and text. Opening it runs no code."""
+
+import io
+import json
+import os
+import zipfile
+import zlib
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from polyloop.errors import ModelFileError
+from polyloop.files import PathLike, write_atomically
+from polyloop.graph.topology import Array
+from polyloop.models.methods import METHODS, learner_type
+from polyloop.models.model import Model
+from polyloop.models.scales import ScaledCondition, Target
+
+FORMAT = "polyloop-model"
+FORMAT_VERSION = 1
+MAX_BYTES = 4 * 2**30
+_MANIFEST = "manifest.json"
+
+
+def manifest(model: Model) -> dict[str, Any]:
+    """All of a model but what it learned."""
+    return {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "method": model.method,
+        "settings": asdict(model.learner.settings),
+        "targets": [asdict(target) for target in model.targets],
+        "conditions": [asdict(condition) for condition in model.conditions],
+        "provenance": dict(model.provenance),
+    }
+
+
+def save(model: Model, path: PathLike) -> None:
+    """Members carry no date, so that one training always gives the same bytes."""
+    with write_atomically(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+        for name, part in {
+            _MANIFEST: json.dumps(manifest(model), indent=2),
+            **_members(model),
+        }.items():
+            archive.writestr(zipfile.ZipInfo(name), part, zipfile.ZIP_DEFLATED, compresslevel=1)
+
+
+def _members(model: Model) -> dict[str, str | bytes]:
+    members: dict[str, str | bytes] = {}
+    for name, part in model.learner.parts().items():
+        if isinstance(part, str):
+            members[f"{name}.txt"] = part
+        else:
+            np.save(buffer := io.BytesIO(), part, allow_pickle=False)
+            members[f"{name}.npy"] = buffer.getvalue()
+    return members
+
+
+def load(path: PathLike) -> Model:
+    """Open a saved model. A damaged, foreign or newer file raises `ModelFileError`."""
+    try:
+        stream = open(os.path.expanduser(path), "rb")  # noqa: SIM115
+    except OSError as error:
+        raise ModelFileError(f"Cannot open the model {path}: {error.strerror}.") from None
+    with stream:
+        if stream.read(2) not in (b"PK", b"P", b""):
+            raise _foreign(path)
+        try:
+            return _read(zipfile.ZipFile(stream), path)
+        except ModelFileError:
+            raise
+        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
+            raise ModelFileError(
+                f"The model {path} is truncated or damaged; copy it again or train it anew."
+            ) from None
+        except (KeyError, TypeError, ValueError, MemoryError) as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+            raise ModelFileError(f"The model {path} is damaged: {cause}.") from None
+
+
+def _foreign(path: PathLike) -> ModelFileError:
+    return ModelFileError(f"{path} is not a polyloop model; `polyloop train` makes one.")
+
+
+def _read(archive: zipfile.ZipFile, path: PathLike) -> Model:
+    if _MANIFEST not in archive.namelist():
+        raise _foreign(path)
+    if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+        raise ModelFileError(f"The model {path} unpacks to more than the limit of 4 GiB.")
+    stated = json.loads(archive.read(_MANIFEST))
+    if not isinstance(stated, dict) or stated.get("format") != FORMAT:
+        raise _foreign(path)
+    if stated["format_version"] > FORMAT_VERSION or stated["method"] not in METHODS:
+        raise ModelFileError(
+            f"The model {path} comes from a newer polyloop (format version "
+            f"{stated['format_version']}, method {stated.get('method')}); this release reads "
+            f"format version {FORMAT_VERSION} with {', '.join(METHODS)}. Upgrade polyloop."
+        )
+    parts: dict[str, Array | str] = {}
+    for member in archive.namelist():
+        name, suffix = os.path.splitext(member)
+        if suffix == ".npy":
+            parts[name] = np.load(io.BytesIO(archive.read(member)), allow_pickle=False)
+        elif suffix == ".txt":
+            parts[name] = archive.read(member).decode()
+    targets = tuple(Target(**target) for target in stated["targets"])
+    conditions = tuple(
+        ScaledCondition(**{**each, "levels": tuple(each["levels"])})
+        for each in stated["conditions"]
+    )
+    kind = learner_type(stated["method"])
+    settings = kind.settings_type(**stated["settings"])
+    learner = kind.from_parts(parts, settings, sum(c.width for c in conditions), len(targets))
+    return Model(stated["method"], learner, targets, conditions, dict(stated["provenance"]))

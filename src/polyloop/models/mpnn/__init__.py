@@ -1,0 +1,1 @@
+"""The directed message-passing network of Antoniuk et al., on the periodic cell."""

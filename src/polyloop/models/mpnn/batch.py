@@ -1,0 +1,46 @@
+"""A set of polymers as the sparse matrices that the network multiplies by."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+
+from polyloop.graph.cell import build_cell
+from polyloop.graph.environments import refine
+from polyloop.graph.topology import Array
+from polyloop.models.mpnn.encoding import encode_atoms, encode_edges
+from polyloop.polymer.chain import Chain
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A matrix for each edge layer, one for the atoms and one for the mean over each polymer.
+
+    A row is one distinct environment. Its columns are its own input features, followed by the
+    rows of the matrix before, whose messages it sums.
+    """
+
+    layers: tuple[csr_array, ...]
+
+    @classmethod
+    def of(cls, chains: Sequence[Chain], depth: int) -> "Batch":
+        cell = build_cell(chains)
+        found = refine(cell, depth)
+        layers = [[encode_edges(cell, level.examples), level.inflow] for level in found.edges]
+        layers += [[encode_atoms(cell, found.atoms.examples), found.atoms.inflow], [found.readout]]
+        return cls(tuple(hstack(parts, format="csr", dtype=np.float32) for parts in layers))
+
+    def __getitem__(self, polymers: Array) -> "Batch":
+        """The batch of some of the polymers: only the environments that they reach."""
+        taken, rows = [], polymers
+        below = [0, *(layer.shape[0] for layer in self.layers[:-1])]
+        for layer, inputs in zip(reversed(self.layers), reversed(below), strict=True):
+            part, features = layer[rows], layer.shape[1] - inputs
+            used = np.zeros(layer.shape[1], bool)
+            used[:features] = used[part.indices] = True
+            columns = np.cumsum(used, dtype=part.indices.dtype) - 1
+            rows = np.flatnonzero(used[features:])
+            shape = (part.shape[0], features + len(rows))
+            taken.append(csr_array((part.data, columns[part.indices], part.indptr), shape=shape))
+        return Batch(tuple(reversed(taken)))

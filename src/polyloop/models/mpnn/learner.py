@@ -1,0 +1,76 @@
+"""The network as a learning method."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Self
+
+import numpy as np
+
+from polyloop.errors import PolyloopError
+from polyloop.graph.topology import Array
+from polyloop.models.learner import Learner, Parts, Run
+from polyloop.models.mpnn.batch import Batch
+from polyloop.models.mpnn.network import describe, forward, weight_shapes
+from polyloop.models.mpnn.settings import NetworkSettings
+from polyloop.polymer.polymer import Polymer
+from polyloop.progress import track
+
+
+@dataclass(frozen=True)
+class Network(Learner[NetworkSettings]):
+    settings: NetworkSettings
+    weights: dict[str, Array]
+
+    settings_type = NetworkSettings
+    characters = 70_000
+
+    @classmethod
+    def inputs(
+        cls, polymers: Sequence[Polymer], settings: NetworkSettings, n_jobs: int | None = 1
+    ) -> Batch:
+        return Batch.of([polymer.chain for polymer in polymers], settings.depth)
+
+    @classmethod
+    def epochs(
+        cls, inputs: Batch, conditions: Array, values: Array, settings: NetworkSettings, run: Run
+    ) -> Iterator[Self]:
+        """The network after each epoch of training."""
+        if find_spec("torch") is None:
+            raise PolyloopError(
+                "Training a network needs PyTorch: pip install torch, or install polyloop's "
+                "train extra. Prediction does not need it."
+            )
+        from polyloop.models.mpnn.training import descend
+
+        return (cls(settings, w) for w in descend(inputs, conditions, values, settings, run))
+
+    @classmethod
+    def fit(
+        cls, inputs: Batch, conditions: Array, values: Array, settings: NetworkSettings, run: Run
+    ) -> Self:
+        networks = cls.epochs(inputs, conditions, values, settings, run)
+        for network in track(networks, "Training", settings.epochs):
+            last = network
+        return last
+
+    def predict(self, inputs: Batch, conditions: Array) -> Array:
+        return np.asarray(forward(self.weights, inputs.layers, conditions.astype(np.float32)))
+
+    def describe(self, inputs: Batch, conditions: Array) -> Array:
+        """(polymers, width): the learned descriptors, which are the last hidden layer."""
+        return np.asarray(describe(self.weights, inputs.layers, conditions.astype(np.float32)))
+
+    def parts(self) -> Parts:
+        return self.weights
+
+    @classmethod
+    def from_parts(
+        cls, parts: Parts, settings: NetworkSettings, conditions: int, targets: int
+    ) -> Self:
+        shapes = weight_shapes(settings.width, settings.hidden_layers, conditions, targets)
+        weights = {name: np.asarray(parts[name], np.float32) for name in shapes}
+        for name, shape in shapes.items():
+            if weights[name].shape != shape or not np.isfinite(weights[name]).all():
+                raise ValueError(f"the weights '{name}' do not fit the network")
+        return cls(settings, weights)

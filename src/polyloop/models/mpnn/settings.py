@@ -1,0 +1,17 @@
+"""The network's options."""
+
+from dataclasses import dataclass, field
+
+from polyloop.models.learner import Settings
+
+
+@dataclass(frozen=True)
+class NetworkSettings(Settings):
+    """The defaults are those of Antoniuk et al."""
+
+    depth: int = field(default=3, metadata={"range": (1, 16)})
+    width: int = field(default=300, metadata={"range": (1, 4096)})
+    hidden_layers: int = field(default=2, metadata={"range": (1, 8)})
+    epochs: int = field(default=50, metadata={"range": (1, 100_000)})
+    batch_size: int = field(default=50, metadata={"range": (1, 100_000)})
+    learning_rate: float = field(default=1e-3, metadata={"range": (1e-6, 1.0)})

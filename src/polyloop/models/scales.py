@@ -1,0 +1,92 @@
+"""Between the user's numbers and the standardised ones that learners see."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from polyloop.errors import TableError
+from polyloop.graph.topology import Array
+from polyloop.tables.conditions import Condition
+
+
+def _spread(values: Array) -> float:
+    """The standard deviation, or 1 where it is only rounding error."""
+    return float(values.std()) if np.ptp(values) > 0 else 1.0
+
+
+@dataclass(frozen=True)
+class Target:
+    """A predicted property. With `per_unit`, the mean and the scale are per heavy atom."""
+
+    name: str
+    count: int
+    mean: float
+    scale: float
+    per_unit: bool
+
+    @classmethod
+    def of(cls, name: str, values: Array, per_unit: bool) -> "Target":
+        known = values[~np.isnan(values)]
+        if not len(known):
+            raise TableError(f"The training rows have no value of '{name}'.")
+        return cls(name, len(known), float(known.mean()), _spread(known), per_unit)
+
+    @property
+    def unit(self) -> str:
+        """The unit that the column's title gives in brackets, as in "Tg (K)"."""
+        found = re.search(r"[(\[](.+)[)\]]$", self.name)
+        return found[1] if found else ""
+
+
+@dataclass(frozen=True)
+class ScaledCondition(Condition):
+    """A condition with what training found: a category's levels, or a number's range."""
+
+    logarithmic: bool = False
+    mean: float = 0.0
+    scale: float = 1.0
+    low: float = 0.0
+    high: float = 0.0
+
+    @classmethod
+    def fit(cls, condition: Condition, values: Array) -> "ScaledCondition":
+        if condition.levels:
+            return cls(condition.name, condition.levels)
+        low, high = float(values.min()), float(values.max())
+        logarithmic = 0 < 30 * low < high  # molar masses and frequencies span decades
+        values = np.log(values) if logarithmic else values
+        return cls(
+            condition.name, (), logarithmic, float(values.mean()), _spread(values), low, high
+        )
+
+    @property
+    def width(self) -> int:
+        return len(self.levels) or 1
+
+    @property
+    def known(self) -> str:
+        """What training saw, in words."""
+        return ", ".join(self.levels) or f"{self.low:g} to {self.high:g}"
+
+    def objections(self, values: Array) -> dict[int, str]:
+        """By place, the values that cannot be encoded."""
+        places = np.flatnonzero(self.logarithmic & (values <= 0)).tolist()
+        return dict.fromkeys(places, f"for {self.name}, the value must be above 0")
+
+    def encode(self, values: Array) -> Array:
+        """(rows, width)"""
+        if self.levels:
+            return np.asarray(values[:, None] == np.arange(self.width), float)
+        if self.low == self.high:  # nothing was learned of its effect
+            return np.zeros((len(values), 1))
+        if self.logarithmic:
+            values = np.log(np.where(values > 0, values, self.low))
+        return (values[:, None] - self.mean) / self.scale
+
+
+def encode_conditions(conditions: Sequence[ScaledCondition], levels: Array) -> Array:
+    """(rows, the conditions' widths together)"""
+    columns = [each.encode(values) for each, values in zip(conditions, levels.T, strict=True)]
+    return np.hstack([np.empty((len(levels), 0)), *columns])

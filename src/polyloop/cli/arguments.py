@@ -1,0 +1,92 @@
+"""The options that several commands share."""
+
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
+from typing import Any
+
+from polyloop.models.methods import DEFAULT_METHOD, METHODS
+
+SEVERAL: dict[str, Any] = {"nargs": "+", "action": "extend"}
+
+
+def add_input(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs",
+        nargs="+",
+        metavar="INPUT",
+        help='polymers in quotes, such as "*CC(*)Cl"; or one table; or - for standard input',
+    )
+    parser.add_argument(
+        "-o", "--output", metavar="OUT", help="a .csv, .tsv, .csv.gz, .xlsx or .parquet file"
+    )
+
+
+def add_model(parser: ArgumentParser) -> None:
+    parser.add_argument("-m", "--model", help="a file made by `polyloop train`")
+    parser.add_argument(
+        "--condition",
+        dest="conditions",
+        type=_condition,
+        action="append",
+        metavar="NAME=VALUE",
+        help="one of the model's conditions, for all rows",
+    )
+
+
+def _condition(text: str) -> tuple[str, str]:
+    name, sign, value = text.rpartition("=")
+    if not sign:
+        raise ArgumentTypeError("write NAME=VALUE")
+    return name, value
+
+
+def add_reading(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("reading polymers").add_argument
+    add("--polymer-column", metavar="COL", help="found by itself if not named")
+    add(
+        "--implicit-ends",
+        action="store_true",
+        help="join the first and last main-chain atoms of a SMILES that has no *",
+    )
+    add("--sheet", help="the sheet of a workbook that has several")
+    add("--strict", action="store_true", help="stop at a bad row")
+    add("-j", "--jobs", dest="n_jobs", type=int, metavar="N", help="cores to use (default: all)")
+
+
+class _AllIfNone(Action):
+    def __call__(self, _: ArgumentParser, namespace: Namespace, values: Any, *__: Any) -> None:  # type: ignore[override]
+        before = getattr(namespace, self.dest, [])
+        setattr(namespace, self.dest, True if before is True or not values else before + values)
+
+
+def add_learning(parser: ArgumentParser, several_methods: bool) -> None:
+    parser.add_argument("data", metavar="DATA", help="a table, or - for standard input")
+    add = parser.add_argument
+    add("-t", "--target", required=True, metavar="COL", help="the columns to learn", **SEVERAL)
+    add(
+        "--method",
+        metavar="METHOD",
+        help=f"{', '.join(METHODS)} (default: {DEFAULT_METHOD})",
+        **(SEVERAL if several_methods else {}),
+    )
+    add("--seed", type=int, metavar="N", help="default: 0")
+
+    add = parser.add_argument_group("choosing rows and columns").add_argument
+    add("--feature-column", metavar="COL", help="conditions: numbers or categories", **SEVERAL)
+    add(
+        "--per-unit",
+        nargs="*",
+        action=_AllIfNone,
+        metavar="COL",
+        help="targets given per mole of the unit as written (all, if none is named)",
+    )
+    add("--where", action="append", metavar="RULE", help='keep rows such as "sample != composite"')
+    add("--replicates", choices=["keep", "median"], help="repeated measurements (default: keep)")
+
+    add = parser.add_argument_group("the network").add_argument
+    add("--epochs", type=int, metavar="N", help="default: 50")
+    add("--depth", type=int, metavar="N", help="message-passing steps (default: 3)")
+    add("--width", type=int, metavar="N", help="default: 300")
+    add("--hidden-layers", type=int, metavar="N", help="default: 2")
+    add("--batch-size", type=int, metavar="N", help="default: 50")
+    add("--learning-rate", type=float, metavar="X", help="at its peak (default: 0.001)")
+    add("--device", help="auto, cpu, cuda or cuda:N (default: auto, which is CUDA if there is one)")

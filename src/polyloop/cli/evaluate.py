@@ -1,0 +1,61 @@
+"""`polyloop evaluate`"""
+
+import json
+from argparse import ArgumentParser
+from typing import Any
+
+from polyloop.cli.arguments import SEVERAL, add_learning, add_reading
+from polyloop.cli.output import draw
+from polyloop.evaluation.evaluate import evaluate
+from polyloop.evaluation.plots import check_plot
+from polyloop.files import check_destination
+from polyloop.tables.write import check_format, write_table
+
+_TITLES = {
+    "train_size": "train size",
+    "rmse": "RMSE",
+    "rmse_std": "± sd",
+    "mae": "MAE",
+    "r2": "R²",
+    "baseline_rmse": "RMSE of mean",
+}
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_learning(parser, several_methods=True)
+    add = parser.add_argument_group("holding rows out").add_argument
+    add("--folds", type=int, metavar="K", help="cross-validate in K folds (default: 5)")
+    add("--fold-column", metavar="COL", help="the table's own folds")
+    add("--train-size", type=float, metavar="X", help="random splits, such as 0.8", **SEVERAL)
+    add("--repeats", type=int, metavar="N", help="random splits at each size (default: 5)")
+    add("--learning-curve", action="store_true", help="random splits at sizes from 0.1 to 0.95")
+    add = parser.add_argument_group("results").add_argument
+    add("--json", dest="as_json", action="store_true", help="print the scores as JSON")
+    add("-o", "--predictions", metavar="OUT", help="save the held-out predictions to a table")
+    add("--plot", metavar="OUT", help="save the parity plot or learning curve (.png, .svg, .pdf)")
+    add_reading(parser)
+
+
+def run(
+    data: str,
+    as_json: bool = False,
+    predictions: str | None = None,
+    plot: str | None = None,
+    **options: Any,
+) -> None:
+    for path, check in ((predictions, check_format), (plot, check_plot)):
+        if path is not None:
+            check(path)
+            check_destination(path, [data])
+    result = evaluate(data, **options)
+    if as_json:
+        print(json.dumps(result.summary(), indent=2))
+    else:
+        table = result.score_table()
+        shown = [title for title in table.header if title not in ("r2_std", "train_rmse")]
+        columns = (table[title] for title in shown)
+        draw([_TITLES.get(title, title) for title in shown], zip(*columns, strict=True))
+    if predictions is not None:
+        write_table(result.prediction_rows().table(), predictions)
+    if plot is not None:
+        result.plot(plot)

@@ -1,0 +1,72 @@
+"""Choosing the command, and turning users' mistakes into one-line messages."""
+
+import argparse
+import io
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from polyloop import __version__
+from polyloop.errors import PolyloopError
+from polyloop.progress import log
+
+COMMANDS = {
+    "predict": "predict the properties of polymers with a model",
+    "train": "train a model on a table of measurements",
+    "evaluate": "score methods on rows that they were not trained on",
+    "canonicalize": "give each polymer its one smallest repeat unit",
+    "featurize": "write descriptors or fingerprints of polymers",
+    "info": "describe a model, or this installation",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    parser = argparse.ArgumentParser(
+        prog="polyloop", description="Predict a polymer's properties from its repeat unit."
+    )
+    parser.add_argument("--version", action="version", version=f"polyloop {__version__}")
+    commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        # An option that is not given is left out, so that its default is stated once, in Python.
+        command = commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary.capitalize()}.",
+            argument_default=argparse.SUPPRESS,
+            allow_abbrev=False,
+        )
+        if name in arguments[:1]:
+            import_module(f"polyloop.cli.{name}").configure(command)
+    if not arguments or arguments[0] not in COMMANDS:
+        parser.parse_args(arguments)
+        parser.print_help()
+        return 0
+    options = vars(commands.choices[arguments[0]].parse_intermixed_args(arguments[1:]))
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    handler, level = logging.StreamHandler(), log.level
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    # Leaving by an exception removes a half-written file and stops the workers.
+    previous = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    try:
+        import_module(f"polyloop.cli.{arguments[0]}").run(**options)
+        sys.stdout.flush()
+    except PolyloopError as error:
+        log.error("Error: %s", error)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as in `polyloop predict ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+        log.removeHandler(handler)
+        log.setLevel(level)
+    return 0

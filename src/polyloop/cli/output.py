@@ -1,0 +1,79 @@
+"""Results on standard output: a readable table in a terminal, and CSV in a pipe."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from polyloop.errors import PolyloopError, TableError
+from polyloop.files import check_destination
+from polyloop.progress import log
+from polyloop.tables.annotate import Annotated
+from polyloop.tables.read import is_file_name
+from polyloop.tables.table import Table, as_text
+from polyloop.tables.write import check_format, write_delimited, write_table
+
+_MAX_ROWS, _MAX_COLUMNS = 1_000, 12  # past these a drawn table is slow, or too narrow to read
+
+
+def run_on_rows(
+    job: Callable[..., Annotated], inputs: list[str], output: str | None = None, **options: Any
+) -> None:
+    """The course of a command that adds columns to its input."""
+    files = [text for text in inputs if is_file_name(text)]
+    if files and len(inputs) > 1:
+        raise PolyloopError(
+            f"Give one table, or polymers in quotes; '{files[0]}' is a file among other inputs."
+        )
+    if output == "-":
+        output = None
+    if output is not None:
+        check_format(output)
+        check_destination(output, [*files, options.get("model", "")])
+    if "conditions" in options:
+        options["conditions"] = dict(options["conditions"])
+    result = job(files[0] if files else inputs, **options)
+    table, bad = result.table(), sum(map(bool, result.added["error"]))
+    if output is None:
+        show(table)
+    if bad == len(table):
+        raise TableError("No row was good." + " Nothing was written." * (output is not None))
+    if output is not None:
+        write_table(table, output)
+        with_errors = f", {bad:,} of them with an error," if bad else ""
+        log.info("Wrote %s rows%s to %s.", f"{len(table):,}", with_errors, output)
+
+
+def show(table: Table) -> None:
+    if not sys.stdout.isatty() or len(table) > _MAX_ROWS or len(table.header) > _MAX_COLUMNS:
+        write_delimited(table, sys.stdout)
+        return
+    shown = [n for n, title in enumerate(table.header) if title != "error" or any(table.columns[n])]
+    draw([table.header[n] for n in shown], zip(*(table.columns[n] for n in shown), strict=True))
+
+
+def draw(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """A table for the eye, with no heading if `header` is all blank. Text is never read as markup."""
+    from rich import box, table
+    from rich.console import Console
+    from rich.text import Text
+
+    rows = list(rows)
+    drawn = table.Table(
+        box=box.SIMPLE_HEAD, show_header=any(header), show_edge=False, pad_edge=False
+    )
+    for place, title in enumerate(header):
+        numeric = not any(isinstance(row[place], str) for row in rows)
+        drawn.add_column(
+            Text(_legible(title)), justify="right" if numeric else "left", overflow="fold"
+        )
+    for row in rows:
+        drawn.add_row(*(Text(_legible(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 200).print(drawn)
+
+
+def _legible(cell: Any) -> str:
+    if isinstance(cell, float | np.floating) and not np.isnan(cell):
+        return f"{cell:.0f}" if 1e3 <= abs(cell) < 1e7 else f"{cell:#.4g}"
+    return "".join(letter if letter.isprintable() else " " for letter in as_text(cell))

@@ -1,0 +1,82 @@
+"""Parity plots and learning curves."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from polyloop.errors import PolyloopError
+from polyloop.files import PathLike, write_atomically
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from polyloop.evaluation.results import Evaluation
+
+_PANEL = 4.2  # inches
+
+
+def check_plot(path: PathLike) -> None:
+    if Path(path).suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise PolyloopError(f"Cannot write {path}: name a plot .png, .svg or .pdf.")
+
+
+def save_plot(result: "Evaluation", path: PathLike) -> None:
+    """A row of panels for each target: its learning curve, or a parity plot for each method."""
+    check_plot(path)
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    is_curve = len(result.train_sizes) > 1
+    rows, columns = len(result.data.targets), 1 if is_curve else len(result.methods)
+    with rc_context(
+        {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+    ):
+        size = (_PANEL * (1.4 if is_curve else columns), _PANEL * rows)
+        figure = Figure(figsize=size, layout="constrained")
+        for target, panels in enumerate(figure.subplots(rows, columns, squeeze=False)):
+            if is_curve:
+                _learning_curve(panels[0], result, target)
+            else:
+                for panel, method in zip(panels, result.methods, strict=True):
+                    _parity(panel, result, target, method)
+        with write_atomically(path) as stream:
+            figure.savefig(stream, format=Path(path).suffix[1:].lower(), dpi=150)
+
+
+def _parity(axes: "Axes", result: "Evaluation", target: int, method: str) -> None:
+    name, size = result.data.targets[target], result.train_sizes[0]
+    trials = result.select(method, size)
+    actual = np.concatenate([result.data.values[trial.split.test, target] for trial in trials])
+    predicted = np.concatenate([trial.predicted[:, target] for trial in trials])
+    predicted, actual = predicted[~np.isnan(actual)], actual[~np.isnan(actual)]
+    axes.scatter(actual, predicted, s=12, alpha=0.4, linewidths=0, rasterized=len(actual) > 5_000)
+    limits = np.array([axes.get_xlim(), axes.get_ylim()])
+    span = limits.min(), limits.max()
+    axes.plot(span, span, color="0.3", linewidth=0.8)
+    scores = result.targets(method, size)[name]
+    shown = [
+        f"{label} {scores[key]:.3g}"
+        for key, label in (("rmse", "RMSE"), ("r2", "R²"))
+        if scores[key] is not None
+    ]
+    axes.set(xlim=span, ylim=span, aspect="equal", title=f"{method}: {', '.join(shown)}")
+    axes.set(xlabel=f"{name}, actual", ylabel=f"{name}, predicted when held out")
+
+
+def _learning_curve(axes: "Axes", result: "Evaluation", target: int) -> None:
+    name = result.data.targets[target]
+    shares = 100 * np.array(result.train_sizes, float)
+    for number, method in enumerate(result.methods):
+        points = [result.targets(method, size)[name] for size in result.train_sizes]
+        test, spread, train = (
+            np.array([point[key] for point in points], float)
+            for key in ("rmse", "rmse_std", "train_rmse")
+        )
+        axes.plot(shares, test, "o-", color=f"C{number}", label=f"{method}, held out (± sd)")
+        axes.fill_between(
+            shares, test - spread, test + spread, color=f"C{number}", alpha=0.15, lw=0
+        )
+        axes.plot(shares, train, "--", color=f"C{number}", label=f"{method}, training rows")
+    axes.set(xlabel="polymers trained on (%)", ylabel=f"RMSE of {name}", ylim=(0, None))
+    axes.legend(frameon=False)

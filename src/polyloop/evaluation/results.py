@@ -1,0 +1,129 @@
+"""The outcome of an evaluation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from polyloop.evaluation.scores import Scores, average
+from polyloop.evaluation.splits import Split
+from polyloop.files import PathLike
+from polyloop.graph.topology import Array
+from polyloop.tables.annotate import Annotated
+from polyloop.tables.measurements import Measurements
+from polyloop.tables.table import Column, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One method on one split."""
+
+    method: str
+    split: Split
+    predicted: Array  # (test rows, targets)
+    scores: list[dict[str, float]]  # for each target
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation:
+    """What `polyloop.evaluate` returns. Scores are means over the splits."""
+
+    data: Measurements
+    trials: Sequence[Trial]
+
+    @property
+    def methods(self) -> list[str]:
+        return list(dict.fromkeys(trial.method for trial in self.trials))
+
+    @property
+    def train_sizes(self) -> list[float | None]:
+        """In rising order; [None] for folds."""
+        return list(dict.fromkeys(trial.split.train_size for trial in self.trials))
+
+    def select(self, method: str, train_size: float | None) -> list[Trial]:
+        return [t for t in self.trials if t.method == method and t.split.train_size == train_size]
+
+    def targets(self, method: str, train_size: float | None) -> dict[str, Scores]:
+        """`n` counts the rows that were scored at least once."""
+        trials = self.select(method, train_size)
+        tested = np.unique(np.concatenate([trial.split.test for trial in trials]))
+        counts = (~np.isnan(self.data.values[tested])).sum(axis=0).tolist()
+        return {
+            name: average([trial.scores[n] for trial in trials]) | {"n": counts[n]}
+            for n, name in enumerate(self.data.targets)
+        }
+
+    def summary(self) -> dict[str, Any]:
+        """What `--json` prints. Its `targets` are the first method's at the largest training size."""
+        largest, methods = self.train_sizes[-1], dict[str, Any]()
+        for method in self.methods:
+            methods[method] = {"targets": self.targets(method, largest)}
+            if len(self.train_sizes) > 1:
+                methods[method]["learning_curve"] = [
+                    {"train_size": size, "targets": self.targets(method, size)}
+                    for size in self.train_sizes
+                ]
+        first = self.methods[0]
+        return {
+            **methods[first],
+            "method": first,
+            "splits": len(self.select(first, largest)),
+            "rows": len(self.data),
+            "left_out": len(self.data.left_out),
+            **({"methods": methods} if len(methods) > 1 else {}),
+        }
+
+    def score_table(self) -> Table:
+        rows = [
+            {"target": name, "method": method, **({"train_size": size} if size else {}), **scores}
+            for method in self.methods
+            for size in self.train_sizes
+            for name, scores in self.targets(method, size).items()
+        ]
+        return Table.of({title: [row[title] for row in rows] for title in rows[0]})
+
+    @property
+    def scores(self) -> "pd.DataFrame":
+        """A row for each method, training size and target."""
+        import pandas as pd
+
+        table = self.score_table()
+        return pd.DataFrame(dict(zip(table.header, table.columns, strict=True)))
+
+    def prediction_rows(self) -> Annotated:
+        splits = [trial.split for trial in self.trials if trial.method == self.methods[0]]
+        places = np.concatenate([split.test for split in splits])
+        order = np.argsort(places, kind="stable")
+        lengths = [len(split.test) for split in splits]
+        added: dict[str, Column] = {
+            "row": np.array(self.data.table.rows)[places[order]],
+            "split": np.repeat([split.label for split in splits], lengths)[order],
+        }
+        if self.train_sizes != [None]:
+            added["train_size"] = np.repeat([s.train_size or 0 for s in splits], lengths)[order]
+        for n, name in enumerate(self.data.targets):
+            added[f"{name}_actual"] = self.data.values[places[order], n]
+            for method in self.methods:
+                values = np.concatenate(
+                    [t.predicted[:, n] for t in self.trials if t.method == method]
+                )
+                added[f"{name}_pred" + f"_{method}" * (len(self.methods) > 1)] = values[order]
+        return Annotated(self.data.table.take(places[order].tolist()), Table.of(added))
+
+    @property
+    def predictions(self) -> "pd.DataFrame":
+        """Each prediction for a held-out row, beside the row's columns."""
+        return self.prediction_rows().frame()
+
+    def plot(self, path: PathLike) -> None:
+        """Save the learning curve if there are several training sizes, and else the parity plot."""
+        from polyloop.evaluation.plots import save_plot
+
+        save_plot(self, path)
+
+    def __repr__(self) -> str:
+        return str(self.scores.to_string(index=False))

@@ -1,0 +1,32 @@
+"""Scores of predictions, for one split and over several."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from polyloop.graph.topology import Array
+
+Scores = dict[str, float | None]
+
+
+def score(actual: Array, predicted: Array) -> dict[str, float]:
+    """Over the known values of one target. A score that is undefined is NaN."""
+    known = ~np.isnan(actual)
+    if not known.any():
+        return {"n": 0, "rmse": np.nan, "mae": np.nan, "r2": np.nan}
+    actual, errors = actual[known], (predicted - actual)[known]
+    squared = float(np.mean(errors**2))
+    r2 = 1 - squared / float(actual.var()) if np.ptp(actual) > 0 else np.nan
+    return {"n": len(errors), "rmse": squared**0.5, "mae": float(np.abs(errors).mean()), "r2": r2}
+
+
+def average(splits: Sequence[Mapping[str, float]]) -> Scores:
+    """Each score's mean over the splits that have it, and the spread of RMSE and R²."""
+    means: Scores = {}
+    for name in splits[0]:
+        values = np.array([split[name] for split in splits], float)
+        values = values[~np.isnan(values)]
+        means[name] = float(values.mean()) if len(values) else None
+        if name in ("rmse", "r2"):
+            means[f"{name}_std"] = float(values.std(ddof=1)) if len(values) > 1 else None
+    return means

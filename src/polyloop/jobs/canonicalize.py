@@ -1,0 +1,35 @@
+"""Canonical forms for polymers or a table of them."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from polyloop.options import check_known
+from polyloop.polymer.polymer import Polymer
+from polyloop.tables.annotate import Annotated, Array, Job, annotate
+from polyloop.tables.read import read_input
+from polyloop.tables.reading import Reading
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def canonicalize(polymers: Any, **options: Any) -> "pd.DataFrame":
+    """The input's columns, `canonical` and `error`. For one polymer, see `Polymer.canonical`.
+
+    >>> canonicalize(["[*]CCCC[*]", "*COC*"]).canonical.tolist()
+    ['*C*', '*CCO*']
+    """
+    return canonicalize_rows(polymers, **options).frame()
+
+
+def canonicalize_rows(polymers: Any, n_jobs: int | None = -1, **options: Any) -> Annotated:
+    check_known(options, [Reading], "canonicalize")
+    reading = Reading(**options)
+    job = Job("Canonicalizing", ["canonical"], _canonical, characters=20_000, dtype=object)
+    return annotate(read_input(polymers, reading.sheet), reading, job, n_jobs)
+
+
+def _canonical(polymers: Sequence[Polymer], _: Array) -> Array:
+    return np.array([[polymer.canonical] for polymer in polymers], object)

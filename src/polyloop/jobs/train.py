@@ -1,0 +1,47 @@
+"""Training a model on a table."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from polyloop import __version__
+from polyloop.models.learner import Run
+from polyloop.models.methods import DEFAULT_METHOD, learner_type
+from polyloop.models.model import Model
+from polyloop.models.recipe import Recipe
+from polyloop.options import check_known, pick
+from polyloop.tables.measurements import Selection, read_measurements
+from polyloop.tables.read import read_table
+from polyloop.tables.reading import Reading
+
+
+def train(
+    data: Any, target: str | Sequence[str], method: str = DEFAULT_METHOD, **options: Any
+) -> Model:
+    """Train on a file, a data frame or a mapping of columns. Bad rows are logged and left out.
+
+    `options` are those of `polyloop train`, with `_` for `-` and `n_jobs` for `--jobs`.
+
+    >>> table = {"polymer": ["*CC*", "*CC(*)Cl", "CCO"], "Tg (K)": [195, 354, 206]}
+    >>> model = train(table, "Tg (K)", epochs=2, seed=1)
+    >>> model.targets[0].unit, model.provenance["rows"], model.provenance["left_out"]
+    ('K', 2, 1)
+    """
+    kind = learner_type(method)
+    check_known(options, [Reading, Selection, Run, kind.settings_type], f"training {method}")
+    reading, run = pick(Reading, options), pick(Run, options)
+    settings = pick(kind.settings_type, options)
+    table = read_table(data, reading.sheet)
+    objection = partial(kind.objection, settings=settings)
+    rows = read_measurements(table, target, reading, pick(Selection, options), objection)
+    recipe = Recipe.of(method, settings, rows)
+    model = recipe.fit(recipe.samples(rows, run.n_jobs), rows.values, run)
+    source = table.path.name if table.path else table.name
+    facts = {
+        "polyloop": __version__,
+        "data": source,
+        "rows": len(rows),
+        "left_out": len(rows.left_out),
+    }
+    return replace(model, provenance={**facts, **model.provenance})

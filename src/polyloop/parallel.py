@@ -22,13 +22,20 @@ def chunks(sizes: Iterable[int], budget: int) -> list[slice]:
 
 
 def side_by_side(
-    function: Callable[[T], R], tasks: Sequence[T], n_jobs: int | None, description: str
+    function: Callable[[T], R],
+    tasks: Sequence[T],
+    n_jobs: int | None,
+    description: str,
+    brief: bool = False,
 ) -> Iterator[R]:
-    """`function` of each task, in order, from `n_jobs` one-thread processes (-1: one a core)."""
+    """`function` of each task, in order, from `n_jobs` one-thread processes (-1: one a core).
+
+    Starting the processes costs as much as three `brief` tasks, so that many are simply run here.
+    """
     if n_jobs == 0:
         raise PolyloopError("The number of jobs cannot be 0; give 1 or more, or -1 for all cores.")
     results: Iterable[R] = map(function, tasks)
-    if len(tasks) > 1 and n_jobs != 1:
+    if len(tasks) > (3 if brief else 1) and n_jobs != 1:
         import joblib
 
         workers = min(joblib.effective_n_jobs(n_jobs), len(tasks))

@@ -13,7 +13,7 @@ def add_input(parser: ArgumentParser) -> None:
         "inputs",
         nargs="+",
         metavar="INPUT",
-        help='polymers in quotes, such as "*CC(*)Cl"; or one table; or - for standard input',
+        help='polymers in quotes, such as "*CC(*)Cl"; or one table, data set or - for standard input',
     )
     parser.add_argument(
         "-o", "--output", metavar="OUT", help="a .csv, .tsv, .csv.gz, .xlsx or .parquet file"
@@ -41,7 +41,19 @@ def _condition(text: str) -> tuple[str, str]:
 
 def add_reading(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("reading polymers").add_argument
-    add("--polymer-column", metavar="COL", help="found by itself if not named")
+    add(
+        "--polymer-column",
+        metavar="COL",
+        help="found by itself if not named; several for the units of a copolymer",
+        **SEVERAL,
+    )
+    add("--fraction-column", metavar="COL", help="the fractions of those units", **SEVERAL)
+    add("--weight-fractions", action="store_true", help="they are by weight, not by mole")
+    add(
+        "--architecture",
+        metavar="WORDS",
+        help="random (default), alternating or block; or the column that says",
+    )
     add(
         "--implicit-ends",
         action="store_true",
@@ -59,14 +71,20 @@ class _AllIfNone(Action):
 
 
 def add_learning(parser: ArgumentParser, several_methods: bool) -> None:
-    parser.add_argument("data", metavar="DATA", help="a table, or - for standard input")
+    parser.add_argument("data", metavar="DATA", help="a table, a data set's name, or -")
     add = parser.add_argument
-    add("-t", "--target", required=True, metavar="COL", help="the columns to learn", **SEVERAL)
+    add("-t", "--target", metavar="COL", help="the columns to learn", **SEVERAL)
     add(
         "--method",
         metavar="METHOD",
         help=f"{', '.join(METHODS)} (default: {DEFAULT_METHOD})",
         **(SEVERAL if several_methods else {}),
+    )
+    add(
+        "--representation",
+        metavar="FORM",
+        help="periodic (default), trimer, dimer or monomer for a network; "
+        "canonical (default) or as-written for forest and lgb-stack",
     )
     add("--seed", type=int, metavar="N", help="default: 0")
 

@@ -19,6 +19,7 @@ COMMANDS = {
     "evaluate": "score methods on rows that they were not trained on",
     "canonicalize": "give each polymer its one smallest repeat unit",
     "featurize": "write descriptors or fingerprints of polymers",
+    "datasets": "list and download the named public data sets",
     "info": "describe a model, or this installation",
 }
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from polyloop.datasets.resolve import named
 from polyloop.errors import PolyloopError, TableError
 from polyloop.files import check_destination
 from polyloop.progress import log
@@ -21,7 +22,7 @@ def run_on_rows(
     job: Callable[..., Annotated], inputs: list[str], output: str | None = None, **options: Any
 ) -> None:
     """The course of a command that adds columns to its input."""
-    files = [text for text in inputs if is_file_name(text)]
+    files = [text for text in inputs if is_file_name(text) or named(text)]
     if files and len(inputs) > 1:
         raise PolyloopError(
             f"Give one table, or polymers in quotes; '{files[0]}' is a file among other inputs."
@@ -54,7 +55,7 @@ def show(table: Table) -> None:
 
 
 def draw(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """A table for the eye, with no heading if `header` is all blank. Text is never read as markup."""
+    """A table for the eye, with no heading if `header` is blank. Text is never markup."""
     from rich import box, table
     from rich.console import Console
     from rich.text import Text

@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from polyloop.datasets.resolve import open_data
 from polyloop.errors import PolyloopError
 from polyloop.evaluation.results import Evaluation, Trial
 from polyloop.evaluation.scores import score
 from polyloop.evaluation.splits import Split, by_column, k_fold, monte_carlo, number_groups
 from polyloop.graph.topology import Array
 from polyloop.models.learner import Run
-from polyloop.models.methods import DEFAULT_METHOD, learner_type
+from polyloop.models.methods import DEFAULT_METHOD, learner_type, objection
 from polyloop.models.model import Samples
 from polyloop.models.recipe import Recipe
 from polyloop.options import as_list, check_known, pick
 from polyloop.parallel import side_by_side
 from polyloop.polymer.polymer import Polymer
 from polyloop.tables.measurements import Measurements, Selection, read_measurements
-from polyloop.tables.read import read_table
 from polyloop.tables.reading import Reading
 
 LEARNING_CURVE = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
@@ -61,11 +61,11 @@ class Splitting:
 
 def evaluate(
     data: Any,
-    target: str | Sequence[str],
+    target: str | Sequence[str] | None = None,
     method: str | Sequence[str] = DEFAULT_METHOD,
     **options: Any,
 ) -> Evaluation:
-    """Score one method or several on held-out rows. All spellings of a polymer are held out together.
+    """Score one method or several on held-out rows. A polymer's spellings stay together.
 
     `options` are those of `polyloop evaluate`, with `_` for `-` and `n_jobs` for `--jobs`.
 
@@ -77,18 +77,18 @@ def evaluate(
     kinds = {name: learner_type(name) for name in as_list(method) or [DEFAULT_METHOD]}
     groups = [Reading, Selection, Splitting, Run, *(kind.settings_type for kind in kinds.values())]
     check_known(options, groups, f"evaluating {' and '.join(kinds)}")
-    reading, splitting, run = pick(Reading, options), pick(Splitting, options), pick(Run, options)
+    splitting, run = pick(Splitting, options), pick(Run, options)
     settings = {name: pick(kind.settings_type, options) for name, kind in kinds.items()}
 
-    def objection(polymer: Polymer) -> str:  # methods are compared on the rows that all can take
-        causes = (kind.objection(polymer, settings[name]) for name, kind in kinds.items())
+    def check(polymer: Polymer) -> str:  # methods are compared on the rows that all can take
+        causes = (objection(name, settings[name], polymer) for name in kinds)
         return next(filter(None, causes), "")
 
-    table = read_table(data, reading.sheet)
+    table, reading, target = open_data(data, target, options)
     if splitting.fold_column is not None:
         table.find(splitting.fold_column)
     selection = pick(Selection, options)
-    rows = read_measurements(table, target, reading, selection, objection, splitting.fold_column)
+    rows = read_measurements(table, target, reading, selection, check, splitting.fold_column)
     splits = splitting.splits(rows, run.seed)
     tasks = []
     for name in kinds:

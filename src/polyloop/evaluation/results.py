@@ -58,7 +58,7 @@ class Evaluation:
         }
 
     def summary(self) -> dict[str, Any]:
-        """What `--json` prints. Its `targets` are the first method's at the largest training size."""
+        """What `--json` prints. Its `targets` are the first method's, at the largest size."""
         largest, methods = self.train_sizes[-1], dict[str, Any]()
         for method in self.methods:
             methods[method] = {"targets": self.targets(method, largest)}

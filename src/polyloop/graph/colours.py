@@ -31,7 +31,7 @@ def colour_of(*columns: Array) -> Array:
 
 
 def pool(colours: Array, groups: Array, size: int) -> Array:
-    """(size,): a colour for the multiset in each group. Pools of parts add up to that of a whole."""
+    """(size,): a colour for the multiset in each group. Pools of parts add up to the whole's."""
     total = np.zeros(size, np.uint64)
     np.add.at(total, groups, colours)
     return total

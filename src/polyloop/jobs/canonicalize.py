@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from polyloop.datasets.resolve import open_input
 from polyloop.options import check_known
 from polyloop.polymer.polymer import Polymer
 from polyloop.tables.annotate import Annotated, Array, Job, annotate
-from polyloop.tables.read import read_input
 from polyloop.tables.reading import Reading
 
 if TYPE_CHECKING:
@@ -26,9 +26,8 @@ def canonicalize(polymers: Any, **options: Any) -> "pd.DataFrame":
 
 def canonicalize_rows(polymers: Any, n_jobs: int | None = -1, **options: Any) -> Annotated:
     check_known(options, [Reading], "canonicalize")
-    reading = Reading(**options)
     job = Job("Canonicalizing", ["canonical"], _canonical, characters=20_000, dtype=object)
-    return annotate(read_input(polymers, reading.sheet), reading, job, n_jobs)
+    return annotate(*open_input(polymers, options), job, n_jobs)
 
 
 def _canonical(polymers: Sequence[Polymer], _: Array) -> Array:

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from polyloop.datasets.resolve import open_input
 from polyloop.files import PathLike
 from polyloop.jobs.predict import opened
 from polyloop.models.model import Model
 from polyloop.options import check_known
 from polyloop.tables.annotate import Annotated
-from polyloop.tables.read import read_input
 from polyloop.tables.reading import Reading
 
 if TYPE_CHECKING:
@@ -30,6 +30,5 @@ def featurize_rows(
     **options: Any,
 ) -> Annotated:
     check_known(options, [Reading], "featurize")
-    reading, model = Reading(**options), opened(model)
-    table = read_input(polymers, reading.sheet)
-    return model.apply(model.description(), table, reading, conditions, n_jobs)
+    model = opened(model)
+    return model.apply(model.description(), *open_input(polymers, options), conditions, n_jobs)

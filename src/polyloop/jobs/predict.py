@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from polyloop.datasets.resolve import open_input
 from polyloop.errors import PolyloopError
 from polyloop.files import PathLike
 from polyloop.models.model import Model
 from polyloop.models.model_file import load
 from polyloop.options import check_known
 from polyloop.tables.annotate import Annotated
-from polyloop.tables.read import read_input
 from polyloop.tables.reading import Reading
 
 if TYPE_CHECKING:
@@ -39,9 +39,8 @@ def predict_rows(
     **options: Any,
 ) -> Annotated:
     check_known(options, [Reading], "predict")
-    reading, model = Reading(**options), opened(model)
-    table = read_input(polymers, reading.sheet)
-    return model.apply(model.prediction(), table, reading, conditions, n_jobs)
+    model = opened(model)
+    return model.apply(model.prediction(), *open_input(polymers, options), conditions, n_jobs)
 
 
 def opened(model: Model | PathLike | None) -> Model:

@@ -6,20 +6,23 @@ from functools import partial
 from typing import Any
 
 from polyloop import __version__
+from polyloop.datasets.resolve import open_data
 from polyloop.models.learner import Run
-from polyloop.models.methods import DEFAULT_METHOD, learner_type
+from polyloop.models.methods import DEFAULT_METHOD, learner_type, objection
 from polyloop.models.model import Model
 from polyloop.models.recipe import Recipe
 from polyloop.options import check_known, pick
 from polyloop.tables.measurements import Selection, read_measurements
-from polyloop.tables.read import read_table
 from polyloop.tables.reading import Reading
 
 
 def train(
-    data: Any, target: str | Sequence[str], method: str = DEFAULT_METHOD, **options: Any
+    data: Any,
+    target: str | Sequence[str] | None = None,
+    method: str = DEFAULT_METHOD,
+    **options: Any,
 ) -> Model:
-    """Train on a file, a data frame or a mapping of columns. Bad rows are logged and left out.
+    """Train on a file, a data set, a frame or a mapping of columns. Bad rows are left out.
 
     `options` are those of `polyloop train`, with `_` for `-` and `n_jobs` for `--jobs`.
 
@@ -30,11 +33,10 @@ def train(
     """
     kind = learner_type(method)
     check_known(options, [Reading, Selection, Run, kind.settings_type], f"training {method}")
-    reading, run = pick(Reading, options), pick(Run, options)
-    settings = pick(kind.settings_type, options)
-    table = read_table(data, reading.sheet)
-    objection = partial(kind.objection, settings=settings)
-    rows = read_measurements(table, target, reading, pick(Selection, options), objection)
+    run, settings = pick(Run, options), pick(kind.settings_type, options)
+    table, reading, target = open_data(data, target, options)
+    check = partial(objection, method, settings)
+    rows = read_measurements(table, target, reading, pick(Selection, options), check)
     recipe = Recipe.of(method, settings, rows)
     model = recipe.fit(recipe.samples(rows, run.n_jobs), rows.values, run)
     source = table.path.name if table.path else table.name

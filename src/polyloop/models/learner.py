@@ -60,9 +60,9 @@ class Learner(ABC, Generic[S]):
     settings: S
 
     @classmethod
-    def objection(cls, polymer: Polymer, settings: S) -> str:
-        """Why the method cannot take `polymer`, or ""."""
-        return ""
+    def needs_one_unit(cls, settings: S) -> bool:
+        """Whether the method takes only homopolymers with two ends."""
+        return False
 
     @classmethod
     @abstractmethod

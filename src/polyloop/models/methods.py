@@ -1,18 +1,25 @@
 """The table of learning methods. Each is imported only when it is asked for."""
 
+from functools import cache
 from pkgutil import resolve_name
 from typing import Any
 
 from polyloop.errors import PolyloopError, nearest, shorten
-from polyloop.models.learner import Learner
+from polyloop.models.learner import Learner, Settings
+from polyloop.polymer.molecules import only_homopolymers
+from polyloop.polymer.polymer import Polymer
 
 DEFAULT_METHOD = "mpnn"
 
 METHODS = {
     "mpnn": "polyloop.models.mpnn.learner:Network",
+    "lgb-stack": "polyloop.models.lgb_stack:Stack",
+    "forest": "polyloop.models.forest:Forest",
+    "mpnn-forest": "polyloop.models.learned_forest:LearnedForest",
 }
 
 
+@cache
 def learner_type(method: str) -> type[Learner[Any]]:
     if method not in METHODS:
         raise PolyloopError(
@@ -21,3 +28,10 @@ def learner_type(method: str) -> type[Learner[Any]]:
         )
     found: type[Learner[Any]] = resolve_name(METHODS[method])
     return found
+
+
+def objection(method: str, settings: Settings, polymer: Polymer) -> str:
+    """Why the method cannot take `polymer`, or ""."""
+    if not learner_type(method).needs_one_unit(settings):
+        return ""
+    return only_homopolymers(f"{method} on {vars(settings)['representation']} units", polymer)

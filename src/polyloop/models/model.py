@@ -10,11 +10,12 @@ from polyloop.errors import PolyloopError
 from polyloop.files import PathLike
 from polyloop.graph.topology import Array
 from polyloop.models.learner import Learner
+from polyloop.models.methods import objection
 from polyloop.models.mpnn.learner import Network
 from polyloop.models.scales import ScaledCondition, Target, encode_conditions
 from polyloop.polymer.polymer import Polymer
 from polyloop.tables.annotate import Annotated, Job, annotate
-from polyloop.tables.conditions import fixed_values, read_conditions
+from polyloop.tables.conditions import LENGTH, fixed_values, lengths, read_conditions
 from polyloop.tables.measurements import unit_sizes
 from polyloop.tables.read import read_input
 from polyloop.tables.reading import Reading
@@ -70,11 +71,12 @@ class Model:
     @property
     def network(self) -> Network:
         """The network whose last hidden layer gives the learned descriptors."""
-        if not isinstance(self.learner, Network):
+        network = getattr(self.learner, "network", self.learner)
+        if not isinstance(network, Network):
             raise PolyloopError(
                 f"Learned descriptors come from an mpnn model, and this is a {self.method} model."
             )
-        return self.learner
+        return network
 
     def predict_samples(self, samples: Samples) -> Array:
         """(rows, targets)"""
@@ -102,11 +104,11 @@ class Model:
         conditions: Mapping[str, Any] | None,
         n_jobs: int | None,
     ) -> Annotated:
-        """Run one of this model's jobs. `conditions` hold for all rows; others come from columns."""
+        """Run one of this model's jobs. `conditions` hold for all rows; the rest are columns."""
         fixed = fixed_values(self.conditions, conditions or {})
 
         def given(texts: list[str]) -> tuple[Array, Mapping[int, str]]:
-            columns = [_condition_column(each, table, fixed) for each in self.conditions]
+            columns = [_condition_column(each, table, texts, fixed) for each in self.conditions]
             levels, faults = read_conditions(
                 self.conditions, columns, len(table), table.decimal_comma
             )
@@ -121,7 +123,7 @@ class Model:
         return np.column_stack(result.added.columns[:-1])
 
     def _objection(self, polymer: Polymer) -> str:
-        return self.learner.objection(polymer, self.learner.settings)
+        return objection(self.method, self.learner.settings, polymer)
 
     def _samples(self, polymers: Sequence[Polymer], levels: Array) -> Samples:
         sizes = unit_sizes(polymers, np.array([target.per_unit for target in self.targets]))
@@ -139,12 +141,17 @@ class Model:
         return np.round(described.astype(float), 7)
 
 
-def _condition_column(condition: ScaledCondition, table: Table, fixed: Mapping[str, Any]) -> Column:
+def _condition_column(
+    condition: ScaledCondition, table: Table, texts: list[str], fixed: Mapping[str, Any]
+) -> Column:
     if condition.name in fixed:
         return [fixed[condition.name]] * len(table)
+    if condition.name == LENGTH and any("~" in text for text in texts):
+        return lengths(table, texts)
     if not table.matches(condition.name):
         raise PolyloopError(
-            f"The model needs '{condition.name}' (trained on {condition.known}). Give it as a column, "
+            f"The model needs '{condition.name}' (trained on {condition.known}). "
+            "Give it as a column, "
             f'or for all rows with --condition "{condition.name}=VALUE".'
         )
     return table[condition.name]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from polyloop.polymer.smiles import read_smiles
 from polyloop.polymer.unit import Unit
 
 
@@ -28,3 +29,16 @@ class Chain:
     @property
     def size(self) -> int:
         return sum(unit.size for unit in self.units)
+
+
+def open_chain(smiles: str, length: int) -> Chain:
+    """A finite molecule of `length` units as written, capped with hydrogen."""
+    unit = Unit.of(read_smiles(smiles))
+    head, tail = unit.ends
+    units = tuple(
+        unit.capped([head] * (place == 0) + [tail] * (place == length - 1))
+        for place in range(length)
+    )
+    # The ports that remain are a tail, a head, a tail, ..., and each pair is a bond.
+    links = tuple(Link(port, port ^ 1, 1.0) for port in range(2 * length - 2))
+    return Chain(units, (1.0,) * length, links)

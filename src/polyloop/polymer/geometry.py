@@ -53,8 +53,8 @@ def _ranks(
 ) -> list[int]:
     """The priority of each atom. A marker has that of the next unit's atom that it stands for."""
     real = list(range(len(neighbours)))
-    for marker, opposite in zip(ends, reversed(ends), strict=True):
-        (real[marker],) = neighbours[opposite]
+    for end, marker in enumerate(ends):
+        (real[marker],) = neighbours[ends[end ^ 1]]
     element, charge, hydrogens, _, on_backbone = atoms.tolist()
     keys: list[Any] = [(on_backbone[a], element[a], -hydrogens[a], charge[a]) for a in real]
     classes = 0

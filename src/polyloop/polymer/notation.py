@@ -1,19 +1,102 @@
-"""Telling at a glance what a text is meant to be."""
+"""Telling the notations apart, and handing each to its reader."""
 
 import re
+from functools import partial
 
 from rdkit import Chem, rdBase
 
-_SMILES = re.compile(r"[A-Za-z0-9*()\[\]=#:+\-./\\@%<>]+")
+from polyloop.errors import PolymerError, shorten
+from polyloop.polymer import names
+from polyloop.polymer.bigsmiles import read_bigsmiles
+from polyloop.polymer.comonomer import read_comonomer
+from polyloop.polymer.composition import is_composition, read_composition, split_composition
+from polyloop.polymer.ladder import LADDER_MARKER, Ladder
+from polyloop.polymer.smiles import ALPHABET, MAX_CHARACTERS, mark_implicit_ends
+from polyloop.polymer.structure import Homopolymer, Structure
+from polyloop.polymer.weighted import read_weighted
+
+# Elements that other programs put at the ends of a unit. Of two, the earlier here is the head.
+STAND_INS = ("Ce", "Th", "Lr", "Cu", "Au", "At", "Fr", "Cs", "Rb", "Xe", "Rn", "U")
+
+_STAND_IN = re.compile(rf"\[({'|'.join(STAND_INS)})\]")
+_BIGSMILES = re.compile(r"[^{},;\s]*\{\s*\[.*\}[^{},;\s]*")
+_WEIGHTED = re.compile(r"[^|,;\s]*\*[^|,;\s]*\|[^,;\s]*")
+_NO_SMILES_LETTER = re.compile(r"(?<![CB])[lr]|[^\W\d_BCNOPSFIHbcnopslr]")
+
+
+def split_length(text: str) -> tuple[str, str]:
+    """The polymer, and its degree of polymerization if `~Xn` follows it."""
+    polymer, _, length = text.partition("~")
+    return polymer.rstrip(), length.strip()
+
+
+def read_structure(text: str, implicit_ends: bool) -> Structure:
+    if len(text) > MAX_CHARACTERS:
+        raise PolymerError(
+            f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}"
+        )
+    text, length = split_length(text)
+    if length and not re.fullmatch(r"[1-9]\d*(?:\.\d*)?(?:[eE]\+?\d+)?", length):
+        raise PolymerError(
+            f"{shorten(length)} after ~ must be a degree of polymerization, of 1 or more"
+        )
+    if "|" in text and " |" not in text:
+        return read_weighted(text)
+    if "{" in text:
+        return read_bigsmiles(text)
+    if " " in text and is_composition(text):
+        return read_composition(text, partial(_comonomer_smiles, implicit_ends=implicit_ends))
+    smiles = _smiles(text, implicit_ends)
+    return Ladder.read(smiles) if LADDER_MARKER.search(smiles) else Homopolymer.read(smiles)
+
+
+def _comonomer_smiles(text: str, implicit_ends: bool) -> str:
+    smiles = _smiles(text, implicit_ends)
+    if LADDER_MARKER.search(smiles):
+        raise PolymerError("a ladder cannot be a comonomer")
+    return smiles
+
+
+def _smiles(text: str, implicit_ends: bool) -> str:
+    """One unit with its ends marked, from a name or from SMILES."""
+    if "*" in text or LADDER_MARKER.search(text):
+        return text
+    if not text:
+        raise PolymerError("no polymer is given")
+    if names.is_name(text):
+        return names.smiles_of(text)
+    if len(ends := _STAND_IN.findall(text)) >= 2:
+        smiles = _STAND_IN.sub("[*]", text)
+        head_first = STAND_INS.index(ends[0]) <= STAND_INS.index(ends[1])
+        return smiles if head_first else read_comonomer(smiles).backward
+    if _NO_SMILES_LETTER.search(re.sub(r"\[[^\[\]]*\]", "", text)):
+        hint = names.suggest(text) or " Write its repeat unit, as in *CC(*)C"
+        raise PolymerError(
+            f"this is neither a SMILES nor a known name;{hint[:2].lower()}{hint[2:]}"
+        )
+    return mark_implicit_ends(text) if implicit_ends else text
+
+
+def looks_like_structure(text: str) -> bool:
+    """Whether `text` is meant as a polymer's structure, valid or not."""
+    text = split_length(text)[0]
+    if ALPHABET.fullmatch(text):
+        return text.count("*") + len(LADDER_MARKER.findall(text) + _STAND_IN.findall(text)) >= 2
+    if _BIGSMILES.fullmatch(text) or _WEIGHTED.fullmatch(text):
+        return True
+    if " " not in text or len(text) > MAX_CHARACTERS or not is_composition(text):
+        return False
+    units = [unit for _, unit in split_composition(text)[1]]
+    return all(names.is_name(u) or (" " not in u and looks_like_structure(u)) for u in units)
 
 
 def looks_like_polymer(text: str) -> bool:
-    """Whether `text` is meant as a polymer, valid or not."""
-    return text.count("*") >= 2 and bool(_SMILES.fullmatch(text))
+    """Whether `text` is meant as a polymer, by structure or by name."""
+    return looks_like_structure(text) or names.is_name(text)
 
 
 def looks_like_molecule(text: str) -> bool:
     """Whether `text` is a SMILES of two atoms or more."""
     with rdBase.BlockLogs():
-        mol = Chem.MolFromSmiles(text, sanitize=False) if _SMILES.fullmatch(text) else None
+        mol = Chem.MolFromSmiles(text, sanitize=False) if ALPHABET.fullmatch(text) else None
     return mol is not None and mol.GetNumAtoms() > 1

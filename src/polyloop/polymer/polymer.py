@@ -1,52 +1,73 @@
 """The polymer as users hold it."""
 
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from polyloop.errors import PolymerError, shorten
-from polyloop.polymer.canonical import canonical_chain
 from polyloop.polymer.chain import Chain
-from polyloop.polymer.smiles import MAX_CHARACTERS, mark_implicit_ends, read_smiles
-from polyloop.polymer.splice import is_single, with_single_ends
-from polyloop.polymer.unit import Unit
+from polyloop.polymer.composition import write_composition
+from polyloop.polymer.notation import read_structure
+from polyloop.polymer.structure import Homopolymer, Structure
 
 
 class Polymer:
-    """An infinite chain, read from its repeat unit. All spellings of one chain are equal.
+    """An infinite chain, read from any notation. All spellings of one chain are equal.
 
-    With `implicit_ends`, a SMILES without `*` is joined at its first and last main-chain atoms.
+    With `implicit_ends`, a SMILES without ends is joined at its first and last main-chain atoms.
     A text that is no polymer raises `PolymerError`.
 
     >>> peo = Polymer("*OCCOCC*")
     >>> peo.canonical, peo.written
     ('*CCO*', '*OCCOCC*')
-    >>> peo == Polymer("[*]COC[*]") == Polymer("CCO", implicit_ends=True)
+    >>> peo == Polymer("PEG") == Polymer("CCO", implicit_ends=True) == Polymer("{[][<]CCO[>][]}")
     True
     """
 
+    written: str
+    structure: Structure
+
     def __init__(self, text: "str | Polymer", *, implicit_ends: bool = False) -> None:
         if isinstance(text, Polymer):
-            self.__dict__.update(text.__dict__)
-            return
-        if not isinstance(text, str):
+            self.written, self.structure = text.written, text.structure
+        elif isinstance(text, str):
+            self.written = str(text).strip()
+            self.structure = read_structure(self.written, implicit_ends)
+        else:
             raise PolymerError(f"a polymer is given as text, and {shorten(str(text))} is none")
-        text = text.strip()
-        if not text:
-            raise PolymerError("no polymer is given")
-        if len(text) > MAX_CHARACTERS:
-            raise PolymerError(
-                f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}"
-            )
-        self.written: str = mark_implicit_ends(text) if implicit_ends and "*" not in text else text
-        unit = with_single_ends(read_smiles(self.written))
-        self.heavy_atoms: float = unit.mol.GetNumHeavyAtoms()  # of the unit as written
-        if not is_single(unit.end_bonds[0]):
-            unit = read_smiles(self.canonical)
-        self.chain = Chain((Unit.of(unit),))
+
+    @classmethod
+    def copolymer(
+        cls,
+        fractions: "Mapping[str, float] | Iterable[tuple[str | Polymer, float]]",
+        architecture: str = "random",
+        *,
+        weight_fractions: bool = False,
+    ) -> "Polymer":
+        """A copolymer of units with their fractions or percentages, by mole unless said otherwise.
+
+        `architecture` is in the words of the text form, such as "block 8 regio-random".
+
+        >>> Polymer.copolymer({"polyethylene": 70, "*CC(*)C": 30}, "block").canonical
+        'block: 0.3 *C(C)C* + 0.7 *CC*'
+        """
+        pairs = fractions.items() if isinstance(fractions, Mapping) else fractions
+        return cls(write_composition(list(pairs), architecture, weight_fractions))
 
     @cached_property
     def canonical(self) -> str:
-        """The smallest unit, the same for any cut, direction, atom order or multiple."""
-        return canonical_chain(read_smiles(self.written))
+        """The one text for this chain, the same for any cut, direction, atom order or multiple."""
+        return self.structure.canonical()
+
+    @property
+    def chain(self) -> Chain:
+        return self.structure.chain
+
+    @property
+    def smiles(self) -> str:
+        """The unit as written, with its two ends marked. Only a homopolymer has one."""
+        if not isinstance(self.structure, Homopolymer):
+            raise PolymerError(f"a {self.structure.kind} has no single repeat unit with two ends")
+        return self.structure.smiles
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Polymer) and self.canonical == other.canonical

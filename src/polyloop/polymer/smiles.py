@@ -13,7 +13,7 @@ MAX_RINGS = 250
 MAX_CHARACTERS = 20_000
 
 MARKER = re.compile(r"\[\d*\*(?::\d+)?\]|\*")
-_ALPHABET = re.compile(r"[A-Za-z0-9*()\[\]=#:+\-./\\@%<>]+")
+ALPHABET = re.compile(r"[A-Za-z0-9*()\[\]=#:+\-./\\@%<>]+")
 _STUB = Chem.MolFromSmarts("[#0]~*")
 _FLAGS = Chem.SanitizeFlags
 # Conjugation and hybridisation are worked out on the cell, where they see across the wrap bond.
@@ -66,10 +66,17 @@ def mark_implicit_ends(text: str) -> str:
     return ".".join(fragments)
 
 
+def label_ends(text: str) -> str:
+    """The first marker as `[1*]`, and the second as `[2*]`."""
+    return MARKER.sub("[2*]", text).replace("[2*]", "[1*]", 1)
+
+
 def read_smiles(text: str) -> OpenUnit:
     """The unit that `text` describes. Its first marker is its head."""
     with rdBase.BlockLogs():
-        mol = _parse(text)
+        mol = parse_smiles(text, label_ends(text))
+        if (ends := text.count("*")) != 2:
+            raise PolymerError(_wrong_number_of_ends(ends))
         unit = OpenUnit.of(mol, "/" in text or "\\" in text)
         _check_ends(unit, has_fragments="." in text)
         try:
@@ -84,21 +91,18 @@ def read_smiles(text: str) -> OpenUnit:
     return unit
 
 
-def _parse(text: str) -> Chem.Mol:
+def parse_smiles(text: str, labelled: str) -> Chem.Mol:
+    """The raw molecule of `labelled`, within the limits. Faults are placed in `text`."""
     if placeholder := PLACEHOLDER.search(text):
         raise PolymerError(f"{placeholder.group()} is a placeholder; write the group out")
-    pieces = MARKER.split(text)
-    labelled = "[1*]".join([pieces[0], "[2*]".join(pieces[1:])]) if len(pieces) > 1 else text
     # RDKit would read up to a space or a foreign character and drop the rest without a word.
-    mol = Chem.MolFromSmiles(labelled, sanitize=False) if _ALPHABET.fullmatch(text) else None
+    mol = Chem.MolFromSmiles(labelled, sanitize=False) if ALPHABET.fullmatch(text) else None
     if mol is None:
         raise PolymerError(syntax_fault(text))
     if (atoms := mol.GetNumHeavyAtoms()) > MAX_ATOMS:
         raise PolymerError(f"the unit has {atoms:,} heavy atoms; the limit is {MAX_ATOMS:,}")
     if mol.GetNumBonds() - mol.GetNumAtoms() + 1 > MAX_RINGS:
         raise PolymerError(f"the unit has more rings than the limit of {MAX_RINGS}")
-    if (ends := len(pieces) - 1) != 2:
-        raise PolymerError(_wrong_number_of_ends(ends))
     return mol
 
 
@@ -115,14 +119,18 @@ def _wrong_number_of_ends(ends: int) -> str:
     return f"{in_words(ends)} ends are marked with no pairing given; networks are not supported"
 
 
-def _check_ends(unit: OpenUnit, has_fragments: bool) -> None:
+def check_markers(unit: OpenUnit, count: int) -> None:
     markers = [marker for marker, _ in unit.stubs]
     if len(set(markers)) < len(markers):
         raise PolymerError("an end marker is bonded to two atoms or more; it must have one bond")
-    if len(markers) < 2:
+    if len(markers) < count:
         raise PolymerError("an end marker is bonded to no atom")
-    if unit.stubs[0][1] == markers[1]:
+    if any(atom in markers for _, atom in unit.stubs):
         raise PolymerError("there are no atoms between the ends")
+
+
+def _check_ends(unit: OpenUnit, has_fragments: bool) -> None:
+    check_markers(unit, 2)
     if has_fragments and not unit.path:
         raise PolymerError("the two ends are in separate fragments; they must be on one chain")
     head, tail = (_BOND_NAMES.get(bond.GetBondType()) for bond in unit.end_bonds)

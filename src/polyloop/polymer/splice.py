@@ -33,7 +33,7 @@ def with_single_ends(unit: OpenUnit) -> OpenUnit:
         return unit
     cut = next(filter(is_single, links(unit)), None)
     if cut is None:
-        if all(_is_marked(unit.mol.GetAtomWithIdx(atom)) for _, atom in unit.stubs):
+        if has_wrap_geometry(unit):
             raise PolymerError(
                 "cis/trans is not supported on a backbone with no single bond outside its rings; "
                 "remove the / and \\ marks beside the ends"
@@ -47,13 +47,16 @@ def with_single_ends(unit: OpenUnit) -> OpenUnit:
     )
     for marker, _ in unit.stubs:
         mol.GetAtomWithIdx(marker).SetIsotope(3)
-    mol = _zip(mol)
+    mol = zip_markers(mol)
     Chem.SanitizeMol(mol)
     return OpenUnit.of(mol, unit.has_geometry)
 
 
-def _is_marked(atom: Chem.Atom) -> bool:
-    return any(bond.GetBondDir() in (_UP, _DOWN) for bond in atom.GetBonds())
+def has_wrap_geometry(unit: OpenUnit) -> bool:
+    """Whether the ends cut a double bond with a `/` or `\\` on each side."""
+    beside = (unit.mol.GetAtomWithIdx(atom).GetBonds() for _, atom in unit.stubs)
+    marked = all(any(bond.GetBondDir() in (_UP, _DOWN) for bond in bonds) for bonds in beside)
+    return marked and not is_single(unit.end_bonds[0])
 
 
 def with_stereo(unit: OpenUnit) -> OpenUnit:
@@ -86,11 +89,11 @@ def join(pieces: Sequence[str]) -> str:
         numbered.append(piece.replace("[1*]", head).replace("[2*]", tail))
     text = ".".join(numbered)
     has_stereo = any(mark in text for mark in "@/\\")
-    mol = _zip(Chem.MolFromSmiles(text, sanitize=has_stereo))
+    mol = zip_markers(Chem.MolFromSmiles(text, sanitize=has_stereo))
     return str(Chem.MolToSmiles(mol))
 
 
-def _zip(mol: Chem.Mol) -> Chem.Mol:
+def zip_markers(mol: Chem.Mol) -> Chem.Mol:
     """Turn each pair of markers with one isotope into a bond."""
     with rdBase.BlockLogs():  # RDKit warns of the head and the tail, which have no twin
         return Chem.molzip(mol, _BY_ISOTOPE)

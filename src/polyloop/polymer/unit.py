@@ -1,5 +1,6 @@
 """A repeat unit as plain arrays: all that the rest of the package knows of RDKit's molecule."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -16,15 +17,39 @@ _ATOM_READERS = (Chem.Atom.GetAtomicNum, Chem.Atom.GetFormalCharge, Chem.Atom.Ge
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Unit:
-    """The heavy atoms and end markers (element 0) of one unit, and its bonds in both directions."""
+    """The heavy atoms and end markers (element 0) of one unit, and its atoms' directed bonds."""
 
     atoms: NDArray[np.int16]  # rows: element, charge, hydrogens, smallest ring or 0, on backbone
     bonds: NDArray[np.int16]  # rows: source, target, twice the order, in ring, cis 1 or trans 2
-    ends: tuple[int, ...]  # the markers' atom numbers: head, tail
+    ends: tuple[int, ...]  # the markers' atom numbers: head, tail (and again for a ladder)
 
     @property
     def size(self) -> int:
         return int(self.atoms.shape[1])
+
+    def capped(self, markers: Sequence[int]) -> "Unit":
+        """Part of a finite molecule: hydrogens in place of `markers`, and no backbone."""
+        atoms, bonds = self.atoms.copy(), self.bonds.copy()
+        source, target, twice_order, _, geometry = bonds
+        stubs = np.isin(target, markers)
+        np.add.at(atoms[2], source[stubs], twice_order[stubs] // 2)
+        atoms[4] = 0
+        geometry[np.isin(source, source[stubs]) | np.isin(target, source[stubs])] = 0
+        ends = tuple(end for end in self.ends if end not in markers)
+        return Unit(atoms, bonds[:, ~stubs & ~np.isin(source, markers)], ends)
+
+    def part(self, atoms: Sequence[int], stubs: Sequence[tuple[int, int]]) -> "Unit":
+        """The unit of some atoms. Each stub, an atom inside and one outside, becomes an end."""
+        number = np.full(self.size, -1)
+        number[atoms] = range(len(atoms))
+        source, target = self.bonds[:2]
+        inside = self.bonds[:, (number[source] >= 0) & (number[target] >= 0)]
+        inside[:2] = number[inside[:2]]
+        ends = tuple(range(len(atoms), len(atoms) + len(stubs)))
+        outward = np.hstack([self.bonds[:, (source == a) & (target == b)] for a, b in stubs])
+        outward[:2] = number[outward[0]], ends
+        markers = np.zeros((len(self.atoms), len(ends)), np.int16)
+        return Unit(np.hstack([self.atoms[:, atoms], markers]), np.hstack([inside, outward]), ends)
 
     @classmethod
     def of(cls, unit: OpenUnit) -> "Unit":

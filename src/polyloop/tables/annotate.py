@@ -85,12 +85,10 @@ def annotate(
     runs = chunks((len(text) + 5 for text in texts), job.characters)
     causes = [known.get(place) or lacking.get(place, "") for place in range(len(texts))]
     tasks = [(texts[run], extras[run], causes[run]) for run in runs]
-    # Starting processes costs about as much as three chunks.
-    workers = 1 if len(tasks) <= 3 and n_jobs else n_jobs
     results = np.full(
         (len(texts), len(job.columns)), "" if job.dtype is object else np.nan, job.dtype
     )
-    done = side_by_side(partial(_run, reading, job), tasks, workers, job.title)
+    done = side_by_side(partial(_run, reading, job), tasks, n_jobs, job.title, brief=True)
     for run, (values, errors) in zip(runs, done, strict=True):
         causes[run] = errors
         results[run][[not error for error in errors]] = values

@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyloop.errors import TableError, nearest, shorten
+from polyloop.polymer.notation import split_length
 from polyloop.tables.numbers import is_missing, is_number, read_numbers
-from polyloop.tables.table import Column, as_text, fold
+from polyloop.tables.table import Column, Table, as_text, fold
 
 Array = NDArray[Any]
 
 MAX_CATEGORIES = 100
+LENGTH = "Xn"  # the degree of polymerization
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Condition:
             texts = list(map(as_text, column))
             values = np.array([number.get(fold(text), np.nan) for text in texts])
             causes = {
-                place: f"{shorten(text)} is none of the model's categories ({', '.join(self.levels)})"
+                place: f"{shorten(text)} is no known category; use {', '.join(self.levels)}"
                 for place, text in enumerate(texts)
                 if fold(text) not in number and not _is_gap(text)
             }
@@ -68,6 +70,12 @@ def read_conditions(
         values[:, place], causes = condition.read(column, decimal_comma)
         faults = causes | faults
     return values, faults
+
+
+def lengths(table: Table, texts: Sequence[str]) -> Column:
+    """Each row's degree of polymerization: its polymer's `~Xn`, or else its cell of that name."""
+    cells = table[LENGTH] if table.matches(LENGTH) else [None] * len(table)
+    return [split_length(text)[1] or cell for text, cell in zip(texts, cells, strict=True)]
 
 
 def fixed_values(conditions: Sequence[Condition], given: Mapping[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from polyloop.errors import TableError
 from polyloop.options import as_list
 from polyloop.polymer.polymer import Polymer
 from polyloop.progress import log, track
-from polyloop.tables.conditions import Condition, read_conditions
+from polyloop.tables.conditions import LENGTH, Condition, lengths, read_conditions
 from polyloop.tables.faults import Fault, report, tally
 from polyloop.tables.numbers import read_numbers
 from polyloop.tables.reading import Reading
@@ -79,7 +79,10 @@ def read_measurements(
     table = keep_where(table, as_list(selection.where))
 
     texts, causes = reading.texts(table)
-    columns = [table[name] for name in features]
+    columns = [table[name] for name in features if name != LENGTH]
+    if LENGTH in features or any("~" in text for text in texts):
+        features = [*(name for name in features if name != LENGTH), LENGTH]
+        columns.append(lengths(table, texts))
     conditions = list(map(Condition.of, features, columns))
     levels, lacking = read_conditions(conditions, columns, len(table), table.decimal_comma)
     numbers = [read_numbers(table[name], table.decimal_comma) for name in targets]
@@ -118,9 +121,7 @@ def read_measurements(
         )
     for name, count in zip(targets, (~np.isnan(values[places])).sum(axis=0), strict=True):
         if count < 2:
-            raise TableError(
-                f"{table.name} has {count} usable values of '{name}'; it takes 2 or more."
-            )
+            raise TableError(f"{table.name} has {count} usable values of '{name}'; it takes two.")
 
     scaled = np.isin(targets, per_unit)
     kept = Measurements(
@@ -140,7 +141,9 @@ def unit_sizes(polymers: Sequence[Polymer], per_unit: Array) -> Array:
     """(polymers, targets): what a value is divided by so that it does not depend on the spelling."""
     if not per_unit.any():
         return np.ones((len(polymers), len(per_unit)))
-    return np.where(per_unit, np.array([polymer.heavy_atoms for polymer in polymers])[:, None], 1)
+    return np.where(
+        per_unit, np.array([polymer.structure.heavy_atoms for polymer in polymers])[:, None], 1
+    )
 
 
 def _titles(table: Table, names: Any) -> list[str]:

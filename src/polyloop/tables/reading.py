@@ -4,9 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from polyloop.errors import PolymerError, TableError, shorten
-from polyloop.polymer.notation import looks_like_molecule, looks_like_polymer
+from polyloop.options import as_list
+from polyloop.polymer.architecture import Architecture
+from polyloop.polymer.names import is_name
+from polyloop.polymer.notation import looks_like_molecule, looks_like_structure
 from polyloop.polymer.polymer import Polymer
+from polyloop.progress import log
+from polyloop.tables.comonomers import compose, families, find_fractions
 from polyloop.tables.layout import POLYMER_TITLE
+from polyloop.tables.numbers import is_missing
 from polyloop.tables.table import Table, as_text
 
 _SAMPLE = 200
@@ -16,17 +22,47 @@ _SAMPLE = 200
 class Reading:
     """How to read a table's polymers."""
 
-    polymer_column: str | None = None
+    polymer_column: str | Sequence[str] = ()  # several for the units of a copolymer
+    fraction_column: str | Sequence[str] = ()
+    weight_fractions: bool = False
+    architecture: str | None = None  # its words, or the column that holds them
     implicit_ends: bool = False
     sheet: str | None = None
     strict: bool = False
 
     def texts(self, table: Table) -> tuple[list[str], dict[int, str]]:
         """Each row's polymer as text, and by place the rows that are already known to be bad."""
-        named = self.polymer_column
-        column = _find_polymer_column(table) if named is None else table.find(named)
+        units = list(map(table.find, as_list(self.polymer_column))) or _find_polymers(table)
         faults = {n: table.faults[row] for n, row in enumerate(table.rows) if row in table.faults}
-        return list(map(as_text, table.columns[column])), faults
+        if len(units) == 1:
+            if self.fraction_column or self.weight_fractions or self.architecture:
+                raise TableError(
+                    "Fractions and an architecture apply to a copolymer whose units are in "
+                    "several columns; name them with --polymer-column."
+                )
+            return list(map(as_text, table.columns[units[0]])), faults
+
+        fractions = list(map(table.find, as_list(self.fraction_column)))
+        fractions = fractions or find_fractions(table, units)
+        architectures = self._architectures(table)
+        named_units, named_fractions = (
+            ", ".join(shorten(table.header[n]) for n in columns) for columns in (units, fractions)
+        )
+        if not fractions and not any("alternating" in each.lower() for each in architectures):
+            raise TableError(
+                f"{table.name} has comonomers in {named_units}, and no fractions were found. Name "
+                "them with --fraction-column, or choose one column with --polymer-column."
+            )
+        log.info(
+            "Reading copolymers of %s with fractions %s.", named_units, named_fractions or "equal"
+        )
+        texts, causes = compose(table, units, fractions, architectures, self.weight_fractions)
+        return texts, causes | faults
+
+    def _architectures(self, table: Table) -> list[str]:
+        if table.matches(column := self.architecture or "architecture"):
+            return ["" if is_missing(text) else text for text in map(as_text, table[column])]
+        return [str(Architecture.read(self.architecture or ""))] * len(table)
 
     def parse(self, texts: Sequence[str]) -> list[Polymer | str]:
         """Each text's polymer, or what is wrong with it."""
@@ -39,18 +75,18 @@ class Reading:
         return [found[text] for text in texts]
 
 
-def _find_polymer_column(table: Table) -> int:
+def _find_polymers(table: Table) -> list[int]:
+    """The one column of polymers, or the numbered columns of comonomers."""
     if len(table.columns) == 1:
-        return 0
+        return [0]
     step = max(len(table) // _SAMPLE, 1)
     samples = [list(map(as_text, column[::step])) for column in table.columns]
     titled = [n for n, title in enumerate(table.header) if POLYMER_TITLE.fullmatch(title)]
-    for test in (looks_like_polymer, looks_like_molecule):
+    for test in (looks_like_structure, is_name, looks_like_molecule):
         counts = [sum(map(test, cells)) for cells in samples]
-        rivals = [n for n, count in enumerate(counts) if 2 * count > max(counts)]
-        if test is looks_like_molecule:  # an ID such as "CC" is a molecule too
-            rivals = [n for n in rivals if n in titled] or titled or rivals
-        if rivals:
+        if test is not looks_like_structure and titled:  # an ID may be "PS", or a molecule
+            counts = [n in titled for n in range(len(counts))]
+        if rivals := [n for n, count in enumerate(counts) if 2 * count > max(counts)]:
             break
     else:
         raise TableError(
@@ -58,13 +94,17 @@ def _find_polymer_column(table: Table) -> int:
             + table.list_columns()
         )
     rivals.sort(key=lambda n: n not in titled)
+    # A second comonomer may be rare, so its column is found by its title and not by its cells.
+    for stem, family in families(table, range(len(table.header))).items():
+        if rivals[0] in family.values() and len(family) > 1 and stem.strip() != "column":
+            return list(family.values())
     if not all(_same_polymers(samples[rivals[0]], samples[other]) for other in rivals[1:]):
         listed = ", ".join(shorten(table.header[n]) for n in rivals)
         raise TableError(
             f"Several columns of {table.name} hold polymers ({listed}); "
             "choose with --polymer-column."
         )
-    return rivals[0]
+    return rivals[:1]
 
 
 def _same_polymers(first: list[str], second: list[str]) -> bool:

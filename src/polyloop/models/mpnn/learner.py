@@ -12,7 +12,8 @@ from polyloop.graph.topology import Array
 from polyloop.models.learner import Learner, Parts, Run
 from polyloop.models.mpnn.batch import Batch
 from polyloop.models.mpnn.network import describe, forward, weight_shapes
-from polyloop.models.mpnn.settings import NetworkSettings
+from polyloop.models.mpnn.settings import OLIGOMERS, NetworkSettings
+from polyloop.polymer.chain import open_chain
 from polyloop.polymer.polymer import Polymer
 from polyloop.progress import track
 
@@ -26,10 +27,16 @@ class Network(Learner[NetworkSettings]):
     characters = 70_000
 
     @classmethod
+    def needs_one_unit(cls, settings: NetworkSettings) -> bool:
+        return settings.representation in OLIGOMERS
+
+    @classmethod
     def inputs(
         cls, polymers: Sequence[Polymer], settings: NetworkSettings, n_jobs: int | None = 1
     ) -> Batch:
-        return Batch.of([polymer.chain for polymer in polymers], settings.depth)
+        length = OLIGOMERS.get(settings.representation)
+        chains = [open_chain(p.smiles, length) if length else p.chain for p in polymers]
+        return Batch.of(chains, settings.depth)
 
     @classmethod
     def epochs(

@@ -4,11 +4,15 @@ from dataclasses import dataclass, field
 
 from polyloop.models.learner import Settings
 
+# The paper's ablations: open chains of so many units, as written.
+OLIGOMERS = {"trimer": 3, "dimer": 2, "monomer": 1}
+
 
 @dataclass(frozen=True)
 class NetworkSettings(Settings):
     """The defaults are those of Antoniuk et al."""
 
+    representation: str = field(default="periodic", metadata={"choices": ("periodic", *OLIGOMERS)})
     depth: int = field(default=3, metadata={"range": (1, 16)})
     width: int = field(default=300, metadata={"range": (1, 4096)})
     hidden_layers: int = field(default=2, metadata={"range": (1, 8)})

@@ -1,0 +1,56 @@
+"""Results kept outside the repository, one file for each task, so that a run can be resumed."""
+
+import argparse
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pooch
+
+from polyloop.files import write_atomically
+from polyloop.parallel import side_by_side
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    made = argparse.ArgumentParser(description=description)
+    cache = Path(os.environ.get("POLYLOOP_CACHE") or pooch.os_cache("polyloop"))
+    made.add_argument(
+        "--results",
+        type=Path,
+        default=cache / "benchmarks",
+        help="where results and plots are kept; empty it to start afresh (default: %(default)s)",
+    )
+    return made
+
+
+def run_all(folder: Path, function: Callable[..., Any], tasks: Sequence[tuple]) -> list[Any]:
+    """`function(*task)` for each task, on all cores, unless an earlier run has left its result."""
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = [
+        folder / f"{function.__name__}-{hashlib.sha256(repr(task).encode()).hexdigest()[:16]}.json"
+        for task in tasks
+    ]
+    to_do = [(path, task) for path, task in zip(paths, tasks, strict=True) if not path.exists()]
+    list(side_by_side(partial(_run, function), to_do, -1, function.__name__))
+    return [json.loads(path.read_text()) for path in paths]
+
+
+def _run(function: Callable[..., Any], item: tuple[Path, tuple]) -> None:
+    path, task = item
+    result = function(*task)
+    with write_atomically(path) as stream:
+        stream.write(json.dumps(result).encode())
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """In Markdown, with three significant digits."""
+    print(f"\n{title}\n")
+    for row in [header, ["---"] * len(header), *rows]:
+        cells = (
+            f"{cell:#.3g}".rstrip(".") if isinstance(cell, float) else str(cell) for cell in row
+        )
+        print("| " + " | ".join(cells) + " |")

@@ -1,0 +1,45 @@
+"""`polyloop datasets`"""
+
+import json
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from polyloop.cli.output import draw
+from polyloop.datasets.catalogue import Dataset, catalogue, dataset
+from polyloop.datasets.fetch import fetch
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="NAME", help="describe these in full")
+    parser.add_argument("--download", action="store_true", help="get the files; print their paths")
+    parser.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
+
+
+def run(names: Sequence[str] = (), download: bool = False, as_json: bool = False) -> None:
+    chosen = list(map(dataset, names or catalogue()))
+    if download:
+        for each in chosen:
+            print(fetch(each))
+    elif as_json:
+        print(json.dumps(list(map(asdict, chosen)), indent=2))
+    elif names:
+        for each in chosen:
+            draw(["", ""], _card(each))
+    else:
+        rows = [
+            (each.name, each.about, "; ".join(dict.fromkeys(each.targets.values())), each.terms)
+            for each in chosen
+        ]
+        draw(["name", "content", "units", "terms"], rows)
+
+
+def _card(each: Dataset) -> list[tuple[str, str]]:
+    return [
+        ("name", each.name),
+        ("content", each.about),
+        *(("target", f"{column}: {unit}") for column, unit in each.targets.items()),
+        ("source", each.url),
+        ("citation", each.citation),
+        ("terms", each.terms),
+    ]

@@ -1,0 +1,42 @@
+"""Getting a data set's file."""
+
+import os
+from pathlib import Path
+
+from polyloop.datasets.catalogue import Dataset
+from polyloop.errors import TableError
+from polyloop.progress import log
+
+
+def fetch(dataset: Dataset) -> Path:
+    """The file under `POLYLOOP_DATA` if it is there; else the cached one, downloaded if need be."""
+    import pooch
+
+    folder = os.environ.get("POLYLOOP_DATA")
+    if folder and (local := Path(folder).expanduser() / dataset.file).is_file():
+        if pooch.file_hash(local) != dataset.sha256:
+            raise TableError(
+                f"{local} is not the published '{dataset.name}': its hash differs. "
+                "Restore it, or give its path to use it as it is."
+            )
+        return local
+    cache = Path(os.environ.get("POLYLOOP_CACHE") or pooch.os_cache("polyloop")).expanduser()
+    path = cache / dataset.file
+    if not path.exists():
+        log.info("Downloading %s. Its terms: %s.", dataset.name, dataset.terms)
+    pooch.get_logger().setLevel("WARNING")
+    remedy = (
+        f"Try again, or save {dataset.url} as {dataset.file} in the folder POLYLOOP_DATA names."
+    )
+    try:
+        return Path(pooch.retrieve(dataset.url, dataset.sha256, path.name, path.parent))
+    except OSError as error:  # those of requests too
+        response = getattr(error, "response", None)
+        cause = error.strerror or "the server could not be reached"
+        if response is not None:
+            cause = f"the server answered {response.status_code} {response.reason}"
+        raise TableError(f"Cannot download '{dataset.name}': {cause}. {remedy}") from None
+    except ValueError:
+        raise TableError(
+            f"The download of '{dataset.name}' has the wrong hash and was thrown away. {remedy}"
+        ) from None

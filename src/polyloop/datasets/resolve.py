@@ -1,0 +1,39 @@
+"""Letting a data set's name serve wherever a table does."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from polyloop.datasets.catalogue import Dataset, catalogue
+from polyloop.datasets.fetch import fetch
+from polyloop.errors import TableError, nearest
+from polyloop.options import pick
+from polyloop.tables.read import read_input, read_table
+from polyloop.tables.reading import Reading
+from polyloop.tables.table import Table
+
+
+def named(data: Any) -> Dataset | None:
+    """The data set that `data` names. A file of the same name comes first."""
+    if isinstance(data, str) and not os.path.isfile(data):
+        return catalogue().get(data.lower())
+    return None
+
+
+def open_input(data: Any, options: Mapping[str, Any]) -> tuple[Table, Reading]:
+    """Polymers, a table or a data set; and how to read its polymers."""
+    if found := named(data):
+        data, options = fetch(found), {**found.options, **options}
+    reading = pick(Reading, options)
+    return read_input(data, reading.sheet), reading
+
+
+def open_data(data: Any, target: Any, options: Mapping[str, Any]) -> tuple[Table, Reading, Any]:
+    """A table or a data set, how to read it, and `target` or else the data set's targets."""
+    if found := named(data):
+        return *open_input(data, options), list(found.targets) if target is None else target
+    is_word = isinstance(data, str) and not os.path.exists(data) and "." not in data
+    if is_word and (hint := nearest(data, catalogue())):
+        raise TableError(f"'{data}' is neither a file nor a data set.{hint}")
+    reading = pick(Reading, options)
+    return read_table(data, reading.sheet), reading, target

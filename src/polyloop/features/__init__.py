@@ -1,0 +1,1 @@
+"""Fixed feature sets: the papers' descriptors and fingerprints."""

@@ -1,0 +1,34 @@
+"""A fixed set of named numbers for each polymer."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from polyloop.graph.topology import Array
+from polyloop.parallel import chunks, side_by_side
+from polyloop.polymer.polymer import Polymer
+
+
+@dataclass(frozen=True)
+class FeatureSet:
+    title: str
+    columns: Sequence[str]
+    of_one: Callable[[Polymer, str], Array]  # a polymer and a representation, to (columns,)
+    characters: int  # as much polymer text as makes a third of a second's work
+
+    def compute(
+        self, polymers: Sequence[Polymer], representation: str, n_jobs: int | None = 1
+    ) -> Array:
+        """(polymers, columns)"""
+        runs = chunks((len(polymer.written) + 5 for polymer in polymers), self.characters)
+        work = partial(_of_some, self.of_one, representation)
+        tasks = [polymers[run] for run in runs]
+        return np.concatenate(list(side_by_side(work, tasks, n_jobs, self.title, brief=True)))
+
+
+def _of_some(
+    of_one: Callable[[Polymer, str], Array], representation: str, polymers: Sequence[Polymer]
+) -> Array:
+    return np.stack([of_one(polymer, representation) for polymer in polymers])

@@ -1,0 +1,51 @@
+"""Finite molecules that stand in for a chain, for methods made for small molecules."""
+
+import re
+
+from rdkit import Chem, rdBase
+
+from polyloop.polymer.canonical import canonical_chain
+from polyloop.polymer.polymer import Polymer
+from polyloop.polymer.smiles import MARKER, label_ends, read_smiles
+from polyloop.polymer.splice import join
+from polyloop.polymer.structure import Homopolymer
+
+REPRESENTATIONS = ("canonical", "as-written")
+
+_SHORTEST_BACKBONE = 8  # atoms; RDKit's path fingerprints reach seven bonds
+
+
+def only_homopolymers(user: str, polymer: Polymer) -> str:
+    """Why `user`, which needs one unit with two ends, cannot take `polymer`; or ""."""
+    if isinstance(polymer.structure, Homopolymer):
+        return ""
+    return f"{user} cannot take a {polymer.structure.kind}; mpnn on periodic graphs can"
+
+
+def molecule(polymer: Polymer, representation: str, capped: bool) -> Chem.Mol:
+    """The unit as written, or an oligomer that depends on the chain alone.
+
+    The oligomer repeats the stereo-free canonical unit at least twice, so that it holds the groups
+    that span the wrap bond. Its ends are `*`, or hydrogens if `capped`.
+    """
+    text = polymer.smiles
+    if representation == "canonical":
+        unit = canonical_chain(read_smiles(re.sub(r"[@/\\]", "", text)))
+        copies = max(2, -(-_SHORTEST_BACKBONE // (len(read_smiles(unit).path) - 2)))
+        text = join([label_ends(unit)] * copies)
+    with rdBase.BlockLogs():
+        mol = Chem.MolFromSmiles(MARKER.sub("*", text))
+        return _cap(mol) if capped else mol
+
+
+def _cap(mol: Chem.Mol) -> Chem.Mol:
+    editable = Chem.RWMol(mol)
+    Chem.RemoveStereochemistry(editable)
+    Chem.Kekulize(editable, clearAromaticFlags=True)  # a quinoid ring stops being aromatic
+    for marker in reversed([atom for atom in editable.GetAtoms() if atom.GetAtomicNum() == 0]):
+        (bond,) = marker.GetBonds()
+        atom = bond.GetOtherAtom(marker)
+        atom.SetNumExplicitHs(atom.GetNumExplicitHs() + int(bond.GetBondTypeAsDouble()))
+        editable.RemoveAtom(marker.GetIdx())
+    Chem.SanitizeMol(editable)
+    return editable.GetMol()

@@ -13,7 +13,7 @@ def add_input(parser: ArgumentParser) -> None:
         "inputs",
         nargs="+",
         metavar="INPUT",
-        help='polymers in quotes, such as "*CC(*)Cl"; or one table, data set or - for standard input',
+        help='polymers in quotes, as "*CC(*)Cl"; or one table or data set; - is standard input',
     )
     parser.add_argument(
         "-o", "--output", metavar="OUT", help="a .csv, .tsv, .csv.gz, .xlsx or .parquet file"
@@ -65,7 +65,7 @@ def add_reading(parser: ArgumentParser) -> None:
 
 
 class _AllIfNone(Action):
-    def __call__(self, _: ArgumentParser, namespace: Namespace, values: Any, *__: Any) -> None:  # type: ignore[override]
+    def __call__(self, _: ArgumentParser, namespace: Namespace, values: Any, *__: Any) -> None:
         before = getattr(namespace, self.dest, [])
         setattr(namespace, self.dest, True if before is True or not values else before + values)
 

@@ -1,7 +1,7 @@
 """Results on standard output: a readable table in a terminal, and CSV in a pipe."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,32 +18,36 @@ from polyloop.tables.write import check_format, write_delimited, write_table
 _MAX_ROWS, _MAX_COLUMNS = 1_000, 12  # past these a drawn table is slow, or too narrow to read
 
 
+def prepare(inputs: list[str], output: str | None, options: Mapping[str, Any]) -> str | list[str]:
+    """The one table or the polymers in `inputs`, once the output is known to be writable."""
+    files = [text for text in inputs if is_file_name(text) or named(text)]
+    if files and len(inputs) > 1:
+        raise PolyloopError(
+            f"Give one table, or polymers in quotes; '{files[0]}' is a table among other inputs."
+        )
+    if output is not None and output != "-":
+        check_format(output)
+        check_destination(output, [*files, options.get("model", "")])
+    return files[0] if files else inputs
+
+
 def run_on_rows(
     job: Callable[..., Annotated], inputs: list[str], output: str | None = None, **options: Any
 ) -> None:
     """The course of a command that adds columns to its input."""
-    files = [text for text in inputs if is_file_name(text) or named(text)]
-    if files and len(inputs) > 1:
-        raise PolyloopError(
-            f"Give one table, or polymers in quotes; '{files[0]}' is a file among other inputs."
-        )
-    if output == "-":
-        output = None
-    if output is not None:
-        check_format(output)
-        check_destination(output, [*files, options.get("model", "")])
-    if "conditions" in options:
-        options["conditions"] = dict(options["conditions"])
-    result = job(files[0] if files else inputs, **options)
-    table, bad = result.table(), sum(map(bool, result.added["error"]))
-    if output is None:
+    result = job(prepare(inputs, output, options), **options)
+    rows, good = len(result.source), len(result.good())
+    deliver(result.table(), output, f", {rows - good:,} of them with an error," * (good < rows))
+    if not good:
+        raise TableError("No row was good.")
+
+
+def deliver(table: Table, output: str | None, remark: str = "") -> None:
+    if output is None or output == "-":
         show(table)
-    if bad == len(table):
-        raise TableError("No row was good." + " Nothing was written." * (output is not None))
-    if output is not None:
+    else:
         write_table(table, output)
-        with_errors = f", {bad:,} of them with an error," if bad else ""
-        log.info("Wrote %s rows%s to %s.", f"{len(table):,}", with_errors, output)
+        log.info("Wrote %s rows%s to %s.", f"{len(table):,}", remark, output)
 
 
 def show(table: Table) -> None:
@@ -76,5 +80,5 @@ def draw(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 def _legible(cell: Any) -> str:
     if isinstance(cell, float | np.floating) and not np.isnan(cell):
-        return f"{cell:.0f}" if 1e3 <= abs(cell) < 1e7 else f"{cell:#.4g}"
+        return f"{cell:.0f}" if 1e3 <= abs(float(cell)) < 1e7 else f"{cell:#.4g}"
     return "".join(letter if letter.isprintable() else " " for letter in as_text(cell))

@@ -89,10 +89,7 @@ class Evaluation:
     @property
     def scores(self) -> "pd.DataFrame":
         """A row for each method, training size and target."""
-        import pandas as pd
-
-        table = self.score_table()
-        return pd.DataFrame(dict(zip(table.header, table.columns, strict=True)))
+        return self.score_table().to_frame()
 
     def prediction_rows(self) -> Annotated:
         splits = [trial.split for trial in self.trials if trial.method == self.methods[0]]

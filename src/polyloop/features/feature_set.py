@@ -6,9 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from polyloop.errors import PolyloopError
 from polyloop.graph.topology import Array
 from polyloop.parallel import chunks, side_by_side
+from polyloop.polymer.molecules import REPRESENTATIONS, only_homopolymers
 from polyloop.polymer.polymer import Polymer
+from polyloop.tables.annotate import Job
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,7 @@ class FeatureSet:
     columns: Sequence[str]
     of_one: Callable[[Polymer, str], Array]  # a polymer and a representation, to (columns,)
     characters: int  # as much polymer text as makes a third of a second's work
+    dtype: type = np.float64  # of a table of them, which has NaN in its bad rows
 
     def compute(
         self, polymers: Sequence[Polymer], representation: str, n_jobs: int | None = 1
@@ -27,8 +31,18 @@ class FeatureSet:
         tasks = [polymers[run] for run in runs]
         return np.concatenate(list(side_by_side(work, tasks, n_jobs, self.title, brief=True)))
 
+    def job(self, representation: str) -> Job:
+        if representation not in REPRESENTATIONS:
+            raise PolyloopError(f"representation must be {' or '.join(REPRESENTATIONS)}.")
+        compute = partial(_of_some, self.of_one, representation)
+        objection = partial(only_homopolymers, f"RDKit's {self.title.lower()}")
+        return Job(self.title, self.columns, compute, self.characters, objection, self.dtype)
+
 
 def _of_some(
-    of_one: Callable[[Polymer, str], Array], representation: str, polymers: Sequence[Polymer]
+    of_one: Callable[[Polymer, str], Array],
+    representation: str,
+    polymers: Sequence[Polymer],
+    *_: Array,
 ) -> Array:
     return np.stack([of_one(polymer, representation) for polymer in polymers])

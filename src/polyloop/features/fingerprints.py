@@ -42,4 +42,6 @@ def _fingerprint(kinds: tuple[str, ...], polymer: Polymer, representation: str) 
 def fingerprints(*kinds: str) -> FeatureSet:
     """Some kinds of fingerprint, one after the other."""
     columns = [f"{kind.replace('-', '_')}_{bit}" for kind in kinds for bit in range(BITS)]
-    return FeatureSet("Fingerprints", columns, partial(_fingerprint, kinds), 8_000 // len(kinds))
+    return FeatureSet(
+        "Fingerprints", columns, partial(_fingerprint, kinds), 4_000 // len(kinds), np.float32
+    )

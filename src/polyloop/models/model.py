@@ -120,7 +120,7 @@ class Model:
 
     def _on_all(self, job: Job, polymers: Any, conditions: Mapping[str, Any] | None) -> Array:
         result = self.apply(job, read_input(polymers), Reading(strict=True), conditions, -1)
-        return np.column_stack(result.added.columns[:-1])
+        return result.values()
 
     def _objection(self, polymer: Polymer) -> str:
         return objection(self.method, self.learner.settings, polymer)

@@ -41,7 +41,10 @@ class Architecture:
         if not 1 <= block_length <= 1e6:
             raise PolymerError("the mean block length must be from 1 to a million units")
         return cls(
-            *kinds or ["random"], block_length, "regio-random" in words, "as-written" in words
+            kinds[0] if kinds else "random",
+            block_length,
+            "regio-random" in words,
+            "as-written" in words,
         )
 
     def __str__(self) -> str:

@@ -55,7 +55,7 @@ def _spell(sequence: Segments, ions: list[str]) -> str:
 
 def _segments(unit: OpenUnit) -> tuple[list[tuple[str, str]], Counter[str]]:
     """Each segment's SMILES forward and backward, from head to tail; and the counter-ions."""
-    single = is_single(unit.end_bonds[0])
+    single = unit.end_orders[0] == 1
     cuts = [
         bond.GetIdx()
         for bond in links(unit)

@@ -18,7 +18,7 @@ class Comonomer:
     unit: Unit
     mass: float  # g/mol
     heavy_atoms: int
-    end_order: float
+    end_order: int
     vinyl: int  # 1 for a vinyl unit written from its less substituted carbon, -1 from the other
     has_wrap_geometry: bool
 
@@ -37,7 +37,7 @@ def read_comonomer(smiles: str) -> Comonomer:
         unit=unit,
         mass=float(MASS[element].sum() + MASS[1] * hydrogens.sum()),
         heavy_atoms=opened.mol.GetNumHeavyAtoms(),
-        end_order=opened.end_bonds[0].GetBondTypeAsDouble(),
+        end_order=opened.end_orders[0],
         vinyl=_vinyl_direction(opened),
         has_wrap_geometry=has_wrap_geometry(opened),
     )

@@ -58,7 +58,7 @@ def canonical_ladder(oligomer: Oligomer) -> str:
 
 
 def _cuts(oligomer: Oligomer, direction: int) -> Iterator[_Cut]:
-    """Two bonds part a graph if they lie in the same rings, and part its ends if a path takes one."""
+    """Two bonds in the same rings part a graph, and part its ends if a path takes just one."""
     mol = oligomer.mol
     path = OpenUnit.of(mol, False).path[::direction]
     rings_of = defaultdict(list)
@@ -102,7 +102,7 @@ def _kind(mol: Chem.Mol, cut: _Cut) -> list[tuple[float, ...]]:
 def _smallest(
     mol: Chem.Mol, start: _Cut, period: _Cut, cuts: list[_Cut], ions: Counter[str]
 ) -> list[tuple[int, str]]:
-    """The SMILES of the smallest pieces from `start` that fill one period, with how many it takes."""
+    """The smallest pieces from `start` that fill one period: how many it takes, and SMILES."""
     size = len(period.before - start.before)
     whole = _spell(_piece(mol, start.bonds, period.bonds))
     inside = [cut for cut in cuts if start.before < cut.before <= period.before]
@@ -121,7 +121,7 @@ def _smallest(
 
 
 def _piece(mol: Chem.Mol, heads: tuple[Bond, ...], tails: tuple[Bond, ...]) -> Chem.Mol:
-    """What lies between two cuts, with markers 1 and 2 on the first strand, 3 and 4 on the second."""
+    """What lies between two cuts, with markers 1 and 2 on one strand, 3 and 4 on the other."""
     bonds, labels = [], []
     for isotope, (before, after) in enumerate([heads[0], tails[0], heads[1], tails[1]], 1):
         bond = mol.GetBondBetweenAtoms(before, after)

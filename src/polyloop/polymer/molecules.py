@@ -12,7 +12,7 @@ from polyloop.polymer.structure import Homopolymer
 
 REPRESENTATIONS = ("canonical", "as-written")
 
-_SHORTEST_BACKBONE = 8  # atoms; RDKit's path fingerprints reach seven bonds
+_SHORTEST_BACKBONE = 6  # atoms; a vinyl polymer becomes a trimer
 
 
 def only_homopolymers(user: str, polymer: Polymer) -> str:

@@ -15,6 +15,8 @@ MAX_CHARACTERS = 20_000
 MARKER = re.compile(r"\[\d*\*(?::\d+)?\]|\*")
 ALPHABET = re.compile(r"[A-Za-z0-9*()\[\]=#:+\-./\\@%<>]+")
 _STUB = Chem.MolFromSmarts("[#0]~*")
+_RAW = Chem.SmilesParserParams()
+_RAW.sanitize = _RAW.removeHs = _RAW.allowCXSMILES = _RAW.parseName = False
 _FLAGS = Chem.SanitizeFlags
 # Conjugation and hybridisation are worked out on the cell, where they see across the wrap bond.
 _RINGS_AND_VALENCES = (
@@ -24,11 +26,8 @@ _RINGS_AND_VALENCES = (
     ^ _FLAGS.SANITIZE_CLEANUPCHIRALITY
     ^ _FLAGS.SANITIZE_CLEANUPATROPISOMERS
 )
-_BOND_NAMES = {
-    Chem.BondType.SINGLE: "single",
-    Chem.BondType.DOUBLE: "double",
-    Chem.BondType.TRIPLE: "triple",
-}
+_ORDERS = {Chem.BondType.SINGLE: 1, Chem.BondType.DOUBLE: 2, Chem.BondType.TRIPLE: 3}
+_BOND_NAMES = {1: "single", 2: "double", 3: "triple"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,13 +39,21 @@ class OpenUnit:
 
     mol: Chem.Mol
     stubs: tuple[tuple[int, int], ...]  # (marker, the atom that bears it) of the head and the tail
+    end_orders: tuple[int, ...]  # of the stubs' bonds: 1, 2, 3, or 0 for any other kind
     has_geometry: bool
 
     @classmethod
     def of(cls, mol: Chem.Mol, has_geometry: bool) -> "OpenUnit":
-        stubs = mol.GetSubstructMatches(_STUB, uniquify=False)
+        stubs = mol.GetSubstructMatches(_STUB, False)
         ordered = sorted(stubs, key=lambda stub: mol.GetAtomWithIdx(stub[0]).GetIsotope())
-        return cls(mol, tuple(ordered), has_geometry)
+        return cls.with_stubs(mol, tuple(ordered), has_geometry)
+
+    @classmethod
+    def with_stubs(
+        cls, mol: Chem.Mol, stubs: tuple[tuple[int, int], ...], has_geometry: bool
+    ) -> "OpenUnit":
+        orders = [_ORDERS.get(mol.GetBondBetweenAtoms(*stub).GetBondType(), 0) for stub in stubs]
+        return cls(mol, stubs, tuple(orders), has_geometry)
 
     @property
     def end_bonds(self) -> list[Chem.Bond]:
@@ -77,7 +84,8 @@ def read_smiles(text: str) -> OpenUnit:
         mol = parse_smiles(text, label_ends(text))
         if (ends := text.count("*")) != 2:
             raise PolymerError(_wrong_number_of_ends(ends))
-        unit = OpenUnit.of(mol, "/" in text or "\\" in text)
+        stubs = tuple(sorted(mol.GetSubstructMatches(_STUB, False)))  # in the order of the text
+        unit = OpenUnit.with_stubs(mol, stubs, "/" in text or "\\" in text)
         _check_ends(unit, has_fragments="." in text)
         try:
             Chem.SanitizeMol(mol, _RINGS_AND_VALENCES)
@@ -96,7 +104,7 @@ def parse_smiles(text: str, labelled: str) -> Chem.Mol:
     if placeholder := PLACEHOLDER.search(text):
         raise PolymerError(f"{placeholder.group()} is a placeholder; write the group out")
     # RDKit would read up to a space or a foreign character and drop the rest without a word.
-    mol = Chem.MolFromSmiles(labelled, sanitize=False) if ALPHABET.fullmatch(text) else None
+    mol = Chem.MolFromSmiles(labelled, _RAW) if ALPHABET.fullmatch(text) else None
     if mol is None:
         raise PolymerError(syntax_fault(text))
     if (atoms := mol.GetNumHeavyAtoms()) > MAX_ATOMS:
@@ -133,7 +141,7 @@ def _check_ends(unit: OpenUnit, has_fragments: bool) -> None:
     check_markers(unit, 2)
     if has_fragments and not unit.path:
         raise PolymerError("the two ends are in separate fragments; they must be on one chain")
-    head, tail = (_BOND_NAMES.get(bond.GetBondType()) for bond in unit.end_bonds)
+    head, tail = map(_BOND_NAMES.get, unit.end_orders)
     if head is None or tail is None:
         raise PolymerError("an end must be a single, double or triple bond")
     if head != tail:

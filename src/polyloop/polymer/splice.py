@@ -1,6 +1,7 @@
 """Cutting a chain at its backbone bonds and joining the pieces, with stereo intact."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from rdkit import Chem, rdBase
@@ -29,7 +30,7 @@ def with_single_ends(unit: OpenUnit) -> OpenUnit:
     A double wrap bond decides the aromaticity of rings beside it, and may have a geometry.
     Neither shows until the bond is inside the unit.
     """
-    if is_single(unit.end_bonds[0]):
+    if unit.end_orders[0] == 1:
         return unit
     cut = next(filter(is_single, links(unit)), None)
     if cut is None:
@@ -56,12 +57,12 @@ def has_wrap_geometry(unit: OpenUnit) -> bool:
     """Whether the ends cut a double bond with a `/` or `\\` on each side."""
     beside = (unit.mol.GetAtomWithIdx(atom).GetBonds() for _, atom in unit.stubs)
     marked = all(any(bond.GetBondDir() in (_UP, _DOWN) for bond in bonds) for bonds in beside)
-    return marked and not is_single(unit.end_bonds[0])
+    return marked and unit.end_orders[0] > 1
 
 
 def with_stereo(unit: OpenUnit) -> OpenUnit:
     """A copy in which the marks have been read as geometry, and idle ones dropped."""
-    copy = OpenUnit(Chem.Mol(unit.mol), unit.stubs, unit.has_geometry)
+    copy = replace(unit, mol=Chem.Mol(unit.mol))
     Chem.SanitizeMol(copy.mol)
     if copy.has_geometry:
         _share_wrap_mark(copy)

@@ -6,7 +6,7 @@ from typing import Protocol
 from polyloop.polymer.canonical import canonical_chain
 from polyloop.polymer.chain import Chain
 from polyloop.polymer.smiles import read_smiles
-from polyloop.polymer.splice import is_single, with_single_ends
+from polyloop.polymer.splice import with_single_ends
 from polyloop.polymer.unit import Unit
 
 
@@ -37,12 +37,10 @@ class Homopolymer:
     @classmethod
     def read(cls, smiles: str) -> "Homopolymer":
         unit = read_smiles(smiles)
-        if not is_single(unit.end_bonds[0]):
-            heavy_atoms, unit = unit.mol.GetNumHeavyAtoms(), with_single_ends(unit)
-            if not is_single(unit.end_bonds[0]):  # no cut is neutral, so all spellings take one
-                unit = read_smiles(canonical_chain(unit))
-            return cls(smiles, Chain((Unit.of(unit),)), heavy_atoms)
-        return cls(smiles, Chain((Unit.of(unit),)), unit.mol.GetNumHeavyAtoms())
+        heavy_atoms, unit = unit.mol.GetNumHeavyAtoms(), with_single_ends(unit)
+        if unit.end_orders[0] > 1:  # no cut is neutral, so all spellings take the same one
+            unit = read_smiles(canonical_chain(unit))
+        return cls(smiles, Chain((Unit.of(unit),)), heavy_atoms)
 
     def canonical(self) -> str:
         return canonical_chain(read_smiles(self.smiles))

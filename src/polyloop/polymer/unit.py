@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 from rdkit import Chem
+from rdkit.Chem.rdMolDescriptors import GetConnectivityInvariants
 
 from polyloop.polymer.geometry import geometries
 from polyloop.polymer.smiles import OpenUnit
 from polyloop.polymer.splice import with_stereo
 
-_ATOM_READERS = (Chem.Atom.GetAtomicNum, Chem.Atom.GetFormalCharge, Chem.Atom.GetTotalNumHs)
+_KINDS: dict[int, bytes] = {}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -58,32 +58,40 @@ class Unit:
         if unit.mol.GetNumHeavyAtoms() + len(unit.stubs) < unit.mol.GetNumAtoms():
             unit = OpenUnit.of(Chem.RemoveAllHs(unit.mol), unit.has_geometry)  # deuterium, H+
         mol, size = unit.mol, unit.mol.GetNumAtoms()
-        rings = sorted(mol.GetRingInfo().AtomRings(), key=len)
+        rings = mol.GetRingInfo().AtomRings()
 
-        members = list(map(mol.GetAtomWithIdx, range(size)))
-        read = chain.from_iterable(map(reader, members) for reader in _ATOM_READERS)
-        ring_size, on_backbone = [0] * size, [0] * size
-        for ring in reversed(rings):
+        ring_size, on_backbone, system = [0] * size, [0] * size, list(range(size))
+        for ring in sorted(rings, key=len, reverse=True):
             for atom in ring:
                 ring_size[atom] = len(ring)
+        for members in _ring_systems(rings):
+            label = min(members)
+            for atom in members:
+                system[atom] = label
         for atom in _backbone(unit.path, rings):
             on_backbone[atom] = 1
-        atoms = np.fromiter(chain(read, ring_size, on_backbone), np.int16, 5 * size).reshape(5, -1)
+        atoms = np.empty((5, size), np.int16)
+        atoms[:3] = np.frombuffer(_atom_kinds(mol), np.int16).reshape(size, 3).T
+        atoms[3], atoms[4] = ring_size, on_backbone
 
-        orders = Chem.GetAdjacencyMatrix(mol, useBO=True, force=True)
-        orders = np.maximum(orders, orders.T)  # RDKit enters a dative bond in one direction only
-        source, target = (orders > 0).nonzero()
-        bonds = np.zeros((5, len(source)), np.int16)
-        bonds[0], bonds[1], bonds[2] = source, target, 2 * orders[source, target]
+        orders = Chem.GetAdjacencyMatrix(mol, True, 0, True)  # by bond order, never from a cache
+        places = (orders > 0).ravel().nonzero()[0]
+        if len(places) < 2 * mol.GetNumBonds():  # a dative bond is entered in one direction only
+            orders = np.maximum(orders, orders.T)
+            places = np.flatnonzero(orders)
+        source, target = np.divmod(places, size)
+        bonds = np.zeros((5, len(places)), np.int16)
+        bonds[0], bonds[1], bonds[2] = source, target, 2 * orders.take(places)
         if rings:
-            bonds[3] = _in_ring(rings, size)[source, target]
+            systems = np.array(system)
+            bonds[3] = systems[source] == systems[target]
         ends = tuple(marker for marker, _ in unit.stubs)
         if unit.has_geometry:
             bonds[4] = geometries(mol, atoms, bonds, ends)
         return cls(atoms, bonds, ends)
 
 
-def _backbone(path: tuple[int, ...], rings: list[tuple[int, ...]]) -> set[int]:
+def _backbone(path: tuple[int, ...], rings: Sequence[tuple[int, ...]]) -> set[int]:
     """The atoms of `path` and of the fused ring systems that it runs through.
 
     A ring that meets the chain in one atom, as a cardo fluorene does, is a side group.
@@ -94,10 +102,29 @@ def _backbone(path: tuple[int, ...], rings: list[tuple[int, ...]]) -> set[int]:
     return backbone
 
 
-def _in_ring(rings: list[tuple[int, ...]], size: int) -> NDArray[np.bool_]:
-    """(atoms, atoms): whether two atoms are neighbours in a ring."""
-    here = [atom for ring in rings for atom in ring]
-    following = [atom for ring in rings for atom in ring[1:] + ring[:1]]
-    neighbours = np.zeros((size, size), bool)
-    neighbours[here + following, following + here] = True
-    return neighbours
+def _ring_systems(rings: Sequence[tuple[int, ...]]) -> list[set[int]]:
+    """Rings that share atoms, merged. A bond is in a ring if it joins two atoms of one system."""
+    systems: list[set[int]] = []
+    for ring in rings:
+        touched = [system for system in systems if not system.isdisjoint(ring)]
+        systems = [system for system in systems if system not in touched]
+        systems.append(set(ring).union(*touched))
+    return systems
+
+
+def _atom_kinds(mol: Chem.Mol) -> bytes:
+    """Each atom's element, charge and hydrogens, as 16-bit integers.
+
+    Asking RDKit atom by atom costs as much as parsing. One call gives every atom a hash of those
+    three and its degree, so only a kind of atom that is new to this process is asked about.
+    """
+    hashes = GetConnectivityInvariants(mol, False)
+    kinds = list(map(_KINDS.get, hashes))
+    if None in kinds:
+        for place in (place for place, kind in enumerate(kinds) if kind is None):
+            atom = mol.GetAtomWithIdx(place)
+            facts = atom.GetAtomicNum(), atom.GetFormalCharge(), atom.GetTotalNumHs()
+            kinds[place] = kind = np.array(facts, np.int16).tobytes()
+            if not (atom.GetIsotope() and atom.GetAtomicNum()):  # a wild mass could collide
+                _KINDS[hashes[place]] = kind
+    return b"".join(kinds)  # type: ignore[arg-type]

@@ -59,7 +59,7 @@ class WeightedCopolymer:
         return min(self._spell(order, flips) for order, flips in ways)
 
     def _spell(self, order: tuple[int, ...], flips: tuple[int, ...]) -> str:
-        units, ports = [], []
+        units, ports = [], list[int]()
         for place, flip in zip(order, flips, strict=True):
             unit = self.comonomers[place]
             before, between, after = (unit.backward if flip else unit.smiles).split("*")
@@ -82,7 +82,7 @@ def read_weighted(text: str) -> Structure:
         raise PolymerError(f"there are {len(pieces)} comonomers; the limit is {MAX_COMONOMERS}")
     if len(amounts) != len(pieces) or not all(re.fullmatch(_NUMBER, each) for each in amounts):
         raise PolymerError(
-            "a weighted string is units|fraction|...|<i-j:w_ij:w_ji..., with a fraction for each unit"
+            "a weighted string is units|fraction|...|<i-j:w_ij:w_ji..., one fraction for each unit"
         )
     units = [read_comonomer(piece) for piece in pieces]
     fractions = as_fractions(list(map(float, amounts)))

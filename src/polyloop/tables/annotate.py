@@ -43,6 +43,14 @@ class Annotated:
     source: Table
     added: Table
 
+    def good(self) -> list[int]:
+        """The places of the rows that have no error."""
+        return [place for place, error in enumerate(self.added["error"]) if not error]
+
+    def values(self) -> Array:
+        """(rows, columns): the results without the errors."""
+        return np.column_stack(self.added.columns[:-1])
+
     def table(self) -> Table:
         header = [*self._input_titles(), *self.added.header]
         return replace(self.source, header=header, columns=self.source.columns + self.added.columns)
@@ -53,12 +61,11 @@ class Annotated:
 
         given = self.source.frame
         if given is None:
-            given = pd.DataFrame(dict(enumerate(self.source.columns)))
+            given = self.source.to_frame()
         labels = self.source.header if self.source.frame is None else given.columns
         titles = zip(labels, self.source.header, self._input_titles(), strict=True)
         given = given.set_axis([label if old == new else new for label, old, new in titles], axis=1)
-        added = dict(zip(self.added.header, self.added.columns, strict=True))
-        return pd.concat([given, pd.DataFrame(added, index=given.index)], axis=1)
+        return pd.concat([given, self.added.to_frame().set_axis(given.index)], axis=1)
 
     def _input_titles(self) -> list[str]:
         """An input column keeps its cells even where a result takes its name."""
@@ -85,7 +92,7 @@ def annotate(
     runs = chunks((len(text) + 5 for text in texts), job.characters)
     causes = [known.get(place) or lacking.get(place, "") for place in range(len(texts))]
     tasks = [(texts[run], extras[run], causes[run]) for run in runs]
-    results = np.full(
+    results: Array = np.full(
         (len(texts), len(job.columns)), "" if job.dtype is object else np.nan, job.dtype
     )
     done = side_by_side(partial(_run, reading, job), tasks, n_jobs, job.title, brief=True)

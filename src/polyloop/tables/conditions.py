@@ -80,6 +80,7 @@ def lengths(table: Table, texts: Sequence[str]) -> Column:
 
 def fixed_values(conditions: Sequence[Condition], given: Mapping[str, Any]) -> dict[str, Any]:
     """`given` under the conditions' own names."""
+    given = dict(given)  # the command line gives pairs
     names = {fold(condition.name): condition.name for condition in conditions}
     for name in given:
         if fold(name) not in names:

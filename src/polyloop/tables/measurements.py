@@ -121,7 +121,7 @@ def read_measurements(
         )
     for name, count in zip(targets, (~np.isnan(values[places])).sum(axis=0), strict=True):
         if count < 2:
-            raise TableError(f"{table.name} has {count} usable values of '{name}'; it takes two.")
+            raise TableError(f"{table.name} has {count} usable values of '{name}'; too few.")
 
     scaled = np.isin(targets, per_unit)
     kept = Measurements(
@@ -138,7 +138,7 @@ def read_measurements(
 
 
 def unit_sizes(polymers: Sequence[Polymer], per_unit: Array) -> Array:
-    """(polymers, targets): what a value is divided by so that it does not depend on the spelling."""
+    """(polymers, targets): what a value is divided by to free it from the spelling."""
     if not per_unit.any():
         return np.ones((len(polymers), len(per_unit)))
     return np.where(
@@ -160,7 +160,8 @@ def _merge_replicates(data: Measurements, apart: str | None) -> Measurements:
     values = data.values.copy()
     for places in groups.values():
         if len(places) > 1:
-            median = np.ma.median(np.ma.masked_invalid(values[places] / sizes[places]), axis=0)
-            values[places[0]] = median.filled(np.nan) * sizes[places[0]]
+            measured = values[places] / sizes[places]
+            some = ~np.isnan(measured).all(axis=0)
+            values[places[0], some] = np.nanmedian(measured[:, some], 0) * sizes[places[0], some]
     log.info("Merged the replicates: %s rows became %s.", f"{len(data):,}", f"{len(groups):,}")
     return replace(data, values=values).take([places[0] for places in groups.values()])

@@ -60,7 +60,7 @@ def read_input(data: Any, sheet: str | None = None) -> Table:
     """As `read_table`, but one polymer or a sequence of them will do too."""
     if isinstance(data, Polymer) or (isinstance(data, str) and not is_file_name(data)):
         data = [data]
-    if hasattr(data, "to_frame"):
+    if hasattr(data, "to_frame") and not isinstance(data, Table):  # a series
         data = data.to_frame(data.name or "polymer")
     is_table = isinstance(data, str | Mapping | Table) or hasattr(data, "columns")
     if isinstance(data, Iterable) and not is_table:

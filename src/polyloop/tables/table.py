@@ -3,12 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from polyloop.errors import TableError, nearest, shorten
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Column = Sequence[Any] | NDArray[Any]
 
@@ -55,6 +58,11 @@ class Table:
         columns: list[Column] = [[column[n] for n in places] for column in self.columns]
         frame = None if self.frame is None else self.frame.iloc[list(places)]
         return replace(self, columns=columns, rows=[self.rows[n] for n in places], frame=frame)
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(dict(enumerate(self.columns))).set_axis(self.header, axis=1)
 
     @classmethod
     def of(cls, columns: Mapping[str, Column], name: str = "the input") -> "Table":

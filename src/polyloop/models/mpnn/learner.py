@@ -1,6 +1,6 @@
 """The network as a learning method."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Self
@@ -16,6 +16,8 @@ from polyloop.models.mpnn.settings import OLIGOMERS, NetworkSettings
 from polyloop.polymer.chain import open_chain
 from polyloop.polymer.polymer import Polymer
 from polyloop.progress import track
+
+_ROWS_AT_ONCE = 5_000
 
 
 @dataclass(frozen=True)
@@ -62,11 +64,19 @@ class Network(Learner[NetworkSettings]):
         return last
 
     def predict(self, inputs: Batch, conditions: Array) -> Array:
-        return np.asarray(forward(self.weights, inputs.layers, conditions.astype(np.float32)))
+        return self._in_parts(forward, inputs, conditions)
 
     def describe(self, inputs: Batch, conditions: Array) -> Array:
         """(polymers, width): the learned descriptors, which are the last hidden layer."""
-        return np.asarray(describe(self.weights, inputs.layers, conditions.astype(np.float32)))
+        return self._in_parts(describe, inputs, conditions)
+
+    def _in_parts(self, function: Callable[..., Array], inputs: Batch, conditions: Array) -> Array:
+        """A large table in parts, so that the hidden states do not grow with it."""
+        given = conditions.astype(np.float32)
+        if len(given) <= _ROWS_AT_ONCE:
+            return function(self.weights, inputs.layers, given)
+        parts = np.array_split(np.arange(len(given)), len(given) // _ROWS_AT_ONCE + 1)
+        return np.vstack([function(self.weights, inputs[n].layers, given[n]) for n in parts])
 
     def parts(self) -> Parts:
         return self.weights

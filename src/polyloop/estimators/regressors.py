@@ -1,0 +1,62 @@
+"""Each method as a scikit-learn regressor."""
+
+from typing import Any
+
+from sklearn.base import RegressorMixin
+
+from polyloop.estimators.base import Trained, TrainedNetwork
+from polyloop.models.model import Model
+from polyloop.tables.annotate import Array
+
+
+class _Regressor(RegressorMixin, Trained):  # type: ignore[misc]
+    def predict(self, X: Any) -> Array:
+        """In the shape of the y that was fitted."""
+        values = self._apply(Model.prediction, X)
+        return values[:, 0] if self.is_flat_ else values
+
+
+class MPNNRegressor(_Regressor, TrainedNetwork):
+    """The message-passing network on periodic graphs (Antoniuk et al.).
+
+    >>> polymers, tg = ["*CC*", "*CC(*)C", "*CC(*)Cl", "polystyrene"], [195, 263, 354, 373]
+    >>> MPNNRegressor(epochs=2).fit(polymers, tg).predict(["*CC(*)F"]).shape
+    (1,)
+    """
+
+
+class _MolecularRegressor(_Regressor):
+    def __init__(
+        self,
+        *,
+        representation: str = "canonical",
+        implicit_ends: bool = False,
+        n_jobs: int | None = -1,
+        random_state: Any = 0,
+    ) -> None:
+        self.representation = representation
+        self.implicit_ends = implicit_ends
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+
+class LGBStackRegressor(_MolecularRegressor):
+    """Stacked LightGBM models on four fingerprints (Goh et al.).
+
+    >>> polymers, gap = ["*CC*", "*CC(*)C", "*C=C*", "*c1ccc(*)s1"], [6.9, 6.5, 1.0, 1.5]
+    >>> LGBStackRegressor().fit(polymers, gap).predict(["*CC(*)F"]).shape
+    (1,)
+    """
+
+    method = "lgb-stack"
+
+
+class ForestRegressor(_MolecularRegressor):
+    """500 trees on RDKit's descriptors: the baseline of Antoniuk et al.
+
+    >>> polymers, tg = ["*CC*", "*CC(*)C", "*CC(*)Cl", "polystyrene"], [195, 263, 354, 373]
+    >>> bool(195 <= ForestRegressor().fit(polymers, tg).predict(["*CC(*)F"])[0] <= 373)
+    True
+    """
+
+    method = "forest"

@@ -1,0 +1,72 @@
+"""Each feature set as a scikit-learn transformer."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from polyloop.estimators.base import POLYMER, TakesPolymers, TrainedNetwork, as_frame, reading
+from polyloop.features.catalogue import feature_set
+from polyloop.models.model import Model
+from polyloop.tables.annotate import Array, annotate
+from polyloop.tables.read import read_table
+
+
+class LearnedDescriptors(TransformerMixin, TrainedNetwork):  # type: ignore[misc]
+    """The last hidden layer of a network that `fit` trains (Antoniuk et al.).
+
+    In a `Pipeline` the network is trained anew on each fold's training rows, so nothing leaks.
+
+    >>> polymers, tg = ["*CC*", "*CC(*)C", "*CC(*)Cl", "polystyrene"], [195, 263, 354, 373]
+    >>> LearnedDescriptors(epochs=2).fit(polymers, tg).transform(["*CC(*)F"]).shape
+    (1, 300)
+    """
+
+    def transform(self, X: Any) -> Array:
+        return self._apply(Model.description, X)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        check_is_fitted(self)
+        return np.array(self.model_.description().columns, object)
+
+
+class MolecularFeatures(TransformerMixin, TakesPolymers):  # type: ignore[misc]
+    """RDKit's descriptors (NaN where one fails), or one or all of LGB-Stack's fingerprints.
+
+    `features` is descriptors, avalon, avalon-count, layered, rdkit or fingerprints.
+
+    >>> MolecularFeatures("avalon").fit_transform(["*CC*", "PET"]).shape
+    (2, 4096)
+    """
+
+    def __init__(
+        self,
+        features: str = "descriptors",
+        *,
+        representation: str = "canonical",
+        implicit_ends: bool = False,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.features = features
+        self.representation = representation
+        self.implicit_ends = implicit_ends
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """There is nothing to learn."""
+        return self
+
+    def transform(self, X: Any) -> Array:
+        job = feature_set(self.features).job(self.representation)
+        table = read_table(as_frame(X, [POLYMER]))
+        return annotate(table, reading(self.implicit_ends), job, self.n_jobs).values()
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        return np.array(feature_set(self.features).columns, object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        return tags

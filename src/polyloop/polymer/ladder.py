@@ -12,9 +12,10 @@ from rdkit import Chem, rdBase
 from polyloop.errors import PolymerError
 from polyloop.polymer.chain import HEAD_TO_TAIL, Chain, Link
 from polyloop.polymer.ladder_canonical import canonical_ladder
-from polyloop.polymer.ladder_oligomer import LETTERS, Oligomer, markers_of
+from polyloop.polymer.ladder_oligomer import LETTERS, Oligomer
 from polyloop.polymer.smiles import OpenUnit, check_markers, parse_smiles
 from polyloop.polymer.unit import Unit
+from polyloop.polymer.zipping import markers_of
 
 LADDER_MARKER = re.compile(r"\[([tegd])\]")
 

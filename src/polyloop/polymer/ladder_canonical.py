@@ -14,6 +14,7 @@ from rdkit import Chem
 
 from polyloop.polymer.ladder_oligomer import LETTERS, Oligomer, repeat
 from polyloop.polymer.smiles import OpenUnit
+from polyloop.polymer.zipping import markers_of
 
 Bond = tuple[int, int]  # the atom before the cut, and the atom after it
 
@@ -104,7 +105,7 @@ def _smallest(
 ) -> list[tuple[int, str]]:
     """The smallest pieces from `start` that fill one period: how many it takes, and SMILES."""
     size = len(period.before - start.before)
-    whole = _spell(_piece(mol, start.bonds, period.bonds))
+    whole = _stretch(_piece(mol, start.bonds, period.bonds), 2)
     inside = [cut for cut in cuts if start.before < cut.before <= period.before]
     found: list[tuple[int, str]] = []
     for end, turn in product(sorted(inside, key=lambda cut: len(cut.before)), (1, -1)):
@@ -114,7 +115,7 @@ def _smallest(
         if rest or set(start.bonds) & set(end.bonds) or any(n % copies for n in ions.values()):
             continue
         piece = _piece(mol, start.bonds, end.bonds[::turn])
-        if _spell(repeat(piece, copies)) == whole:
+        if _stretch(piece, 2 * copies) == whole:
             swapped = _piece(mol, start.bonds[::-1], end.bonds[::-turn])
             found += [(copies, _spell(piece)), (copies, _spell(swapped))]
     return found
@@ -131,6 +132,14 @@ def _piece(mol: Chem.Mol, heads: tuple[Bond, ...], tails: tuple[Bond, ...]) -> C
     cut = Chem.FragmentOnBonds(mol, bonds, dummyLabels=labels)
     pieces = Chem.GetMolFrags(cut, asMols=True, sanitizeFrags=False, fragsMolAtomMapping=members)
     return next(piece for piece, atoms in zip(pieces, members, strict=True) if heads[0][1] in atoms)
+
+
+def _stretch(piece: Chem.Mol, copies: int) -> str:
+    """Some copies with the strands unnamed: crossing them changes nothing in a symmetric unit."""
+    mol = repeat(piece, copies)
+    for marker in map(mol.GetAtomWithIdx, markers_of(mol)):
+        marker.SetIsotope(2 - marker.GetIsotope() % 2)
+    return _spell(mol)
 
 
 def _spell(piece: Chem.Mol) -> str:

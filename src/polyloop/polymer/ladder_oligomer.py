@@ -8,17 +8,13 @@ from rdkit import Chem
 
 from polyloop.errors import PolymerError
 from polyloop.polymer.smiles import OpenUnit
-from polyloop.polymer.splice import zip_markers
 from polyloop.polymer.syntax import chemistry_fault
+from polyloop.polymer.zipping import markers_of, zip_markers
 
 LETTERS = "tegd"  # the markers with isotopes 1 to 4: one strand's head and tail, then the other's
 
 _MARGIN = 24  # heavy atoms on each side of the middle; RDKit's aromatic systems span six rings
 _PLACE = "place"  # an atom's number in the unit, plus the unit's size for each copy before
-
-
-def markers_of(mol: Chem.Mol) -> list[int]:
-    return [atom.GetIdx() for atom in mol.GetAtoms() if atom.GetAtomicNum() == 0]
 
 
 def repeat(unit: Chem.Mol, copies: int) -> Chem.Mol:
@@ -46,10 +42,10 @@ class Oligomer:
         size = unit.mol.GetNumAtoms()
         middle = max(2, -(-_MARGIN // unit.mol.GetNumHeavyAtoms()))
         cuts_aromatic_ring = _mark_aromatic_ends(unit)
-        mol = Chem.RWMol(repeat(unit.mol, 2 * middle + 1))
-        if cuts_aromatic_ring:
-            _close_end_rings(mol)
         try:
+            mol = Chem.RWMol(repeat(unit.mol, 2 * middle + 1))
+            if cuts_aromatic_ring:
+                _close_end_rings(mol)
             Chem.SanitizeMol(mol)
         except Chem.MolSanitizeException as error:
             raise PolymerError(_fault(unit, text, error)) from None

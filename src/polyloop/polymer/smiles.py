@@ -19,13 +19,14 @@ _RAW = Chem.SmilesParserParams()
 _RAW.sanitize = _RAW.removeHs = _RAW.allowCXSMILES = _RAW.parseName = False
 _FLAGS = Chem.SanitizeFlags
 # Conjugation and hybridisation are worked out on the cell, where they see across the wrap bond.
-_RINGS_AND_VALENCES = (
-    _FLAGS.SANITIZE_ALL
-    ^ _FLAGS.SANITIZE_SETCONJUGATION
-    ^ _FLAGS.SANITIZE_SETHYBRIDIZATION
-    ^ _FLAGS.SANITIZE_CLEANUPCHIRALITY
-    ^ _FLAGS.SANITIZE_CLEANUPATROPISOMERS
+# RDKit needs its own only to perceive stereo.
+FOR_STEREO = (
+    _FLAGS.SANITIZE_SETCONJUGATION
+    | _FLAGS.SANITIZE_SETHYBRIDIZATION
+    | _FLAGS.SANITIZE_CLEANUPCHIRALITY
+    | _FLAGS.SANITIZE_CLEANUPATROPISOMERS
 )
+_RINGS_AND_VALENCES = _FLAGS.SANITIZE_ALL ^ FOR_STEREO
 _ORDERS = {Chem.BondType.SINGLE: 1, Chem.BondType.DOUBLE: 2, Chem.BondType.TRIPLE: 3}
 _BOND_NAMES = {1: "single", 2: "double", 3: "triple"}
 

@@ -4,14 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from rdkit import Chem, rdBase
+from rdkit import Chem
 
 from polyloop.errors import PolymerError
-from polyloop.polymer.smiles import OpenUnit
-
-_BY_ISOTOPE = Chem.MolzipParams()
-_BY_ISOTOPE.label = Chem.MolzipLabel.Isotope
-_UP, _DOWN = Chem.BondDir.ENDUPRIGHT, Chem.BondDir.ENDDOWNRIGHT
+from polyloop.polymer.smiles import FOR_STEREO, OpenUnit
+from polyloop.polymer.zipping import DOWN, UP, zip_markers
 
 
 def links(unit: OpenUnit) -> list[Chem.Bond]:
@@ -56,15 +53,15 @@ def with_single_ends(unit: OpenUnit) -> OpenUnit:
 def has_wrap_geometry(unit: OpenUnit) -> bool:
     """Whether the ends cut a double bond with a `/` or `\\` on each side."""
     beside = (unit.mol.GetAtomWithIdx(atom).GetBonds() for _, atom in unit.stubs)
-    marked = all(any(bond.GetBondDir() in (_UP, _DOWN) for bond in bonds) for bonds in beside)
+    marked = all(any(bond.GetBondDir() in (UP, DOWN) for bond in bonds) for bonds in beside)
     return marked and unit.end_orders[0] > 1
 
 
 def with_stereo(unit: OpenUnit) -> OpenUnit:
     """A copy in which the marks have been read as geometry, and idle ones dropped."""
     copy = replace(unit, mol=Chem.Mol(unit.mol))
-    Chem.SanitizeMol(copy.mol)
-    if copy.has_geometry:
+    Chem.SanitizeMol(copy.mol, FOR_STEREO | Chem.SANITIZE_PROPERTIES | Chem.SANITIZE_SYMMRINGS)
+    if copy.has_geometry and len(copy.stubs) == 2:
         _share_wrap_mark(copy)
     Chem.AssignStereochemistry(copy.mol, cleanIt=True, force=True)
     return copy
@@ -76,9 +73,9 @@ def _share_wrap_mark(unit: OpenUnit) -> None:
     for (bond, (marker, atom)), (other, (other_marker, _)) in (ends, ends[::-1]):
         beside = unit.mol.GetAtomWithIdx(atom).GetBonds()
         idle = all(each.GetBondType() != Chem.BondType.DOUBLE for each in beside)
-        if idle and bond.GetBondDir() in (_UP, _DOWN) and other.GetBondDir() not in (_UP, _DOWN):
+        if idle and bond.GetBondDir() in (UP, DOWN) and other.GetBondDir() not in (UP, DOWN):
             same_way = (bond.GetBeginAtomIdx() == marker) == (other.GetEndAtomIdx() == other_marker)
-            other.SetBondDir(_UP if (bond.GetBondDir() == _UP) == same_way else _DOWN)
+            other.SetBondDir(UP if (bond.GetBondDir() == UP) == same_way else DOWN)
 
 
 def join(pieces: Sequence[str]) -> str:
@@ -90,11 +87,5 @@ def join(pieces: Sequence[str]) -> str:
         numbered.append(piece.replace("[1*]", head).replace("[2*]", tail))
     text = ".".join(numbered)
     has_stereo = any(mark in text for mark in "@/\\")
-    mol = zip_markers(Chem.MolFromSmiles(text, sanitize=has_stereo))
+    mol = zip_markers(Chem.MolFromSmiles(text, sanitize=has_stereo), has_stereo)
     return str(Chem.MolToSmiles(mol))
-
-
-def zip_markers(mol: Chem.Mol) -> Chem.Mol:
-    """Turn each pair of markers with one isotope into a bond."""
-    with rdBase.BlockLogs():  # RDKit warns of the head and the tail, which have no twin
-        return Chem.molzip(mol, _BY_ISOTOPE)

@@ -56,7 +56,9 @@ class Unit:
         if unit.has_geometry:
             unit = with_stereo(unit)
         if unit.mol.GetNumHeavyAtoms() + len(unit.stubs) < unit.mol.GetNumAtoms():
-            unit = OpenUnit.of(Chem.RemoveAllHs(unit.mol), unit.has_geometry)  # deuterium, H+
+            bare = Chem.RemoveAllHs(unit.mol, sanitize=False)  # deuterium counts as hydrogen
+            Chem.SanitizeMol(bare, Chem.SANITIZE_PROPERTIES | Chem.SANITIZE_SYMMRINGS)
+            unit = OpenUnit.of(bare, unit.has_geometry)
         mol, size = unit.mol, unit.mol.GetNumAtoms()
         rings = mol.GetRingInfo().AtomRings()
 

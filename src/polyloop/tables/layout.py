@@ -10,13 +10,15 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from polyloop.errors import TableError
+from polyloop.polymer.names import suggest
 from polyloop.polymer.notation import looks_like_molecule, looks_like_polymer
 from polyloop.tables.numbers import is_number
 from polyloop.tables.table import Column, Table, as_text
 
 MAX_COLUMNS = 20_000
 POLYMER_TITLE = re.compile(
-    r"(?:p|big|canonical|polymer)?[ _-]?smiles(?:[ _-]?(?:string|\d+))?|polymer|repeat[ _-]?unit",
+    r"(?:p|big|canonical|polymer)?[ _-]?smiles(?:[ _-]?(?:string|\d+))?"
+    r"|polymers?(?:[ _-]?names?)?|repeat[ _-]?units?",
     re.IGNORECASE,
 )
 _HEAD = 50  # rows searched for the header
@@ -84,6 +86,11 @@ def lay_out(cells: Iterable[Sequence[Any]], name: str, first_row: int = 1) -> Ta
     return Table(name, [titles[n] for n in kept], [columns[n] for n in kept], numbers, faults)
 
 
+def _is_bad_polymer(text: str) -> bool:
+    is_misspelt = text.lower().startswith(("poly", "nylon")) and bool(suggest(text))
+    return is_misspelt or looks_like_molecule(text) or ("*" in text and " " not in text)
+
+
 def _find_header(rows: list[list[str]]) -> int | None:
     """The header is the fullest row of words above the first polymer, if there is one."""
     above = []
@@ -93,6 +100,6 @@ def _find_header(rows: list[list[str]]) -> int | None:
             break
         words = [cell for cell in row if cell and not is_number(cell)]
         # A list with no header may begin with a bad row, which must not pass for a title.
-        is_data = len(words) == 1 and (looks_like_molecule(words[0]) or "*" in words[0])
+        is_data = len(words) == 1 and not titled and _is_bad_polymer(words[0])
         above.append(0 if is_data else len(words) + 1000 * titled * len(words))
     return above.index(max(above)) if any(above) else None

@@ -146,7 +146,10 @@ def _read_workbook(content: bytes, name: str, sheet: str | None) -> Table:
         titles = book.sheet_names
         if sheet is not None and sheet not in titles:
             raise TableError(f"{name} has no sheet '{sheet}'.{nearest(sheet, titles, cutoff=0)}")
-        sheets = {title: book.get_sheet_by_name(title) for title in ([sheet] if sheet else titles)}
+        sheets = {
+            title: book.get_sheet_by_name(title, load_merged_cells=False)
+            for title in ([sheet] if sheet else titles)
+        }
     except CalamineError as error:
         raise TableError(f"{name} is not a workbook that can be read: {error}.") from None
     filled = [title for title, cells in sheets.items() if cells.height] or list(sheets)[:1]

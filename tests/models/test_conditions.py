@@ -1,0 +1,60 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import polyloop
+from polyloop import PolyloopError
+
+FAST = {"epochs": 60, "width": 32, "learning_rate": 0.01, "n_jobs": 1}
+
+
+@pytest.fixture(scope="module")
+def table():
+    index = pd.MultiIndex.from_product(
+        [["PE", "PS", "PET"], [1e3, 3e3, 1e4, 3e4, 1e5, 1e6], ["none", "Glass", "talc"]],
+        names=["polymer", "Mn", "filler"],
+    )
+    rows = index.to_frame(index=False)
+    return rows.assign(y=10 * np.log10(rows.Mn) + 20 * (rows.filler == "Glass"))
+
+
+@pytest.fixture(scope="module", params=["mpnn", "forest", "lgb-stack"])
+def model(request, table, tmp_path_factory):
+    options = FAST if request.param == "mpnn" else {}
+    path = tmp_path_factory.mktemp("conditions") / "model"
+    polyloop.train(table, "y", request.param, feature_column=["mn", "filler"], **options).save(path)
+    return polyloop.load(path)
+
+
+def test_numbers_and_categories_are_learned(model, table):
+    assert np.abs(model.predict(table) - table.y).mean() < 2
+    fixed = model.predict(["PS"], conditions={"mn": "1e5", "filler": " GLASS"})
+    assert fixed == pytest.approx([70], abs=4)
+
+
+def test_the_model_asks_for_its_conditions(model):
+    with pytest.raises(PolyloopError, match=r"needs 'Mn' \(trained on 1000 to 1e\+06\)"):
+        model.predict(["PS"])
+    rows = {"polymer": ["PS"] * 4, "Mn": [">1e4", "", 0, 1e4], "filler": ["none"] * 3 + ["clay"]}
+    errors = polyloop.predict(rows, model).error
+    for error, cause in zip(
+        errors, ["single number", "no value", "above 0", "glass, none"], strict=True
+    ):
+        assert cause in error
+
+
+def test_the_degree_of_polymerization_is_a_condition():
+    lengths = np.geomspace(2, 2_000, 30).round()
+    rows = {"polymer": [f"[*:1]CC[*:2]|1|<1-2:1:1~{n:g}" for n in lengths], "y": np.log(lengths)}
+    model = polyloop.train(rows, "y", **FAST)
+    assert model.predict(["PE~10", "PE~1000"]) == pytest.approx(np.log([10, 1000]), abs=0.4)
+    assert model.predict({"polymer": ["PE"], "Xn": [10]}) == pytest.approx(model.predict("PE~10"))
+    with pytest.raises(PolyloopError, match="needs 'Xn'"):
+        model.predict("PE")
+
+
+def test_a_per_unit_target_scales_with_the_unit_as_written(made_up):
+    model = polyloop.train(made_up, ["Tg (K)", "oxygen"], per_unit="oxygen", epochs=1, width=16)
+    one, two, mixed = model.predict(["*CCO*", "*CCOCCO*", "50% *CCO* + 50% *CCOCCO*"])
+    assert two == pytest.approx(one * [1, 2], rel=1e-4)
+    assert mixed == pytest.approx(one * [1, 1.5], rel=1e-4)

@@ -1,0 +1,82 @@
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_checks
+
+import polyloop
+from polyloop import LearnedDescriptors, MolecularFeatures, MPNNRegressor, PolyloopError
+
+SMALL = {"epochs": 20, "width": 32, "learning_rate": 0.01, "n_jobs": 1}
+FOLDS = KFold(2, shuffle=True, random_state=0)
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        MPNNRegressor,
+        polyloop.LGBStackRegressor,
+        polyloop.ForestRegressor,
+        LearnedDescriptors,
+        MolecularFeatures,
+    ],
+)
+def test_scikit_learns_conventions(kind):
+    for check in ("no_attributes_set_in_init", "parameters_default_constructible", "set_params"):
+        getattr(estimator_checks, f"check_{check}")(kind.__name__, kind())
+    assert clone(kind(n_jobs=3)).get_params() == kind(n_jobs=3).get_params()
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [MPNNRegressor(**SMALL)],
+        [polyloop.LGBStackRegressor()],
+        [LearnedDescriptors(**SMALL), RandomForestRegressor(20, random_state=0)],
+        [MolecularFeatures("avalon"), Ridge()],
+    ],
+)
+def test_pipelines_cross_validate(steps, made_up):
+    scores = cross_val_score(make_pipeline(*steps), made_up.smiles, made_up["Tg (K)"], cv=FOLDS)
+    assert scores.min() > 0.6
+
+
+def test_grid_search(made_up):
+    search = GridSearchCV(MPNNRegressor(**SMALL), {"epochs": np.array([1, 20])}, cv=FOLDS)
+    assert search.fit(made_up[["smiles"]], made_up.oxygen).best_params_ == {"epochs": 20}
+
+
+def test_shapes_follow_y_and_a_pickle_predicts_the_same(made_up):
+    polymers = list(map(polyloop.Polymer, made_up.smiles))
+    for y in (made_up.oxygen.tolist(), made_up[["oxygen"]], made_up.iloc[:, 1:].to_numpy()):
+        fitted = MPNNRegressor(epochs=1, width=8).fit(polymers, y)
+        assert fitted.predict(polymers).shape == np.shape(y)
+    assert (pickle.loads(pickle.dumps(fitted)).predict(["PE"]) == fitted.predict(["PE"])).all()
+
+
+def test_further_columns_of_x_are_conditions():
+    rows = [["PE", heat] for heat in range(20)]
+    fitted = MPNNRegressor(**SMALL | {"epochs": 100}).fit(rows, range(20))
+    assert fitted.score(rows, range(20)) > 0.9
+
+
+def test_named_output(made_up):
+    learned = LearnedDescriptors(epochs=1, width=4).set_output(transform="pandas")
+    assert list(learned.fit_transform(made_up.smiles, made_up.oxygen)) == [
+        f"learned_{n}" for n in range(4)
+    ]
+
+
+def test_mistakes_are_errors():
+    with pytest.raises(NotFittedError):
+        MPNNRegressor().predict(["PE"])
+    with pytest.raises(PolyloopError, match=r"row 2 .*only one end"):
+        MPNNRegressor().fit(["PE", "*CC", "PP"], [1, 2, 3])
+    with pytest.raises(PolyloopError, match="X has 2 rows and y has 3"):
+        MPNNRegressor().fit(["PE", "PP"], [1, 2, 3])

@@ -1,0 +1,125 @@
+import numpy as np
+import pytest
+from lightgbm import LGBMRegressor
+from rdkit import Chem
+from rdkit.Avalon import pyAvalonTools
+from rdkit.Chem import Descriptors
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.feature_selection import RFE
+from spellings_of import same_polymers
+
+import polyloop
+from polyloop.models import elimination
+from polyloop.models.learner import Run
+from polyloop.models.lgb_stack import KEEP
+from polyloop.models.methods import METHODS
+from polyloop.models.trees import Trees
+
+TARGETS = ["Tg (K)", "oxygen"]
+AWKWARD = [
+    "*O[Sn](CCCC)(CCCC)OC(=O)CCC(*)=O",
+    "*CC(*)C(=O)O[Li]",
+    "*CC(*)S(=O)(=O)[O-].[Li+]",
+    "*=c1ccc(=*)s1",
+    "*C([2H])*",
+    "*" + "c1ccc(cc1)C(C)(C)c1ccc(cc1)OC(=O)N" * 12 + "C*",
+]
+
+
+@pytest.fixture(scope="module", params=METHODS)
+def trained(request, made_up):
+    table = made_up[::2].copy()
+    table.loc[::10, "oxygen"] = np.nan
+    options = {"epochs": 40, "width": 48, "learning_rate": 0.01} if "mpnn" in request.param else {}
+    return polyloop.train(table, TARGETS, request.param, n_jobs=1, **options)
+
+
+def test_a_method_learns(trained, made_up):
+    unseen = made_up[1::2]
+    errors = (trained.predict(unseen.smiles) - unseen[TARGETS]) / unseen[TARGETS].std()
+    assert np.sqrt((errors**2).mean()).max() < 0.75
+
+
+def test_a_saved_model_predicts_the_same(trained, tmp_path):
+    trained.save(tmp_path / "model")
+    before = trained.predict(AWKWARD)
+    assert np.isfinite(before).all()
+    assert (polyloop.load(tmp_path / "model").predict(AWKWARD) == before).all()
+
+
+def test_spelling_does_not_matter_by_default(trained):
+    scales = [target.scale for target in trained.targets]
+    groups = same_polymers()
+    groups["poly(L-lactic acid)"] += groups.pop("poly(D-lactic acid)")
+    for spellings in groups.values():
+        assert (np.ptp(trained.predict(spellings), axis=0) / scales).max() <= 1e-5
+
+
+def test_a_method_that_cannot_take_a_polymer_says_so_by_name(trained):
+    errors = polyloop.predict(["30% PS + 70% PE", "PIM-1", "alternating: PE + PP"], trained).error
+    if "mpnn" in trained.method:
+        assert not any(errors)
+    else:
+        assert errors.str.startswith(trained.method).tolist() == [True, True, False]
+        assert "cannot take a copolymer" in errors[0]
+        assert "cannot take a ladder polymer" in errors[1]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_two_rows_of_one_polymer_are_enough(method):
+    model = polyloop.train({"smiles": ["*C*", "*CC*"], "y": [3, 3]}, "y", method, n_jobs=1)
+    assert model.predict("*CCC*") == pytest.approx([3], abs=0.05)
+
+
+def test_as_written_features_are_rdkits_own():
+    def features(name, text):
+        frame = polyloop.featurize(text, features=name, representation="as-written")
+        return frame.iloc[0, 1:-1].astype(float)
+
+    mol = Chem.MolFromSmiles("*CC(*)c1ccccc1")
+    expected = {
+        "avalon": pyAvalonTools.GetAvalonFP(mol, 4096),
+        "avalon-count": pyAvalonTools.GetAvalonCountFP(mol, 4096).ToList(),
+        "layered": Chem.LayeredFingerprint(mol, fpSize=4096),
+        "rdkit": Chem.RDKFingerprint(mol, fpSize=4096),
+    }
+    for name, vector in expected.items():
+        assert features(name, "PS").tolist() == list(vector)
+    ethanol = Descriptors.CalcMolDescriptors(Chem.MolFromSmiles("CCO"))
+    assert features("descriptors", "*CCO*").to_dict() == pytest.approx(ethanol, nan_ok=True)
+
+
+def test_the_stack_keeps_the_papers_numbers_of_bits_and_the_forest_no_constant(made_up):
+    (tower,) = polyloop.train(made_up, "oxygen", "lgb-stack").learner.towers
+    assert all(0 < len(level.bits) <= KEEP[kind] for kind, level in tower.first.items())
+    assert len(tower.first["rdkit"].bits) == 512
+    names = polyloop.train(made_up[:30], "oxygen", "forest").learner.names
+    assert "MolWt" in names
+    assert "fr_azide" not in names
+
+
+def test_elimination_keeps_what_scikit_learn_keeps(monkeypatch):
+    monkeypatch.setattr(elimination, "STEP", 10)
+    random = np.random.default_rng(0)
+    features = random.integers(0, 2, (400, 80))
+    features[:, 30:] *= random.random((400, 50)) < 0.02  # too rare to split on
+    values = features[:, :10] @ np.arange(5, 15) + random.normal(0, 0.1, 400)
+    plain = RFE(LGBMRegressor(verbose=-1, n_jobs=1), n_features_to_select=10, step=10)
+    expected = plain.fit(features, values).get_support(indices=True)
+    assert elimination.eliminate(features, values, 10, 0).tolist() == expected.tolist()
+
+
+def test_trees_as_arrays_predict_as_scikit_learns():
+    random = np.random.default_rng(0)
+    features, values = random.normal(size=(700, 5)), random.normal(size=(700, 1))
+    forest = RandomForestRegressor(500, random_state=0).fit(features[:60], values[:60, 0])
+    trees = Trees.fit(features[:60], values[:60], Run(n_jobs=1))
+    assert np.allclose(trees.predict(features)[:, 0], forest.predict(features), atol=1e-6)
+
+
+def test_the_weightiest_learned_descriptors_recover_a_known_cause(model, made_up):
+    ranked = polyloop.rank_descriptors(made_up, model, top=3, n_jobs=1)
+    assert ranked.weight.abs().is_monotonic_decreasing
+    assert {"FractionCSP3", "NumAromaticRings", "fr_benzene", "SMR_VSA7", "VSA_EState6"} & set(
+        ranked.descriptor
+    )

@@ -1,0 +1,64 @@
+"""These run when POLYLOOP_DATA names a folder of the public tables."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from rdkit import Chem
+from rdkit_reference import cell_edges, rdkit_edges
+
+import polyloop
+from polyloop import Polymer
+from polyloop.datasets.catalogue import catalogue
+from polyloop.datasets.resolve import open_data
+
+
+def test_the_band_gap_file_trains_as_it_is(data, run):
+    command = "train", data / "polyverse/bandgap_chain.csv", "-t", "bandgap_chain", "--epochs", 1
+    assert "Left out 84 of 4,209 rows: no ends are marked (81)" in run(*command, "-o", "m")[2]
+    assert "Left out 3 of 4,209" in run(*command, "--implicit-ends", "-o", "m")[2]
+    saturated, conjugated = polyloop.load("m").predict(["polyethylene", "polythiophene"])
+    assert saturated > conjugated + 2
+
+
+def test_the_network_meets_its_target_on_the_band_gap_folds(data):
+    result = polyloop.evaluate(data / "folds/Egc.csv", "Egc", "mpnn", fold_column="fold")
+    assert result.summary()["targets"]["Egc"]["rmse"] <= 0.46
+
+
+def test_lgb_stack_meets_its_target_on_the_band_gap_folds(data):
+    result = polyloop.evaluate(data / "folds/Egc.csv", "Egc", "lgb-stack", fold_column="fold")
+    assert result.summary()["targets"]["Egc"]["rmse"] <= 0.48
+
+
+@pytest.mark.parametrize("name", sorted(set(catalogue()) - {"smipoly", "romp"}))
+def test_a_data_set_has_its_hash_and_its_targets(name, data):
+    table, reading, targets = open_data(name, None, {})
+    assert len(reading.texts(table)[0]) == len(table[targets[0]]) > 200
+
+
+@pytest.mark.parametrize(
+    ("file", "rows"),
+    [
+        ("copolymer-tg/experimental_dataset.csv", 666),
+        ("radonpy/PI1070.csv", 1_077),
+        ("polyverse/Gas_permeability_solubility_diffusivity_wide.csv", 1_050),
+        ("vipea/ea_ip.csv.gz", 42_966),
+    ],
+)
+def test_every_row_is_read(file, rows, data, model):
+    result = polyloop.predict(data / file, model)
+    assert (len(result), set(result.error)) == (rows, {""})
+    some = polyloop.canonicalize(data / file)[:: rows // 600].assign(before=result["Tg (K)_pred"])
+    assert (
+        np.abs(model.predict(some.canonical) - some.before).max() <= 1e-5 * model.targets[0].scale
+    )
+    assert (
+        polyloop.canonicalize(some.canonical.tolist()).canonical.tolist() == some.canonical.tolist()
+    )
+
+
+def test_real_polymers_have_rdkits_chemistry_in_any_atom_order(data):
+    for text in pd.read_csv(data / "folds/Egc.csv").smiles[::4]:
+        assert cell_edges(text) == rdkit_edges(text), text
+        labelled = Chem.MolFromSmiles(text.replace("[*]", "[1*]", 1))
+        assert Polymer(Chem.MolToRandomSmilesVect(labelled, 1, 1)[0]) == Polymer(text)

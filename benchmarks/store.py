@@ -54,3 +54,9 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]
             f"{cell:#.3g}".rstrip(".") if isinstance(cell, float) else str(cell) for cell in row
         )
         print("| " + " | ".join(cells) + " |")
+
+
+def save_figure(figure: Any, path: Path) -> None:
+    with write_atomically(path) as stream:
+        figure.savefig(stream, format="png", dpi=110)
+    print(f"\nThe figure is in {path}.")

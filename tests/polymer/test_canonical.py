@@ -68,5 +68,9 @@ def test_a_divalent_ion_keeps_two_units():
     assert Polymer(calcium).canonical.count("[O-]") == 2
 
 
+def test_a_radical_stays_a_radical():
+    assert "[O]" in Polymer("*CC(*)C(=O)OC1CC(C)(C)N([O])C(C)(C)C1").canonical
+
+
 def test_a_spelling_is_kept():
     assert Polymer(" *CCCC* ").written == "*CCCC*"

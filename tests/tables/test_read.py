@@ -73,7 +73,7 @@ FORMS = {
 def opened(tmp_path):
     def open_content(content, **options):
         (tmp_path / "t").write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(tmp_path / "t", **options)
+        return read_table(tmp_path / "t", Reading(**options))
 
     return open_content
 
@@ -139,6 +139,18 @@ def test_a_sheet_can_be_chosen(opened):
     assert len(opened(workbook(a=SHEET, b=SHEET[:4]), sheet="b")) == 1
 
 
+def test_another_code_page_can_be_named(opened):
+    assert opened("smiles,密度\n*CC*,1\n".encode("gbk"), encoding="gbk").header == [
+        "smiles",
+        "密度",
+    ]
+
+
+def test_a_files_other_columns_give_away_its_decimal_sign(opened):
+    table = opened("smiles\ty\tMn\n*CC*\t0,5\t12.000\n")
+    assert "may be 12 or 12000" in read_numbers(table["Mn"], table.decimal_comma).faults[0]
+
+
 def test_a_file_past_the_limit_is_refused(opened, monkeypatch):
     monkeypatch.setattr(read, "MAX_BYTES", 1_000)
     for content in (CLEAN * 100, gzip.compress(CLEAN.encode() * 100)):
@@ -167,7 +179,9 @@ def test_a_cell_is_never_read_as_another_number(cell):
         (["1,234", "0.5"], False, 1234),
         (["1,234", "0,5"], False, 1.234),
         (["1,234"], True, 1.234),
-        (["1.234"], True, 1.234),
+        (["1.234"], False, 1.234),
+        (["1.234", "0.5"], True, 1.234),
+        (["12.000"], True, np.nan),
         (["1.234,5"], True, 1234.5),
         (["1 234"], False, 1234),
         (["1,234"], False, np.nan),

@@ -60,6 +60,7 @@ def add_reading(parser: ArgumentParser) -> None:
         help="join the first and last main-chain atoms of a SMILES that has no *",
     )
     add("--sheet", help="the sheet of a workbook that has several")
+    add("--encoding", help="of a text file that is not Unicode or Western European, as cp1251")
     add("--strict", action="store_true", help="stop at a bad row")
     add("-j", "--jobs", dest="n_jobs", type=int, metavar="N", help="cores to use (default: all)")
 

@@ -25,7 +25,7 @@ def open_input(data: Any, options: Mapping[str, Any]) -> tuple[Table, Reading]:
     if found := named(data):
         data, options = fetch(found), {**found.options, **options}
     reading = pick(Reading, options)
-    return read_input(data, reading.sheet), reading
+    return read_input(data, reading), reading
 
 
 def open_data(data: Any, target: Any, options: Mapping[str, Any]) -> tuple[Table, Reading, Any]:
@@ -36,4 +36,4 @@ def open_data(data: Any, target: Any, options: Mapping[str, Any]) -> tuple[Table
     if is_word and (hint := nearest(data, catalogue())):
         raise TableError(f"'{data}' is neither a file nor a data set.{hint}")
     reading = pick(Reading, options)
-    return read_table(data, reading.sheet), reading, target
+    return read_table(data, reading), reading, target

@@ -37,7 +37,7 @@ def as_frame(X: Any, titles: list[str] | None = None) -> pd.DataFrame:
 
 def reading(implicit_ends: bool) -> Reading:
     """Rows of X and y must stay aligned, so a bad one is an error."""
-    return Reading(POLYMER, implicit_ends=implicit_ends, strict=True)
+    return Reading(polymer_column=POLYMER, implicit_ends=implicit_ends, strict=True)
 
 
 class TakesPolymers(BaseEstimator):  # type: ignore[misc]

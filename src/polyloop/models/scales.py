@@ -1,5 +1,6 @@
 """Between the user's numbers and the standardised ones that learners see."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,8 +13,13 @@ from polyloop.tables.conditions import Condition
 
 
 def _spread(values: Array) -> float:
-    """The standard deviation, or 1 where it is only rounding error."""
+    """The standard deviation, or 1 if the values are all the same."""
     return float(values.std()) if np.ptp(values) > 0 else 1.0
+
+
+def _check_scale(name: str, mean: float, scale: float) -> None:
+    if not (math.isfinite(mean) and 0 < scale < math.inf):
+        raise TableError(f"The values of '{name}' are too large or too small to work with.")
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,9 @@ class Target:
     mean: float
     scale: float
     per_unit: bool
+
+    def __post_init__(self) -> None:
+        _check_scale(self.name, self.mean, self.scale)
 
     @classmethod
     def of(cls, name: str, values: Array, per_unit: bool) -> "Target":
@@ -49,6 +58,9 @@ class ScaledCondition(Condition):
     scale: float = 1.0
     low: float = 0.0
     high: float = 0.0
+
+    def __post_init__(self) -> None:
+        _check_scale(self.name, self.mean + self.low + self.high, self.scale)
 
     @classmethod
     def fit(cls, condition: Condition, values: Array) -> "ScaledCondition":

@@ -48,6 +48,8 @@ def _oligomer(text: str) -> Oligomer:
         raise PolymerError("a ladder has each of the ends [e], [t], [d] and [g] once, and no *")
     labelled = LADDER_MARKER.sub(lambda end: f"[{LETTERS.index(end[1]) + 1}*]", text)
     mol = parse_smiles(LADDER_MARKER.sub("[*]", text), labelled)
+    if "->" in text or "<-" in text:
+        raise PolymerError("dative bonds are not supported in a ladder")
     unit = OpenUnit.of(mol, False)
     check_markers(unit, len(LETTERS))
     markers = set(markers_of(mol))

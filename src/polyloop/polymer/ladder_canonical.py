@@ -28,8 +28,8 @@ class _Cut:
 def canonical_ladder(oligomer: Oligomer) -> str:
     mol = oligomer.mol
     Chem.AssignStereochemistry(mol, cleanIt=True, force=True)
-    written = Chem.MolToSmiles(oligomer.unit.mol).split(".")
-    ions = Counter(Chem.CanonSmiles(text) for text in written if "*" not in text)
+    loose = sorted(text for text in Chem.MolToSmiles(mol).split(".") if "*" not in text)
+    ions = Counter(loose[:: 2 * oligomer.middle + 1])  # those of one copy
     place = {atom: key for key, atom in oligomer.atom_at.items()}
     ways = [list(_cuts(oligomer, direction)) for direction in (1, -1)]
     starts = [
@@ -114,6 +114,8 @@ def _smallest(
             break
         if rest or set(start.bonds) & set(end.bonds) or any(n % copies for n in ions.values()):
             continue
+        if start.bonds[0][1] == start.bonds[1][1] and end.bonds[0][0] == end.bonds[1][0]:
+            continue  # repeated, both strands would join the same two atoms
         piece = _piece(mol, start.bonds, end.bonds[::turn])
         if _stretch(piece, 2 * copies) == whole:
             swapped = _piece(mol, start.bonds[::-1], end.bonds[::-turn])
@@ -145,4 +147,6 @@ def _stretch(piece: Chem.Mol, copies: int) -> str:
 def _spell(piece: Chem.Mol) -> str:
     """Through text and back, so that nothing perceived on the oligomer has a say."""
     again = Chem.MolFromSmiles(Chem.MolToSmiles(piece, canonical=False), sanitize=False)
+    again.UpdatePropertyCache(strict=False)
+    Chem.AssignRadicals(again)
     return str(Chem.MolToSmiles(again))

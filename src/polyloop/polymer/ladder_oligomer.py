@@ -14,6 +14,7 @@ from polyloop.polymer.zipping import markers_of, zip_markers
 LETTERS = "tegd"  # the markers with isotopes 1 to 4: one strand's head and tail, then the other's
 
 _MARGIN = 24  # heavy atoms on each side of the middle; RDKit's aromatic systems span six rings
+_NOT_AROMATIC = "the ladder's lower-case rings are not aromatic; write their double bonds out"
 _PLACE = "place"  # an atom's number in the unit, plus the unit's size for each copy before
 
 
@@ -50,6 +51,7 @@ class Oligomer:
         except Chem.MolSanitizeException as error:
             raise PolymerError(_fault(unit, text, error)) from None
         if cuts_aromatic_ring:
+            _check_still_aromatic(mol, unit, middle)
             head, tail, other_head, other_tail = _ends(mol)
             mol.RemoveBond(head, other_head)
             mol.RemoveBond(tail, other_tail)
@@ -114,10 +116,19 @@ def _close_end_rings(mol: Chem.RWMol) -> None:
         mol.GetAtomWithIdx(marker).SetIsAromatic(True)
 
 
+def _check_still_aromatic(mol: Chem.Mol, unit: OpenUnit, middle: int) -> None:
+    """Otherwise the places of the double bonds would be RDKit's guess, and not even periodic."""
+    for atom in mol.GetAtoms():
+        copy, number = divmod(atom.GetIntProp(_PLACE), unit.mol.GetNumAtoms())
+        written = unit.mol.GetAtomWithIdx(number)
+        if copy == middle and written.GetIsAromatic() and not atom.GetIsAromatic():
+            raise PolymerError(_NOT_AROMATIC)
+
+
 def _fault(unit: OpenUnit, text: str, error: Chem.MolSanitizeException) -> str:
     if isinstance(error, Chem.AtomValenceException):
         try:
             Chem.Mol(unit.mol).UpdatePropertyCache()
         except Chem.MolSanitizeException as own:
             return chemistry_fault(text, unit.mol, own)
-    return "the ladder's aromatic rings cannot have alternating double bonds; write them out"
+    return _NOT_AROMATIC

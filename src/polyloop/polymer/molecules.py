@@ -1,6 +1,7 @@
 """Finite molecules that stand in for a chain, for methods made for small molecules."""
 
 import re
+from math import ceil
 
 from rdkit import Chem, rdBase
 
@@ -13,6 +14,7 @@ from polyloop.polymer.structure import Homopolymer
 REPRESENTATIONS = ("canonical", "as-written")
 
 _SHORTEST_BACKBONE = 6  # atoms; a vinyl polymer becomes a trimer
+_LARGEST = 300  # atoms; past this Avalon's cost grows as the fifth power, so fewer copies are made
 
 
 def only_homopolymers(user: str, polymer: Polymer) -> str:
@@ -25,13 +27,15 @@ def only_homopolymers(user: str, polymer: Polymer) -> str:
 def molecule(polymer: Polymer, representation: str, capped: bool) -> Chem.Mol:
     """The unit as written, or an oligomer that depends on the chain alone.
 
-    The oligomer repeats the stereo-free canonical unit at least twice, so that it holds the groups
+    The oligomer repeats the stereo-free canonical unit, so that it holds the groups
     that span the wrap bond. Its ends are `*`, or hydrogens if `capped`.
     """
     text = polymer.smiles
     if representation == "canonical":
         unit = canonical_chain(read_smiles(re.sub(r"[@/\\]", "", text)))
-        copies = max(2, -(-_SHORTEST_BACKBONE // (len(read_smiles(unit).path) - 2)))
+        opened = read_smiles(unit)
+        wanted = max(2, ceil(_SHORTEST_BACKBONE / (len(opened.path) - 2)))
+        copies = min(wanted, max(_LARGEST // opened.mol.GetNumHeavyAtoms(), 1))
         text = join([label_ends(unit)] * copies)
     with rdBase.BlockLogs():
         mol = Chem.MolFromSmiles(MARKER.sub("*", text))

@@ -38,6 +38,7 @@ def zip_markers(mol: Chem.Mol, has_stereo: bool = True) -> Chem.Mol:
     zipped.CommitBatchEdit()
     zipped.ClearComputedProps()
     zipped.UpdatePropertyCache(strict=False)
+    Chem.AssignRadicals(zipped)  # or a nitroxide would be written as a hydroxylamine
     if has_stereo and any(bond.GetStereoAtoms() for bond in zipped.GetBonds()):
         for bond in zipped.GetBonds():  # the marks of two pieces may contradict each other
             bond.SetBondDir(Chem.BondDir.NONE)

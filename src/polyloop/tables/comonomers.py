@@ -36,7 +36,7 @@ def find_fractions(table: Table, units: Sequence[int]) -> list[int]:
         fitting = [
             [family[mark] for mark in wanted]
             for stem, family in others.items()
-            if _FRACTION.search(stem) and set(wanted) <= set(family)
+            if wanted and _FRACTION.search(stem) and set(wanted) <= set(family)
         ]
         if len(fitting) > 1:
             listed = ", ".join(shorten(table.header[columns[0]]) for columns in fitting)

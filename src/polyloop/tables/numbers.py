@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,23 +50,28 @@ def _readings(text: str) -> tuple[float | None, float | None]:
     )
 
 
+def decimal_signs(texts: Iterable[str]) -> tuple[bool, bool]:
+    """Whether any text is a number only with a decimal point, and any only with a comma."""
+    kinds = {(point is None, comma is None) for point, comma in map(_readings, set(texts))}
+    return (False, True) in kinds, (True, False) in kinds
+
+
 def read_numbers(column: Column, decimal_comma: bool = False) -> Numbers:
-    """A column's numbers. Its unambiguous cells say how to read the likes of "1,234"."""
+    """A column's numbers. Its plain cells, or else its file's, say how to read "1,234"."""
     texts = list(map(as_text, column))
-    readings = list(map(_readings, texts))
-    typed = [both for both, cell in zip(readings, column, strict=True) if isinstance(cell, str)]
-    points = any(comma is None and point is not None for point, comma in typed)
-    commas = any(point is None and comma is not None for point, comma in typed)
+    points, commas = decimal_signs(cell.strip() for cell in column if isinstance(cell, str))
+    commas |= decimal_comma and not points
     values, faults = np.full(len(texts), np.nan), {}
-    for place, (text, (point, comma)) in enumerate(zip(texts, readings, strict=True)):
+    for place, text in enumerate(texts):
+        point, comma = _readings(text)
         value = comma if point is None else point
         if None not in (point, comma) and point != comma and isinstance(column[place], str):
-            if "," in text and not points and (commas or decimal_comma):
+            if "," in text and commas and not points:
                 value = comma
             elif commas or ("," in text and not points):
                 faults[place] = (
                     f"{shorten(text)} may be {point:g} or {comma:g}; "
-                    "write it with a decimal point and no thousands separator"
+                    "write it with no thousands separator and the file's decimal sign"
                 )
                 continue
         if value is not None and math.isfinite(value):

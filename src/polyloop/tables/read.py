@@ -7,14 +7,16 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from polyloop.errors import TableError, nearest, shorten
 from polyloop.polymer.notation import looks_like_polymer
 from polyloop.polymer.polymer import Polymer
+from polyloop.progress import log
 from polyloop.tables.layout import lay_out, split_text
+from polyloop.tables.numbers import decimal_signs
 from polyloop.tables.table import Column, Table, as_text
 
 MAX_BYTES = 2**30
@@ -32,12 +34,23 @@ TABLE_SUFFIXES = (
 )
 
 
-def read_table(data: Any, sheet: str | None = None) -> Table:
+@dataclass(frozen=True)
+class Opening:
+    """What a file may leave in doubt."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+
+
+_AS_FOUND = Opening()
+
+
+def read_table(data: Any, how: Opening = _AS_FOUND) -> Table:
     """The table in a file ("-" is standard input), a data frame, or a mapping of columns."""
     if isinstance(data, Table):
         return data
     if isinstance(data, str | os.PathLike):
-        return _read_file(os.fspath(data), sheet)
+        return _read_file(os.fspath(data), how)
     if hasattr(data, "iloc") and hasattr(data, "columns"):
         cells = data.astype(object).where(data.notna(), None)
         columns: list[Column] = [cells.iloc[:, n].tolist() for n in range(cells.shape[1])]
@@ -56,7 +69,7 @@ def is_file_name(text: str) -> bool:
     return text == "-" or is_there or text.lower().endswith(TABLE_SUFFIXES)
 
 
-def read_input(data: Any, sheet: str | None = None) -> Table:
+def read_input(data: Any, how: Opening = _AS_FOUND) -> Table:
     """As `read_table`, but one polymer or a sequence of them will do too."""
     if isinstance(data, Polymer) or (isinstance(data, str) and not is_file_name(data)):
         data = [data]
@@ -65,18 +78,18 @@ def read_input(data: Any, sheet: str | None = None) -> Table:
     is_table = isinstance(data, str | Mapping | Table) or hasattr(data, "columns")
     if isinstance(data, Iterable) and not is_table:
         return Table.of({"polymer": [str(p) if isinstance(p, Polymer) else p for p in data]})
-    return read_table(data, sheet)
+    return read_table(data, how)
 
 
-def _read_file(path: str, sheet: str | None) -> Table:
+def _read_file(path: str, how: Opening) -> Table:
     if path == "-":
-        return _unpack(_drain(sys.stdin.buffer, "standard input"), "standard input", sheet)
+        return _unpack(_drain(sys.stdin.buffer, "standard input"), "standard input", how)
     try:
         with open(os.path.expanduser(path), "rb") as stream:
             content = _drain(stream, path)
     except OSError as error:
         raise TableError(f"Cannot read {shorten(path, 200)}: {error.strerror}.") from None
-    return replace(_unpack(content, path, sheet), path=Path(path).expanduser())
+    return replace(_unpack(content, path, how), path=Path(path).expanduser())
 
 
 def _drain(stream: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
@@ -86,27 +99,27 @@ def _drain(stream: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
     return content
 
 
-def _unpack(content: bytes, name: str, sheet: str | None, packed: bool = False) -> Table:
+def _unpack(content: bytes, name: str, how: Opening, packed: bool = False) -> Table:
     """Formats are told by their first bytes, since names often lie."""
     try:
         if content.startswith(b"\x1f\x8b") and not packed:
             inside = _drain(gzip.GzipFile(fileobj=io.BytesIO(content)), name)
-            return _unpack(inside, name, sheet, packed=True)
+            return _unpack(inside, name, how, packed=True)
         if content.startswith(b"PK\x03\x04"):
             archive = zipfile.ZipFile(io.BytesIO(content))
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
                 raise TableError(f"{name} unpacks to more than the limit of 1 GiB.")
             if {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):
-                return _read_workbook(content, name, sheet)
+                return _read_workbook(content, name, how.sheet)
             if not packed:
-                return _unpack(archive.read(_only_table(archive, name)), name, sheet, packed=True)
+                return _unpack(archive.read(_only_table(archive, name)), name, how, packed=True)
     except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
         raise TableError(f"{name} is a damaged or locked archive: {error}.") from None
     if content.startswith(b"\xd0\xcf\x11\xe0"):
-        return _read_workbook(content, name, sheet)
+        return _read_workbook(content, name, how.sheet)
     if content.startswith(b"PAR1"):
         return _read_parquet(content, name)
-    return _read_text(content, name)
+    return _read_text(content, name, how.encoding)
 
 
 def _only_table(archive: zipfile.ZipFile, name: str) -> str:
@@ -123,19 +136,25 @@ def _only_table(archive: zipfile.ZipFile, name: str) -> str:
     return tables[0]
 
 
-def _read_text(content: bytes, name: str) -> Table:
+def _read_text(content: bytes, name: str, encoding: str | None) -> Table:
     from charset_normalizer import from_bytes
 
-    # SMILES looks like noise to the detector, so its test for noise is off.
-    encodings = ["ascii", "utf_8", "utf_16", "cp1252"]
-    found = from_bytes(content, cp_isolation=encodings, threshold=1e9, language_threshold=1).best()
-    text = "\0" if found is None else str(found)
-    if "\0" in text:
+    # On a table's few words, other code pages cannot be told from Western Europe's. And SMILES
+    # looks like noise to the detector, so its test for noise is off.
+    choices = [encoding] if encoding else ["ascii", "utf_8", "utf_16", "cp1252"]
+    found = from_bytes(
+        content, cp_isolation=choices, threshold=1e9, preemptive_behaviour=False
+    ).best()
+    if found is None or "\0" in (text := str(found)):
         raise TableError(
-            f"{name} is not a table in a known format; save it as CSV in UTF-8, Excel or Parquet."
+            f"{name} is not a table in {encoding or 'a known format or encoding'}; save it as CSV "
+            "in UTF-8, Excel or Parquet, or name its encoding, as in --encoding gbk."
         )
+    if found.encoding == "cp1252" and not encoding:
+        log.info("Reading %s as Western European text; if it is not, use --encoding.", name)
     rows, delimiter = split_text(text.removeprefix("\ufeff"), name)
-    return replace(lay_out(rows, name), decimal_comma=delimiter == ";")
+    points, commas = decimal_signs(cell.strip() for row in rows[:200] for cell in row)
+    return replace(lay_out(rows, name), decimal_comma=not points and (commas or delimiter == ";"))
 
 
 def _read_workbook(content: bytes, name: str, sheet: str | None) -> Table:

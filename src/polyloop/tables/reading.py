@@ -13,13 +13,14 @@ from polyloop.progress import log
 from polyloop.tables.comonomers import compose, families, find_fractions
 from polyloop.tables.layout import POLYMER_TITLE
 from polyloop.tables.numbers import is_missing
+from polyloop.tables.read import Opening
 from polyloop.tables.table import Table, as_text
 
 _SAMPLE = 200
 
 
 @dataclass(frozen=True)
-class Reading:
+class Reading(Opening):
     """How to read a table's polymers."""
 
     polymer_column: str | Sequence[str] = ()  # several for the units of a copolymer
@@ -27,14 +28,14 @@ class Reading:
     weight_fractions: bool = False
     architecture: str | None = None  # its words, or the column that holds them
     implicit_ends: bool = False
-    sheet: str | None = None
     strict: bool = False
 
     def texts(self, table: Table) -> tuple[list[str], dict[int, str]]:
         """Each row's polymer as text, and by place the rows that are already known to be bad."""
-        units = list(map(table.find, as_list(self.polymer_column))) or _find_polymers(table)
+        named = list(map(table.find, as_list(self.polymer_column)))
+        units = named or _find_polymers(table)
         faults = {n: table.faults[row] for n, row in enumerate(table.rows) if row in table.faults}
-        if len(units) == 1:
+        if len(units) == 1 and (named or not find_fractions(table, units)):
             if self.fraction_column or self.weight_fractions or self.architecture:
                 raise TableError(
                     "Fractions and an architecture apply to a copolymer whose units are in "
@@ -86,7 +87,7 @@ def _find_polymers(table: Table) -> list[int]:
         counts = [sum(map(test, cells)) for cells in samples]
         if test is not looks_like_structure and titled:  # an ID may be "PS", or a molecule
             counts = [n in titled for n in range(len(counts))]
-        if rivals := [n for n, count in enumerate(counts) if 2 * count > max(counts)]:
+        if rivals := [n for n, count in enumerate(counts) if 10 * count > max(counts)]:
             break
     else:
         raise TableError(

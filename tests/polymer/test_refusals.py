@@ -33,6 +33,7 @@ MORE = {
     "*" + "C" * 1_001 + "*": "1,001 heavy atoms; the limit is 1,000",
     "*" + "C1CC1" * 300 + "*": "limit of 250",
     "C" * 10**6: "the limit is 20,000",
+    "*CC(*)C2" + "c1ccc(cc1)" * 11 + "C2": "1,000 ways round",
     "polystyrine": "did you mean 'polystyrene'",
     "PEI": "ambiguous",
     "*CC*~0": "degree of polymerization",

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import rdkit
+
 from polyloop import __version__
 from polyloop.datasets.resolve import open_data
 from polyloop.models.learner import Run
@@ -42,6 +44,7 @@ def train(
     source = table.path.name if table.path else table.name
     facts = {
         "polyloop": __version__,
+        "rdkit": rdkit.__version__,
         "data": source,
         "rows": len(rows),
         "left_out": len(rows.left_out),

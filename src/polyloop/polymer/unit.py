@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 from rdkit import Chem
 from rdkit.Chem.rdMolDescriptors import GetConnectivityInvariants
 
+from polyloop.errors import PolymerError
 from polyloop.polymer.geometry import geometries
 from polyloop.polymer.smiles import OpenUnit
 from polyloop.polymer.splice import with_stereo
 
+_MAX_CYCLES = 1_000
 _KINDS: dict[int, bytes] = {}
 
 
@@ -61,6 +63,11 @@ class Unit:
             unit = OpenUnit.of(bare, unit.has_geometry)
         mol, size = unit.mol, unit.mol.GetNumAtoms()
         rings = mol.GetRingInfo().AtomRings()
+        if len(rings) > _MAX_CYCLES:
+            raise PolymerError(
+                f"there are over {_MAX_CYCLES:,} ways round the unit's rings, which is the limit; "
+                "each ring within a macrocycle doubles them"
+            )
 
         ring_size, on_backbone, system = [0] * size, [0] * size, list(range(size))
         for ring in sorted(rings, key=len, reverse=True):

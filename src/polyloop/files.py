@@ -22,7 +22,8 @@ def check_destination(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
         raise PolyloopError(f"Cannot write {path}: there is no folder {path.parent}.")
     if not os.access(path if path.exists() else path.parent, os.W_OK):
         raise PolyloopError(f"Cannot write {path}: permission denied.")
-    if path.exists() and any(os.path.exists(other) and path.samefile(other) for other in inputs):
+    inputs = ["/dev/stdin" if other == "-" else other for other in inputs]
+    if path.is_file() and any(os.path.exists(other) and path.samefile(other) for other in inputs):
         raise PolyloopError(f"The output {path} would overwrite an input; choose another name.")
 
 

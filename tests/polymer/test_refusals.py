@@ -81,7 +81,8 @@ def test_a_unit_at_the_limit_is_read():
     ],
 )
 def test_implicit_ends(text, marked):
-    assert Polymer(text, implicit_ends=True) == Polymer(marked)
+    polymer = Polymer(text, implicit_ends=True)
+    assert polymer == Polymer(str(polymer)) == Polymer(marked)
 
 
 TOKENS = [

@@ -6,7 +6,7 @@ from functools import cached_property
 from polyloop.errors import PolymerError, shorten
 from polyloop.polymer.chain import Chain
 from polyloop.polymer.composition import write_composition
-from polyloop.polymer.notation import read_structure
+from polyloop.polymer.notation import looks_like_polymer, read_structure
 from polyloop.polymer.structure import Homopolymer, Structure
 
 
@@ -32,6 +32,9 @@ class Polymer:
         elif isinstance(text, str):
             self.written = str(text).strip()
             self.structure = read_structure(self.written, implicit_ends)
+            if implicit_ends and not looks_like_polymer(self.written):  # let it read back alone
+                marked = getattr(self.structure, "smiles", None) or self.canonical
+                self.written = marked + "".join(self.written.partition("~")[1:])
         else:
             raise PolymerError(f"a polymer is given as text, and {shorten(str(text))} is none")
 

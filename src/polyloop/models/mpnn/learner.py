@@ -1,5 +1,6 @@
 """The network as a learning method."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -50,6 +51,9 @@ class Network(Learner[NetworkSettings]):
                 "Training a network needs PyTorch: pip install torch, or install polyloop's "
                 "train extra. Prediction does not need it."
             )
+        # OpenMP's idle threads spin for so long that two trainings on two cores take ten times
+        # as long. It reads this once, when PyTorch is imported.
+        os.environ.setdefault("GOMP_SPINCOUNT", "5000")
         from polyloop.models.mpnn.training import descend
 
         return (cls(settings, w) for w in descend(inputs, conditions, values, settings, run))

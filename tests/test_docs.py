@@ -1,0 +1,35 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from polyloop import Polymer
+from polyloop.polymer.names import listed
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_python_page_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for block in re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.S
+    ):
+        exec(block, names)
+    assert len(names["scores"]) == 2
+
+
+def test_the_copolymers_and_the_count_of_names_on_the_polymer_page():
+    page = (ROOT / "docs/polymers.md").read_text("utf-8")
+    examples = re.findall(r"^\| `(.* \+ .*?)` \|", page, re.M)
+    assert len(set(map(Polymer, examples))) == len(examples) - 1 > 4
+    assert f"the {len(listed()['polymers'])} named" in page
+
+
+@pytest.mark.parametrize(
+    "page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda p: p.name
+)
+def test_links_lead_somewhere(page):
+    text = re.sub(r"`[^`]*`", "", page.read_text("utf-8"))
+    for target in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", text):
+        assert (page.parent / target).exists()

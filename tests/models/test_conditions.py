@@ -43,6 +43,16 @@ def test_the_model_asks_for_its_conditions(model):
         assert cause in error
 
 
+def test_a_category_of_left_out_rows_alone_is_not_accepted():
+    rows = {
+        "polymer": ["PE", "PP", "PS", "*C~C*"],
+        "form": ["film", "fibre", "foam", "gel"],
+        "y": [1, 2, "", 4],
+    }
+    model = polyloop.train(rows, "y", feature_column="form", epochs=1)
+    assert [each.levels for each in model.conditions] == [("fibre", "film")]
+
+
 def test_the_degree_of_polymerization_is_a_condition():
     lengths = np.geomspace(2, 2_000, 30).round()
     rows = {"polymer": [f"[*:1]CC[*:2]|1|<1-2:1:1~{n:g}" for n in lengths], "y": np.log(lengths)}

@@ -10,11 +10,12 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from polyloop.arrays import Array
 from polyloop.errors import TableError
 from polyloop.jobs.train import train
 from polyloop.models.model import Model
 from polyloop.models.mpnn.settings import NetworkSettings as Defaults
-from polyloop.tables.annotate import Array, Job
+from polyloop.tables.annotate import Job
 from polyloop.tables.read import read_table
 from polyloop.tables.reading import Reading
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from sklearn.base import RegressorMixin
 
+from polyloop.arrays import Array
 from polyloop.estimators.base import Trained, TrainedNetwork
 from polyloop.models.model import Model
-from polyloop.tables.annotate import Array
 
 
 class _Regressor(RegressorMixin, Trained):  # type: ignore[misc]

@@ -7,10 +7,11 @@ from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from polyloop.arrays import Array
 from polyloop.estimators.base import POLYMER, TakesPolymers, TrainedNetwork, as_frame, reading
 from polyloop.features.catalogue import feature_set
 from polyloop.models.model import Model
-from polyloop.tables.annotate import Array, annotate
+from polyloop.tables.annotate import annotate
 from polyloop.tables.read import read_table
 
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from polyloop.arrays import Array
 from polyloop.datasets.resolve import open_data
 from polyloop.errors import PolyloopError
 from polyloop.evaluation.results import Evaluation, Trial
 from polyloop.evaluation.scores import score
 from polyloop.evaluation.splits import Split, by_column, k_fold, monte_carlo, number_groups
-from polyloop.graph.topology import Array
 from polyloop.models.learner import Run
 from polyloop.models.methods import DEFAULT_METHOD, learner_type, objection
 from polyloop.models.model import Samples

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from polyloop.arrays import Array
 from polyloop.evaluation.scores import Scores, average
 from polyloop.evaluation.splits import Split
 from polyloop.files import PathLike
-from polyloop.graph.topology import Array
 from polyloop.tables.annotate import Annotated
 from polyloop.tables.measurements import Measurements
 from polyloop.tables.table import Column, Table

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from polyloop.graph.topology import Array
+from polyloop.arrays import Array
 
 Scores = dict[str, float | None]
 

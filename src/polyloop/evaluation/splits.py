@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from polyloop.arrays import Array
 from polyloop.errors import PolyloopError, TableError
-from polyloop.graph.topology import Array
 from polyloop.progress import log
 from polyloop.tables.numbers import is_missing
 from polyloop.tables.table import Table, as_text, fold

@@ -6,8 +6,8 @@ import numpy as np
 from rdkit import rdBase
 from rdkit.Chem import Descriptors
 
+from polyloop.arrays import Array
 from polyloop.features.feature_set import FeatureSet
-from polyloop.graph.topology import Array
 from polyloop.polymer.molecules import molecule
 from polyloop.polymer.polymer import Polymer
 

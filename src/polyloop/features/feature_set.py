@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
-from polyloop.graph.topology import Array
 from polyloop.parallel import chunks, side_by_side
 from polyloop.polymer.molecules import REPRESENTATIONS, only_homopolymers
 from polyloop.polymer.polymer import Polymer

@@ -7,8 +7,8 @@ import numpy as np
 from rdkit import Chem, DataStructs
 from rdkit.Avalon import pyAvalonTools
 
+from polyloop.arrays import Array
 from polyloop.features.feature_set import FeatureSet
-from polyloop.graph.topology import Array
 from polyloop.polymer.molecules import molecule
 from polyloop.polymer.polymer import Polymer
 

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from polyloop.graph.topology import Array, Topology, close
+from polyloop.arrays import Array
+from polyloop.graph.topology import Topology, close
 from polyloop.polymer.chain import Chain
 from polyloop.polymer.elements import OUTER_ELECTRONS, VALENCE
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from polyloop.graph.topology import Array
+from polyloop.arrays import Array
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _RESOLUTION = 2.0**30  # real numbers closer than its inverse are one

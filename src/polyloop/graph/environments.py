@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from polyloop.arrays import Array
 from polyloop.graph.cell import Cell
 from polyloop.graph.colours import colour_of, distinct, pool
-from polyloop.graph.topology import Array
 
 
 @dataclass(frozen=True)

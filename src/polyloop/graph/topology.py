@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from polyloop.arrays import Array
 from polyloop.polymer.chain import Chain
-
-Array = NDArray[Any]
 
 
 @dataclass(frozen=True)

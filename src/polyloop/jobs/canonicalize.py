@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from polyloop.arrays import Array
 from polyloop.datasets.resolve import open_input
 from polyloop.options import check_known
 from polyloop.polymer.polymer import Polymer
-from polyloop.tables.annotate import Annotated, Array, Job, annotate
+from polyloop.tables.annotate import Annotated, Job, annotate
 from polyloop.tables.reading import Reading
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from polyloop.arrays import Array
 from polyloop.datasets.resolve import open_input
 from polyloop.errors import PolyloopError
 from polyloop.features.catalogue import feature_set
@@ -12,7 +13,7 @@ from polyloop.files import PathLike
 from polyloop.jobs.predict import opened
 from polyloop.models.model import Model
 from polyloop.options import check_known
-from polyloop.tables.annotate import Array, annotate
+from polyloop.tables.annotate import annotate
 from polyloop.tables.reading import Reading
 from polyloop.tables.table import Table
 

@@ -5,7 +5,7 @@ from typing import Any
 import lightgbm
 import numpy as np
 
-from polyloop.graph.topology import Array
+from polyloop.arrays import Array
 
 STEP = 256  # features dropped between two fits
 

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from polyloop.arrays import Array
 from polyloop.features.descriptors import DESCRIPTORS
-from polyloop.graph.topology import Array
 from polyloop.models.learner import Parts, Run
 from polyloop.models.molecular import MolecularLearner, MolecularSettings
 from polyloop.models.trees import Trees

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from polyloop.graph.topology import Array
+from polyloop.arrays import Array
 from polyloop.models.learner import Learner, Parts, Run
 from polyloop.models.mpnn.batch import Batch
 from polyloop.models.mpnn.learner import Network

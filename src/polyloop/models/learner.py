@@ -8,8 +8,8 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
+from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
-from polyloop.graph.topology import Array
 from polyloop.polymer.polymer import Polymer
 
 Parts = Mapping[str, Array | str]

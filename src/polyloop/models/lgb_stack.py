@@ -9,8 +9,8 @@ import joblib
 import lightgbm
 import numpy as np
 
+from polyloop.arrays import Array
 from polyloop.features.fingerprints import BITS, KINDS, fingerprints
-from polyloop.graph.topology import Array
 from polyloop.models.elimination import boost, eliminate
 from polyloop.models.learner import Parts, Run
 from polyloop.models.molecular import MolecularLearner, MolecularSettings

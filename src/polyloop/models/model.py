@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
 from polyloop.files import PathLike
-from polyloop.graph.topology import Array
 from polyloop.models.learner import Learner
 from polyloop.models.methods import objection
 from polyloop.models.mpnn.learner import Network

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from polyloop.arrays import Array
 from polyloop.errors import ModelFileError
 from polyloop.files import PathLike, write_atomically
-from polyloop.graph.topology import Array
 from polyloop.models.methods import METHODS, learner_type
 from polyloop.models.model import Model
 from polyloop.models.scales import ScaledCondition, Target

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from polyloop.arrays import Array
 from polyloop.features.feature_set import FeatureSet
-from polyloop.graph.topology import Array
 from polyloop.models.learner import Learner, Settings
 from polyloop.polymer.molecules import REPRESENTATIONS
 from polyloop.polymer.polymer import Polymer

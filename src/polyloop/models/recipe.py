@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from polyloop.graph.topology import Array
+from polyloop.arrays import Array
 from polyloop.models.learner import Run, Settings
 from polyloop.models.methods import learner_type
 from polyloop.models.model import Model, Samples

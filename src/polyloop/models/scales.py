@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from polyloop.arrays import Array
 from polyloop.errors import TableError
-from polyloop.graph.topology import Array
 from polyloop.tables.conditions import Condition
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from polyloop.graph.topology import Array
+from polyloop.arrays import Array
 from polyloop.models.learner import Parts, Run
 
 TREES = 500

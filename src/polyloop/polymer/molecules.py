@@ -32,7 +32,7 @@ def molecule(polymer: Polymer, representation: str, capped: bool) -> Chem.Mol:
     """
     text = polymer.smiles
     if representation == "canonical":
-        unit = canonical_chain(read_smiles(re.sub(r"[@/\\]", "", text)))
+        unit = canonical_chain(read_smiles(re.sub(r"@[A-Z]{2}\d+|[@/\\]", "", text)))
         opened = read_smiles(unit)
         wanted = max(2, ceil(_SHORTEST_BACKBONE / (len(opened.path) - 2)))
         copies = min(wanted, max(_LARGEST // opened.mol.GetNumHeavyAtoms(), 1))

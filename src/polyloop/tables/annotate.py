@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
+from polyloop.arrays import Array
 from polyloop.parallel import chunks, side_by_side
 from polyloop.polymer.polymer import Polymer
 from polyloop.progress import log
@@ -18,7 +18,6 @@ from polyloop.tables.table import Table
 if TYPE_CHECKING:
     import pandas as pd
 
-Array = NDArray[Any]
 
 MAX_MESSAGES = 200  # the error column has the rest
 

@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from polyloop.arrays import Array
 from polyloop.errors import TableError, nearest, shorten
 from polyloop.polymer.notation import split_length
 from polyloop.tables.numbers import is_missing, is_number, read_numbers
 from polyloop.tables.table import Column, Table, as_text, fold
-
-Array = NDArray[Any]
 
 MAX_CATEGORIES = 100
 LENGTH = "Xn"  # the degree of polymerization
@@ -28,7 +26,7 @@ class Condition:
     @classmethod
     def of(cls, name: str, column: Column) -> "Condition":
         """Numbers if most cells are numbers, so that a stray ">300" is a bad cell and no level."""
-        filled = [text for text in map(as_text, column) if not is_missing(text)]
+        filled = [text for text in map(as_text, column) if not _is_gap(text)]
         if 2 * sum(map(is_number, filled)) >= len(filled):
             return cls(name)
         levels = {fold(text) for text in map(as_text, column) if not _is_gap(text)}

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from polyloop.arrays import Array
 from polyloop.errors import TableError
 from polyloop.options import as_list
 from polyloop.polymer.polymer import Polymer
@@ -17,8 +18,6 @@ from polyloop.tables.numbers import read_numbers
 from polyloop.tables.reading import Reading
 from polyloop.tables.table import Table, as_text
 from polyloop.tables.where import keep_where
-
-Array = NDArray[Any]
 
 
 @dataclass(frozen=True)
@@ -79,62 +78,67 @@ def read_measurements(
     table = keep_where(table, as_list(selection.where))
 
     texts, causes = reading.texts(table)
-    columns = [table[name] for name in features if name != LENGTH]
-    if LENGTH in features or any("~" in text for text in texts):
-        features = [*(name for name in features if name != LENGTH), LENGTH]
-        columns.append(lengths(table, texts))
-    conditions = list(map(Condition.of, features, columns))
-    levels, lacking = read_conditions(conditions, columns, len(table), table.decimal_comma)
-    numbers = [read_numbers(table[name], table.decimal_comma) for name in targets]
-    values = np.column_stack([column.values for column in numbers])
-    starts = range(0, len(texts), 2_000)
-    parsed = [
-        p
-        for n in track(starts, "Reading", len(starts))
-        for p in reading.parse(texts[n : n + 2_000])
-    ]
+    parsed: list[Polymer | str] = []
+    for start in track(starts := range(0, len(texts), 2_000), "Reading", len(starts)):
+        parsed += reading.parse(texts[start : start + 2_000])
+    polymers = {place: each for place, each in enumerate(parsed) if isinstance(each, Polymer)}
+    if LENGTH not in features and any("~" in texts[place] for place in polymers):
+        features.append(LENGTH)
+    values, bad_cells = _read_targets(table, targets)
+    lacking = _read_features(table, texts, features)[2]
 
-    polymers, places, faults, left_out = [], [], [], []
+    places, faults, left_out = [], [], []
     for place, polymer in enumerate(parsed):
-        cells = [
-            f"for {name}, {column.faults[place]}"
-            for name, column in zip(targets, numbers, strict=True)
-            if place in column.faults
-        ]
         has_value = not np.isnan(values[place]).all()
         cause = causes.get(place) or (polymer if isinstance(polymer, str) else "")
-        if isinstance(polymer, Polymer) and has_value:
-            cause = cause or lacking.get(place) or objection(polymer)
-        found = [
-            Fault(table.rows[place], texts[place], each) for each in ([cause] if cause else cells)
-        ]
+        if has_value and not cause:
+            cause = lacking.get(place) or objection(polymers[place])
+        fault = partial(Fault, table.rows[place], texts[place])
+        found = list(map(fault, [cause] if cause else bad_cells[place]))
         faults += found
-        if isinstance(polymer, Polymer) and has_value and not cause:
-            polymers.append(polymer)
+        if has_value and not cause:
             places.append(place)
         else:  # a gap in a sparse table is no mistake, so it is counted and gets no line
-            left_out += found[:1] or [Fault(table.rows[place], texts[place], "no target value")]
+            left_out += found[:1] or [fault("no target value")]
     report(table.name, faults, reading.strict)
     if left_out:
-        log.warning(
-            "Left out %s of %s rows: %s.", f"{len(left_out):,}", f"{len(table):,}", tally(left_out)
-        )
+        log.warning(f"Left out {len(left_out):,} of {len(table):,} rows: %s.", tally(left_out))
     for name, count in zip(targets, (~np.isnan(values[places])).sum(axis=0), strict=True):
         if count < 2:
             raise TableError(f"{table.name} has {count} usable values of '{name}'; too few.")
 
-    scaled = np.isin(targets, per_unit)
+    conditions, levels, _ = _read_features(table, texts, features, places)
     kept = Measurements(
-        polymers,
-        values[places],
-        targets,
-        scaled,
-        conditions,
-        levels[places],
-        table.take(places),
-        left_out,
+        polymers=[polymers[place] for place in places],
+        values=values[places],
+        targets=targets,
+        per_unit=np.isin(targets, per_unit),
+        conditions=conditions,
+        levels=levels[places],
+        table=table.take(places),
+        left_out=left_out,
     )
     return _merge_replicates(kept, apart) if selection.replicates == "median" else kept
+
+
+def _read_targets(table: Table, targets: list[str]) -> tuple[Array, list[list[str]]]:
+    """(rows, targets), and for each row what is wrong with its cells."""
+    columns = [read_numbers(table[name], table.decimal_comma) for name in targets]
+    faults: list[list[str]] = [[] for _ in range(len(table))]
+    for name, column in zip(targets, columns, strict=True):
+        for place, cause in column.faults.items():
+            faults[place].append(f"for {name}, {cause}")
+    return np.column_stack([column.values for column in columns]), faults
+
+
+def _read_features(
+    table: Table, texts: list[str], names: list[str], kept: list[int] | None = None
+) -> tuple[list[Condition], Array, dict[int, str]]:
+    """The conditions, their values and the rows' faults. Categories are those of `kept` rows."""
+    columns = [lengths(table, texts) if name == LENGTH else table[name] for name in names]
+    seen = columns if kept is None else [[column[n] for n in kept] for column in columns]
+    conditions = list(map(Condition.of, names, seen))
+    return conditions, *read_conditions(conditions, columns, len(table), table.decimal_comma)
 
 
 def unit_sizes(polymers: Sequence[Polymer], per_unit: Array) -> Array:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
+from polyloop.arrays import Array
 from polyloop.graph.cell import build_cell
 from polyloop.graph.environments import refine
-from polyloop.graph.topology import Array
 from polyloop.models.mpnn.encoding import encode_atoms, encode_edges
 from polyloop.polymer.chain import Chain
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
+from polyloop.arrays import Array
 from polyloop.graph.cell import Cell
-from polyloop.graph.topology import Array
 from polyloop.polymer.elements import ELEMENTS, MASS, OUTER_ELECTRONS
 
 

@@ -8,8 +8,8 @@ from typing import Self
 
 import numpy as np
 
+from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
-from polyloop.graph.topology import Array
 from polyloop.models.learner import Learner, Parts, Run
 from polyloop.models.mpnn.batch import Batch
 from polyloop.models.mpnn.network import describe, forward, weight_shapes

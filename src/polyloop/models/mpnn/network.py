@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyloop.graph.topology import Array
+from polyloop.arrays import Array
 from polyloop.models.mpnn.encoding import ATOM_FEATURES, EDGE_FEATURES
 
 Tensor = Any  # a NumPy array or a PyTorch tensor

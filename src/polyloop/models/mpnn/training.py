@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch.optim.adam import adam
 
+from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
-from polyloop.graph.topology import Array
 from polyloop.models.learner import Run
 from polyloop.models.mpnn.batch import Batch
 from polyloop.models.mpnn.network import forward, initial_weights, weight_shapes
@@ -27,7 +27,7 @@ def descend(
     rows, targets = values.shape
     shapes = weight_shapes(settings.width, settings.hidden_layers, conditions.shape[1], targets)
     start = initial_weights(shapes, random)
-    _silence_unseen(start, table)
+    _silence_unseen(start, table, conditions)
     weights = {
         name: torch.tensor(array, device=device, requires_grad=True)
         for name, array in start.items()
@@ -53,10 +53,11 @@ def descend(
         yield reached
 
 
-def _silence_unseen(weights: dict[str, Array], table: Batch) -> None:
+def _silence_unseen(weights: dict[str, Array], table: Batch, conditions: Array) -> None:
     """A feature that no training polymer has is never trained: let it add nothing, not noise."""
     for name, layer in (("edge_input", table.layers[0]), ("atom_input", table.layers[-2])):
         weights[name] *= np.isin(np.arange(len(weights[name])), layer.indices)[:, None]
+    weights["hidden_0"][len(weights["atom_message"]) :] *= conditions.T.any(axis=1, keepdims=True)
 
 
 def _learning_rates(peak: float, steps: int) -> list[float]:

@@ -61,11 +61,13 @@ def chemprop_program(folder: Path) -> Path:
     return program
 
 
-def run_jobs(folder: Path, form: str, train: list, predict: list) -> tuple[list[Cost], float]:
+def run_jobs(
+    folder: Path, form: str, train: list, predict: list, runs: int = 1
+) -> tuple[list[Cost], float]:
     """The cost of each job, and the model's RMSE on held-out rows. Commands end before a file."""
     costs = [
         measure([*train, f"train-{form}.csv"], folder),
-        measure([*predict, f"many-{form}.csv"], folder),
+        median_cost([*predict, f"many-{form}.csv"], folder, runs),
         median_cost([*predict, f"one-{form}.csv"], folder, runs=3),
     ]
     measure([*predict, f"test-{form}.csv"], folder)
@@ -88,7 +90,7 @@ def main() -> None:
     ours, epochs = [sys.executable, "-m", "polyloop"], ["--epochs", given.epochs]
     train = [*ours, "train", "--target", "bandgap_chain", *epochs, "-o", "model"]
     predict = [*ours, "predict", "--model", "model", "-o", "out.csv"]
-    results = {"polyloop": run_jobs(folder, "bare", train, predict)}
+    results = {"polyloop": run_jobs(folder, "bare", train, predict, runs=3)}
     for form, cuik in product(FORMS, (False, True)):
         shared = ["--batch-size", 50, *["--use-cuikmolmaker-featurization"] * cuik]
         train = [chemprop, "train", *NETWORK.split(), *epochs, *shared, "--split-sizes", 1, 0, 0]

@@ -26,7 +26,7 @@ PUBLISHED = {
 
 def main() -> None:
     parser = store.parser(__doc__)
-    parser.add_argument("--clean-splits", type=int, default=5, help="at each size; twice at 80/20")
+    parser.add_argument("--clean-splits", type=int, default=3, help="at each size; twice at 80/20")
     given = parser.parse_args()
     counts = {
         (protocol, size): count

@@ -1,6 +1,8 @@
 """Cutting work into chunks and spreading it over the cores."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from typing import TypeVar
 
 from polyloop.errors import PolyloopError
@@ -8,6 +10,8 @@ from polyloop.progress import track
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 def chunks(sizes: Iterable[int], budget: int) -> list[slice]:
@@ -39,7 +43,39 @@ def side_by_side(
         import joblib
 
         workers = min(joblib.effective_n_jobs(n_jobs), len(tasks))
-        with joblib.parallel_config("loky", inner_max_num_threads=1):
-            pool = joblib.Parallel(workers, return_as="generator", batch_size=1, max_nbytes=None)
-        results = pool(joblib.delayed(function)(task) for task in tasks)
+        if workers > 1:
+            results = (_with_helpers if brief else _in_workers)(function, tasks, workers)
     return track(results, description, len(tasks))
+
+
+def _in_workers(function: Callable[[T], R], tasks: Sequence[T], workers: int) -> Iterator[R]:
+    """Long tasks: this process only hands them out, so that no worker waits for its next."""
+    import joblib
+
+    with joblib.parallel_config("loky", inner_max_num_threads=1):
+        pool = joblib.Parallel(workers, return_as="generator", batch_size=1, max_nbytes=None)
+    yield from pool(joblib.delayed(function)(task) for task in tasks)
+
+
+def _with_helpers(function: Callable[[T], R], tasks: Sequence[T], workers: int) -> Iterator[R]:
+    """Brief tasks: this process is one of the workers, which saves its memory and its start."""
+    from joblib.externals.loky import ProcessPoolExecutor
+    from threadpoolctl import threadpool_limits
+
+    pool = ProcessPoolExecutor(workers - 1, env=dict.fromkeys(_THREAD_COUNTS, "1"))
+    pending: deque[Future[R]] = deque()
+    try:
+        with threadpool_limits(1):
+            for place, task in enumerate(tasks):
+                # Each helper has a second task waiting, until too few are left to share out.
+                room = min(2 * (workers - 1), len(tasks) - place)
+                if sum(not future.done() for future in pending) < room:
+                    pending.append(pool.submit(function, task))
+                else:
+                    pending.append(Future())
+                    pending[-1].set_result(function(task))
+                while pending and pending[0].done():
+                    yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+    finally:
+        pool.shutdown()

@@ -76,7 +76,8 @@ def mark_implicit_ends(text: str) -> str:
 
 def label_ends(text: str) -> str:
     """The first marker as `[1*]`, and the second as `[2*]`."""
-    return MARKER.sub("[2*]", text).replace("[2*]", "[1*]", 1)
+    labelled = MARKER.sub("[2*]", text) if "[" in text else text.replace("*", "[2*]")
+    return labelled.replace("[2*]", "[1*]", 1)
 
 
 def read_smiles(text: str) -> OpenUnit:

@@ -35,6 +35,7 @@ def test_no_two_entries_share_a_name_or_a_chain():
         ("alternating: [Lr]OCC[Th] + [Th]C(=O)N[Lr]", "*CCOC(=O)N*"),
         ("{[][$]CC(c1ccccc1)[$][]}", "PS"),
         ("{[$]CC[$]}", "PE"),
+        ("30% {[][$]CC[$][]} + 70% {[][<]CCO[>][]}", "30% PE + 70% PEO"),
         ("CO{[>][<]CCO[>][<]}[H]", "PEO"),
         ("{[][$]CC[$];[$][H],[$]C[]}", "PE"),
         ("{[][<]C(=O)CCCCC(=O)[<],[>]NCCCCCCN[>][]}", "nylon 66"),

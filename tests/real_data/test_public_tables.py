@@ -20,14 +20,11 @@ def test_the_band_gap_file_trains_as_it_is(data, run):
     assert saturated > conjugated + 2
 
 
-def test_the_network_meets_its_target_on_the_band_gap_folds(data):
-    result = polyloop.evaluate(data / "folds/Egc.csv", "Egc", "mpnn", fold_column="fold")
-    assert result.summary()["targets"]["Egc"]["rmse"] <= 0.46
-
-
-def test_lgb_stack_meets_its_target_on_the_band_gap_folds(data):
-    result = polyloop.evaluate(data / "folds/Egc.csv", "Egc", "lgb-stack", fold_column="fold")
-    assert result.summary()["targets"]["Egc"]["rmse"] <= 0.48
+@pytest.mark.parametrize(("method", "target"), [("mpnn", 0.46), ("lgb-stack", 0.48)])
+def test_a_method_meets_its_target_on_the_band_gap_folds(method, target, data):
+    result = polyloop.evaluate(data / "folds/Egc.csv", "Egc", method, fold_column="fold")
+    print(result)
+    assert result.summary()["targets"]["Egc"]["rmse"] <= target
 
 
 @pytest.mark.parametrize("name", sorted(set(catalogue()) - {"smipoly", "romp"}))

@@ -36,6 +36,8 @@ KINDS: dict[str, Callable[[Chem.Mol], Array]] = {
 
 def _fingerprint(kinds: tuple[str, ...], polymer: Polymer, representation: str) -> Array:
     mol = molecule(polymer, representation, capped=False)
+    # Avalon reads a mol block, for which RDKit would lay out coordinates that it never uses.
+    mol.AddConformer(Chem.Conformer(mol.GetNumAtoms()))
     return np.concatenate([KINDS[kind](mol) for kind in kinds])
 
 

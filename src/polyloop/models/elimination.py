@@ -18,7 +18,7 @@ def boost(
         "seed": seed,
         "num_threads": 1,
         "deterministic": True,
-        "force_col_wise": True,
+        "force_row_wise": True,
         "verbose": -1,
     }
     # LightGBM's 20 rows to a leaf would allow no split in a small table.

@@ -14,7 +14,7 @@ from polyloop.polymer.structure import Homopolymer
 REPRESENTATIONS = ("canonical", "as-written")
 
 _SHORTEST_BACKBONE = 6  # atoms; a vinyl polymer becomes a trimer
-_LARGEST = 300  # atoms; past this Avalon's cost grows as the fifth power, so fewer copies are made
+_LARGEST = 300  # atoms; some descriptors cost the cube of the size, so fewer copies are made
 
 
 def only_homopolymers(user: str, polymer: Polymer) -> str:

@@ -42,15 +42,19 @@ def read_structure(text: str, implicit_ends: bool) -> Structure:
         )
     if "|" in text and " |" not in text:
         return read_weighted(text)
-    if "{" in text:
-        return read_bigsmiles(text)
     if " " in text and is_composition(text):
         return read_composition(text, partial(_comonomer_smiles, implicit_ends=implicit_ends))
+    if "{" in text:
+        return read_bigsmiles(text)
     smiles = _smiles(text, implicit_ends)
     return Ladder.read(smiles) if LADDER_MARKER.search(smiles) else Homopolymer.read(smiles)
 
 
 def _comonomer_smiles(text: str, implicit_ends: bool) -> str:
+    if "{" in text:
+        if not isinstance(structure := read_bigsmiles(text), Homopolymer):
+            raise PolymerError("a copolymer cannot be a comonomer")
+        return structure.smiles
     smiles = _smiles(text, implicit_ends)
     if LADDER_MARKER.search(smiles):
         raise PolymerError("a ladder cannot be a comonomer")

@@ -94,9 +94,13 @@ def _read_file(path: str, how: Opening) -> Table:
 
 def _drain(stream: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
     content = stream.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise TableError(f"{name} holds more than the limit of 1 GiB; split it into parts.")
+    _check_size(len(content), name)
     return content
+
+
+def _check_size(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise TableError(f"{name} holds more than the limit of 1 GiB; split it into parts.")
 
 
 def _unpack(content: bytes, name: str, how: Opening, packed: bool = False) -> Table:
@@ -107,8 +111,7 @@ def _unpack(content: bytes, name: str, how: Opening, packed: bool = False) -> Ta
             return _unpack(inside, name, how, packed=True)
         if content.startswith(b"PK\x03\x04"):
             archive = zipfile.ZipFile(io.BytesIO(content))
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise TableError(f"{name} unpacks to more than the limit of 1 GiB.")
+            _check_size(sum(member.file_size for member in archive.infolist()), name)
             if {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):
                 return _read_workbook(content, name, how.sheet)
             if not packed:
@@ -196,7 +199,10 @@ def _read_parquet(content: bytes, name: str) -> Table:
     from pyarrow import parquet
 
     try:
-        stored = parquet.ParquetFile(pa.BufferReader(content)).read()
+        file = parquet.ParquetFile(pa.BufferReader(content))
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        _check_size(sum(group.total_byte_size for group in groups), name)
+        stored = file.read()
     except (pa.ArrowException, OSError) as error:
         raise TableError(f"{name} is a damaged Parquet file: {error}") from None
     columns: list[Column] = [column.to_pylist() for column in stored.columns]

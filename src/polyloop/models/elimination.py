@@ -34,10 +34,11 @@ def eliminate(features: Array, values: Array, keep: int, seed: int) -> Array:
     away. So all rounds that would drop only those are made at once, with no fit between them.
     """
     # Of equal columns a tree uses only the first, and it never uses a constant one.
-    first = {column.tobytes(): n for n, column in reversed(list(enumerate(features.T.copy())))}
-    kept = np.sort([n for n in first.values() if np.ptp(features[:, n]) > 0] or [0])
+    columns = np.ascontiguousarray(features.T)
+    varying = np.flatnonzero(np.ptp(columns, axis=1))
+    kept = np.sort([*{columns[n].tobytes(): n for n in varying[::-1]}.values()] or [0])
     while len(kept) > keep:
-        splits = boost({}, features[:, kept], values, seed).feature_importance()
+        splits = boost({}, columns[kept].T, values, seed).feature_importance()
         rounds_left = max((int(np.count_nonzero(splits)) - keep - 1) // STEP, 0)
         kept = np.sort(kept[np.argsort(-splits, kind="stable")[: keep + rounds_left * STEP]])
     return kept

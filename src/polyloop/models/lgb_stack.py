@@ -78,7 +78,7 @@ def _fit_tower(inputs: Array, conditions: Array, values: Array, run: Run) -> Tow
 
     def branch(kind: str) -> tuple[Level1, Array]:
         bits = eliminate(block(inputs, kind), values, KEEP[kind], run.seed)
-        features = np.hstack([block(inputs, kind)[:, bits], conditions])
+        features = np.hstack([block(inputs, kind).take(bits, axis=1), conditions])
         held_out = np.full(len(values), values.mean())
         for fold in np.unique(folds) if len(numbers) > 1 else ():
             test = folds == fold

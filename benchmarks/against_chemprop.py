@@ -88,7 +88,17 @@ def main() -> None:
     write_inputs(folder, given.polymers)
 
     ours, epochs = [sys.executable, "-m", "polyloop"], ["--epochs", given.epochs]
-    train = [*ours, "train", "--target", "bandgap_chain", *epochs, "-o", "model"]
+    train = [
+        *ours,
+        "train",
+        "--method",
+        "mpnn",
+        "--target",
+        "bandgap_chain",
+        *epochs,
+        "-o",
+        "model",
+    ]
     predict = [*ours, "predict", "--model", "model", "-o", "out.csv"]
     results = {"polyloop": run_jobs(folder, "bare", train, predict, runs=3)}
     for form, cuik in product(FORMS, (False, True)):

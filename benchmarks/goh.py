@@ -7,14 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from polyloop.datasets.resolve import open_data
-from polyloop.evaluation.scores import score
 from polyloop.evaluation.splits import Split, monte_carlo, number_groups
 from polyloop.features.fingerprints import BITS
 from polyloop.files import write_atomically
-from polyloop.models.elimination import boost, eliminate
-from polyloop.models.learner import Run
+from polyloop.models.boosters import boost
+from polyloop.models.elimination import eliminate
+from polyloop.models.learner import Lesson, Run
 from polyloop.models.lgb_stack import KEEP, LEVEL_1, Level1, Stack, Tower, block
 from polyloop.models.molecular import MolecularSettings
+from polyloop.models.scores import score
 from polyloop.tables.measurements import Selection, read_measurements
 
 REPRESENTATION = {"paper": "as-written", "clean": "canonical"}
@@ -60,8 +61,8 @@ def trial(folder: Path, protocol: str, size: float, seed: int, untrimmed: bool) 
         predicted = outputs(first)
         tower = Tower.on(first, np.column_stack(list(predicted.values()))[train], gaps[train], seed)
     else:
-        given = inputs[train], none[train], gaps[train, None], MolecularSettings()
-        (tower,) = Stack.fit(*given, Run(seed, n_jobs=1)).towers
+        given = Lesson(inputs[train], none[train], gaps[train, None], 0 * train)
+        (tower,) = Stack.learn(given, MolecularSettings(), Run(seed, n_jobs=1))[0].towers
         predicted = outputs(tower.first)
     predicted["stack"] = tower.combine(np.column_stack(list(predicted.values())))
     if untrimmed:

@@ -39,7 +39,7 @@ def forest_trial(table: Property, fold: int) -> dict[str, float]:
 def ranking(table: Property) -> list[list]:
     data = measurements(table)
     rows = {"polymer": [polymer.written for polymer in data.polymers], "Tg": data.values[:, 0]}
-    model = polyloop.train(rows, "Tg", n_jobs=1)
+    model = polyloop.train(rows, "Tg", "mpnn", n_jobs=1)
     ranked = polyloop.rank_descriptors(rows, model, representation="as-written", n_jobs=1)
     ranked["text"] = ranked.descriptor + ranked.correlation.map(" {:+.2f}".format)
     features = ranked.groupby(["feature", "weight"], sort=False).text.agg(", ".join)

@@ -5,7 +5,7 @@ import numpy as np
 import store
 from matplotlib.figure import Figure
 
-from polyloop.evaluation.evaluate import LEARNING_CURVE
+from polyloop.evaluation.splitting import LEARNING_CURVE
 
 PAPER_SPLITS = 50
 # R² on training and test rows, then RMSE (eV) likewise; each the best of 50 splits.

@@ -1,4 +1,5 @@
 import os
+from itertools import combinations_with_replacement
 from pathlib import Path
 
 import numpy as np
@@ -35,8 +36,27 @@ def made_up():
 
 
 @pytest.fixture(scope="session")
+def family():
+    """Distinct chains of two links, with a noisy property that is additive for each heavy atom."""
+    links = {"CC": 0, "CC(C)": 20, "CC(Cl)": 110, "CC(F)": 70, "CC(O)": 120, "CC(C#N)": 140}
+    links |= {"CC(c1ccccc1)": 130, "CC(C(=O)OC)": 60, "CC(CCCC)": -20, "CCO": -40, "CCS": -10}
+    links |= {"c1ccc(cc1)": 220, "CCC(=O)N": 100, "CCC(=O)O": 10, "CC=CC": -50, "C(F)(F)": 90}
+    links |= {"c1ccc(s1)": 170, "CC(OC)": 5, "C1CCC(CC1)": 115, "CC(C)(C)": -5}
+    pairs = list(combinations_with_replacement(links, 2))
+    sizes = {link: polyloop.Polymer(f"*{link}*").structure.heavy_atoms for link in links}
+    values = [np.average([links[n] for n in p], weights=[sizes[n] for n in p]) for p in pairs]
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"smiles": [f"*{a}{b}*" for a, b in pairs], "y": values})
+    table.y += random.normal(0, 3, len(table))
+    table = table[~polyloop.canonicalize(table.smiles).canonical.duplicated()]
+    return table.sample(frac=1, random_state=0).reset_index(drop=True)
+
+
+@pytest.fixture(scope="session")
 def model(made_up):
-    return polyloop.train(made_up, "Tg (K)", epochs=10, width=64, learning_rate=0.005, n_jobs=1)
+    return polyloop.train(
+        made_up, "Tg (K)", "mpnn", epochs=10, width=64, learning_rate=0.005, n_jobs=1
+    )
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,14 @@
 """Cutting work into chunks and spreading it over the cores."""
 
+import os
+import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from typing import TypeVar
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 from polyloop.errors import PolyloopError
 from polyloop.progress import track
@@ -32,20 +37,20 @@ def side_by_side(
     description: str,
     brief: bool = False,
 ) -> Iterator[R]:
-    """`function` of each task, in order, from `n_jobs` one-thread processes (-1: one a core).
+    """`function` of each task, in order, from `n_jobs` one-thread processes (-1: one a core)."""
+    if brief:
+        return track(in_stream(function, tasks, n_jobs), description, len(tasks))
+    workers = min(count_workers(n_jobs), len(tasks))
+    results = _in_workers(function, tasks, workers) if workers > 1 else map(function, tasks)
+    return track(results, description, len(tasks))
 
-    Starting the processes costs as much as three `brief` tasks, so that many are simply run here.
-    """
+
+def count_workers(n_jobs: int | None) -> int:
     if n_jobs == 0:
         raise PolyloopError("The number of jobs cannot be 0; give 1 or more, or -1 for all cores.")
-    results: Iterable[R] = map(function, tasks)
-    if len(tasks) > (3 if brief else 1) and n_jobs != 1:
-        import joblib
+    import joblib
 
-        workers = min(joblib.effective_n_jobs(n_jobs), len(tasks))
-        if workers > 1:
-            results = (_with_helpers if brief else _in_workers)(function, tasks, workers)
-    return track(results, description, len(tasks))
+    return int(joblib.effective_n_jobs(n_jobs))
 
 
 def _in_workers(function: Callable[[T], R], tasks: Sequence[T], workers: int) -> Iterator[R]:
@@ -57,25 +62,61 @@ def _in_workers(function: Callable[[T], R], tasks: Sequence[T], workers: int) ->
     yield from pool(joblib.delayed(function)(task) for task in tasks)
 
 
-def _with_helpers(function: Callable[[T], R], tasks: Sequence[T], workers: int) -> Iterator[R]:
-    """Brief tasks: this process is one of the workers, which saves its memory and its start."""
-    from joblib.externals.loky import ProcessPoolExecutor
+def in_stream(function: Callable[[T], R], tasks: Iterable[T], n_jobs: int | None) -> Iterator[R]:
+    """`function` of brief tasks, in order, with only a few of them in memory at a time.
+
+    Starting a process costs as much as three tasks, so that many are simply run here.
+    """
+    tasks = iter(tasks)
+    first = list(islice(tasks, 4))
+    workers = count_workers(n_jobs) if len(first) > 3 or n_jobs == 0 else 1
+    first += islice(tasks, 2 * workers)
+    workers, tasks = min(workers, len(first) // 2), chain(first, tasks)
+    yield from _with_helpers(function, tasks, workers - 1) if workers > 1 else map(function, tasks)
+
+
+def _with_helpers(function: Callable[[T], R], tasks: Iterator[T], helpers: int) -> Iterator[R]:
+    """This process works too, which saves the memory and the start of one more."""
+    from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
     from threadpoolctl import threadpool_limits
 
-    pool = ProcessPoolExecutor(workers - 1, env=dict.fromkeys(_THREAD_COUNTS, "1"))
+    pool = ProcessPoolExecutor(
+        helpers, initializer=_take_up, initargs=(function,), env=dict.fromkeys(_THREAD_COUNTS, "1")
+    )
     pending: deque[Future[R]] = deque()
     try:
         with threadpool_limits(1):
-            for place, task in enumerate(tasks):
-                # Each helper has a second task waiting, until too few are left to share out.
-                room = min(2 * (workers - 1), len(tasks) - place)
-                if sum(not future.done() for future in pending) < room:
-                    pending.append(pool.submit(function, task))
+            for task in tasks:
+                # Each helper has two more waiting, for while this process reads and writes.
+                if sum(not future.done() for future in pending) < 3 * helpers:
+                    pending.append(pool.submit(_carry_out, task))
                 else:
                     pending.append(Future())
                     pending[-1].set_result(function(task))
-                while pending and pending[0].done():
+                while pending and (pending[0].done() or len(pending) > 16 * helpers):
                     yield pending.popleft().result()
         yield from (future.result() for future in pending)
+    except BrokenProcessPool:
+        raise PolyloopError("A worker process was killed, perhaps for want of memory.") from None
     finally:
-        pool.shutdown()
+        pool.shutdown(kill_workers=True)
+
+
+_function: list[Callable[[Any], Any]] = []  # in a helper: sent once, as it may hold a large model
+
+
+def _take_up(function: Callable[[Any], Any]) -> None:
+    _function.append(function)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_leave_with, args=(os.getppid(),), daemon=True).start()
+
+
+def _leave_with(parent: int) -> None:
+    """A helper of a killed process would otherwise wait for ever."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def _carry_out(task: Any) -> Any:
+    return _function[0](task)

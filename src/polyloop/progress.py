@@ -14,10 +14,10 @@ log = logging.getLogger("polyloop")
 _bar_is_shown = ContextVar("bar_is_shown", default=False)
 
 
-def track(steps: Iterable[T], description: str, total: int) -> Iterator[T]:
+def track(steps: Iterable[T], description: str, total: int | None) -> Iterator[T]:
     """Yield `steps` under a bar, if a terminal watches and this is the outermost long loop."""
     watched = sys.stderr is not None and sys.stderr.isatty()
-    if total < 2 or not watched or _bar_is_shown.get() or multiprocessing.parent_process():
+    if total in (0, 1) or not watched or _bar_is_shown.get() or multiprocessing.parent_process():
         yield from steps
         return
     from rich import progress

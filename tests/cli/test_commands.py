@@ -28,7 +28,9 @@ def test_from_a_table_to_predictions(run, made_up):
     assert f"row {len(made_up) + 2} ('CCO'): no ends are marked" in messages
     assert f"Left out 1 of {len(made_up) + 1} rows: no ends are marked (1)" in messages
     result = frame_of(run("predict", "*CC*", "--model", "m", "PS")[1])
-    assert list(result) == ["polymer", "Tg (K)_pred", "oxygen_pred", "error"]
+    added = [f"{t}_{x}" for t in ("Tg (K)", "oxygen") for x in ("pred", "low", "high", "in_domain")]
+    assert list(result) == ["polymer", *added, "error"]
+    assert "for predicting the mean" in messages
     assert (
         result.oxygen_pred.astype(float).tolist()
         == polyloop.predict(["PE", "PS"], "m").oxygen_pred.tolist()
@@ -169,4 +171,4 @@ def test_prediction_from_standard_input_imports_nothing_heavy(model_path):
 def test_training_without_pytorch_says_what_to_install(run, made_up, monkeypatch):
     made_up.to_csv("t.csv")
     monkeypatch.setitem(sys.modules, "torch", None)
-    assert "pip install torch" in run("train", "t.csv", "-t", "oxygen", "-o", "m")[2]
+    assert "pip install torch" in run("train", "t.csv", "-t", "oxygen", "--method", "mpnn", "-o", "m")[2]

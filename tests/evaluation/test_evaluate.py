@@ -81,7 +81,7 @@ def test_methods_meet_the_same_splits_on_a_learning_curve(made_up, tmp_path):
         ({"folds": 3, "repeats": 2}, "Choose one"),
         ({"method": "forrest"}, "Did you mean 'forest'"),
         ({"method": "forest", "epochs": 3}, "'epochs' is no option of evaluating forest"),
-        ({"epochs": 0}, "epochs must be a whole number from 1"),
+        ({"method": "mpnn", "epochs": 0}, "epochs must be a whole number from 1"),
         ({"representation": "as-written"}, "periodic, trimer, dimer, monomer"),
         ({"feature_column": "oxygen"}, "both a target and a feature"),
     ],

@@ -16,6 +16,7 @@ from polyloop.models.methods import METHODS
 from polyloop.models.trees import Trees
 
 TARGETS = ["Tg (K)", "oxygen"]
+NETWORKS = ("auto", "mpnn", "mpnn-forest")
 AWKWARD = [
     "*O[Sn](CCCC)(CCCC)OC(=O)CCC(*)=O",
     "*CC(*)C(=O)O[Li]",
@@ -30,7 +31,9 @@ AWKWARD = [
 def trained(request, made_up):
     table = made_up[::2].copy()
     table.loc[::10, "oxygen"] = np.nan
-    options = {"epochs": 40, "width": 48, "learning_rate": 0.01} if "mpnn" in request.param else {}
+    options = (
+        {"epochs": 40, "width": 48, "learning_rate": 0.01} if request.param in NETWORKS else {}
+    )
     return polyloop.train(table, TARGETS, request.param, n_jobs=1, **options)
 
 
@@ -42,9 +45,20 @@ def test_a_method_learns(trained, made_up):
 
 def test_a_saved_model_predicts_the_same(trained, tmp_path):
     trained.save(tmp_path / "model")
-    before = trained.predict(AWKWARD)
-    assert np.isfinite(before).all()
-    assert (polyloop.load(tmp_path / "model").predict(AWKWARD) == before).all()
+    before = polyloop.predict(AWKWARD, trained)
+    assert before.notna().all(axis=None)
+    assert polyloop.predict(AWKWARD, tmp_path / "model").equals(before)
+
+
+def test_an_interval_holds_and_widens_for_a_strange_polymer(trained, made_up):
+    found = polyloop.predict(made_up[1::2], trained)
+    assert found.oxygen.between(found.oxygen_low, found.oxygen_high).mean() > 0.8
+    strange = polyloop.predict("*[Ge](*)([Se][Se]I)[Te][As](I)I", trained).iloc[0]
+    assert (
+        strange.oxygen_high - strange.oxygen_low
+        > 1.5 * (found.oxygen_high - found.oxygen_low).median()
+    )
+    assert not strange.oxygen_in_domain
 
 
 def test_spelling_does_not_matter_by_default(trained):
@@ -57,7 +71,7 @@ def test_spelling_does_not_matter_by_default(trained):
 
 def test_a_method_that_cannot_take_a_polymer_says_so_by_name(trained):
     errors = polyloop.predict(["30% PS + 70% PE", "PIM-1", "alternating: PE + PP"], trained).error
-    if "mpnn" in trained.method:
+    if trained.method not in ("forest", "lgb-stack"):
         assert not any(errors)
     else:
         assert errors.str.startswith(trained.method).tolist() == [True, True, False]

@@ -32,7 +32,7 @@ def npy(array):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda manifest, _: manifest.update(format_version=2), "newer polyloop.*Upgrade"),
+        (lambda manifest, _: manifest.update(format_version=3), "newer polyloop.*Upgrade"),
         (lambda manifest, _: manifest.update(method="oracle"), "newer polyloop"),
         (lambda manifest, _: manifest.update(format="other"), "not a polyloop model"),
         (lambda manifest, _: manifest.pop("targets"), "lacks 'targets'"),

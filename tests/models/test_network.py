@@ -128,7 +128,7 @@ def test_targets_with_gaps_train_together(made_up):
     table = made_up.copy()
     table.loc[::3, "Tg (K)"] = table.loc[1::3, "oxygen"] = np.nan
     names = ["Tg (K)", "oxygen"]
-    model = polyloop.train(table, names, epochs=60, width=64, learning_rate=0.005, n_jobs=1)
+    model = polyloop.train(table, names, "mpnn", epochs=60, width=64, learning_rate=0.005, n_jobs=1)
     errors = (model.predict(table.smiles) - made_up[names]) / made_up[names].std()
     assert np.sqrt((errors**2).mean()).max() < 0.3
 
@@ -136,7 +136,7 @@ def test_targets_with_gaps_train_together(made_up):
 def test_open_graphs_have_the_faults_that_the_paper_describes(made_up):
     def spread(representation, *texts):
         options = {"epochs": 1, "width": 32, "representation": representation}
-        return np.ptp(polyloop.train(made_up, "Tg (K)", **options).predict(texts))
+        return np.ptp(polyloop.train(made_up, "Tg (K)", "mpnn", **options).predict(texts))
 
     assert spread("monomer", "*CCO*", "*CC(*)O", "*C(C)O*") < 1e-4
     for representation in ("dimer", "trimer"):

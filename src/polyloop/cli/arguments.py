@@ -32,6 +32,17 @@ def add_model(parser: ArgumentParser) -> None:
     )
 
 
+def add_confidence(parser: ArgumentParser) -> None:
+    parser.add_argument("--confidence", type=float, metavar="X", help="of intervals (default: 0.9)")
+
+
+def add_asking(parser: ArgumentParser) -> None:
+    add_confidence(parser)
+    add = parser.add_argument
+    add("--reasons", action="store_true", help="say why a polymer is out of the domain")
+    add("--nearest", type=int, metavar="N", help="show the N nearest training polymers")
+
+
 def _condition(text: str) -> tuple[str, str]:
     name, sign, value = text.rpartition("=")
     if not sign:
@@ -87,6 +98,7 @@ def add_learning(parser: ArgumentParser, several_methods: bool) -> None:
         help="periodic (default), trimer, dimer or monomer for a network; "
         "canonical (default) or as-written for forest and lgb-stack",
     )
+    add("--from", dest="from_model", metavar="MODEL", help="build on this model's predictions")
     add("--seed", type=int, metavar="N", help="default: 0")
 
     add = parser.add_argument_group("choosing rows and columns").add_argument
@@ -101,7 +113,9 @@ def add_learning(parser: ArgumentParser, several_methods: bool) -> None:
     add("--where", action="append", metavar="RULE", help='keep rows such as "sample != composite"')
     add("--replicates", choices=["keep", "median"], help="repeated measurements (default: keep)")
 
-    add = parser.add_argument_group("the network").add_argument
+    add = parser.add_argument_group(
+        "networks (the defaults are mpnn's; auto has its own)"
+    ).add_argument
     add("--epochs", type=int, metavar="N", help="default: 50")
     add("--depth", type=int, metavar="N", help="message-passing steps (default: 3)")
     add("--width", type=int, metavar="N", help="default: 300")

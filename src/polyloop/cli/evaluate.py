@@ -4,20 +4,29 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from polyloop.cli.arguments import SEVERAL, add_learning, add_reading
+from polyloop.cli.arguments import SEVERAL, add_confidence, add_learning, add_reading
 from polyloop.cli.output import draw
 from polyloop.evaluation.evaluate import evaluate
 from polyloop.evaluation.plots import check_plot
+from polyloop.evaluation.splitting import KINDS
 from polyloop.files import check_destination
 from polyloop.tables.write import check_format, write_table
 
-_TITLES = {
-    "train_size": "train size",
+_ACCURACY = {
+    "n": "n",
     "rmse": "RMSE",
     "rmse_std": "± sd",
     "mae": "MAE",
     "r2": "R²",
     "baseline_rmse": "RMSE of mean",
+}
+_HONESTY = {
+    "coverage": "coverage",
+    "interval_width": "width",
+    "interval_score": "interval score",
+    "in_domain": "in domain",
+    "rmse_in_domain": "RMSE in",
+    "rmse_out_of_domain": "RMSE out",
 }
 
 
@@ -25,6 +34,8 @@ def configure(parser: ArgumentParser) -> None:
     add_learning(parser, several_methods=True)
     add = parser.add_argument_group("holding rows out").add_argument
     add("--folds", type=int, metavar="K", help="cross-validate in K folds (default: 5)")
+    add("--split", choices=KINDS, help="cluster and extrapolation are harder (default: random)")
+    add("--group-column", metavar="COL", help="hold out whole groups, such as families or labs")
     add("--fold-column", metavar="COL", help="the table's own folds")
     add("--train-size", type=float, metavar="X", help="random splits, such as 0.8", **SEVERAL)
     add("--repeats", type=int, metavar="N", help="random splits at each size (default: 5)")
@@ -33,6 +44,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--json", dest="as_json", action="store_true", help="print the scores as JSON")
     add("-o", "--predictions", metavar="OUT", help="save the held-out predictions to a table")
     add("--plot", metavar="OUT", help="save the parity plot or learning curve (.png, .svg, .pdf)")
+    add_confidence(parser)
     add_reading(parser)
 
 
@@ -52,9 +64,10 @@ def run(
         print(json.dumps(result.summary(), indent=2))
     else:
         table = result.score_table()
-        shown = [title for title in table.header if title not in ("r2_std", "train_rmse")]
-        columns = (table[title] for title in shown)
-        draw([_TITLES.get(title, title) for title in shown], zip(*columns, strict=True))
+        keys = {key: key.replace("_", " ") for key in table.header[: table.find("n")]}
+        for shown in (keys | _ACCURACY, keys | _HONESTY):
+            draw(list(shown.values()), zip(*(table[key] for key in shown), strict=True))
+            print()
     if predictions is not None:
         write_table(result.prediction_rows().table(), predictions)
     if plot is not None:

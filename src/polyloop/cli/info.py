@@ -10,6 +10,7 @@ from polyloop.cli.output import draw
 from polyloop.models.methods import METHODS
 from polyloop.models.model import Model
 from polyloop.models.model_file import FORMAT_VERSION, load, manifest
+from polyloop.models.scores import in_words
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -42,6 +43,13 @@ def _card(model: Model) -> list[tuple[str, str]]:
         unit = f" {target.unit}" * bool(target.unit) + " per heavy atom" * target.per_unit
         spread = f"mean {target.mean:.4g}, standard deviation {target.scale:.4g}{unit}"
         lines.append(("target", f"{target.name}: {target.count:,} values, {spread}"))
+        if target.name in model.scores:
+            lines.append(("", in_words(model.scores[target.name], target.unit)))
     lines += [("condition", f"{each.name}: {each.known}") for each in model.conditions]
     lines += [(name.replace("_", " "), str(value)) for name, value in model.provenance.items()]
-    return [*lines, ("format", f"version {FORMAT_VERSION}")]
+    if model.transfer:
+        source = model.transfer.source
+        names = ", ".join(target.name for target in source.targets)
+        lines.append(("starts from", f"a model of {names} ({source.method})"))
+    held = "holds training structures and their values" if model.holds_structures else "none held"
+    return [*lines, ("structures", held), ("format", f"version {FORMAT_VERSION}")]

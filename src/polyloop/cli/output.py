@@ -10,7 +10,7 @@ from polyloop.datasets.resolve import named
 from polyloop.errors import PolyloopError, TableError
 from polyloop.files import check_destination
 from polyloop.progress import log
-from polyloop.tables.annotate import Annotated
+from polyloop.tables.annotated import Annotated
 from polyloop.tables.read import is_file_name
 from polyloop.tables.table import Table, as_text
 from polyloop.tables.write import check_format, write_delimited, write_table

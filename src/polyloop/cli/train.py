@@ -12,6 +12,11 @@ from polyloop.progress import log
 def configure(parser: ArgumentParser) -> None:
     add_learning(parser, several_methods=False)
     parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")
+    parser.add_argument(
+        "--keep-structures",
+        action="store_true",
+        help="hold the training polymers, for predict --nearest (auto and gp always do)",
+    )
     add_reading(parser)
 
 

@@ -15,7 +15,7 @@ from polyloop.errors import TableError
 from polyloop.jobs.train import train
 from polyloop.models.model import Model
 from polyloop.models.mpnn.settings import NetworkSettings as Defaults
-from polyloop.tables.annotate import Job
+from polyloop.tables.annotate import Job, annotate
 from polyloop.tables.read import read_table
 from polyloop.tables.reading import Reading
 
@@ -78,8 +78,8 @@ class Trained(TakesPolymers):
         given = list(map(str, getattr(X, "columns", [])))[1:]
         if given != self.columns_[1:] and sorted(given) == sorted(self.columns_[1:]):
             raise TableError(f"X's conditions must be in the order {', '.join(self.columns_[1:])}.")
-        table, model = read_table(as_frame(X, self.columns_)), self.model_
-        return model.apply(job(model), table, reading(self.implicit_ends), {}, self.n_jobs).values()
+        table = read_table(as_frame(X, self.columns_))
+        return annotate(table, reading(self.implicit_ends), job(self.model_), self.n_jobs).values()
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,11 +1,14 @@
 """Each method as a scikit-learn regressor."""
 
+from functools import partial
 from typing import Any
 
 from sklearn.base import RegressorMixin
 
 from polyloop.arrays import Array
 from polyloop.estimators.base import Trained, TrainedNetwork
+from polyloop.models.answers import Asking, answering
+from polyloop.models.intervals import CONFIDENCE
 from polyloop.models.model import Model
 
 
@@ -14,6 +17,55 @@ class _Regressor(RegressorMixin, Trained):  # type: ignore[misc]
         """In the shape of the y that was fitted."""
         values = self._apply(Model.prediction, X)
         return values[:, 0] if self.is_flat_ else values
+
+    def predict_interval(self, X: Any, confidence: float = CONFIDENCE) -> tuple[Array, Array]:
+        """The low and the high ends, each in the shape of the y that was fitted."""
+        found = self._apply(partial(answering, asking=Asking(confidence)), X).astype(float)
+        low, high = found[:, 1::4], found[:, 2::4]
+        return (low[:, 0], high[:, 0]) if self.is_flat_ else (low, high)
+
+
+class _PeriodicRegressor(_Regressor):
+    def __init__(
+        self, *, implicit_ends: bool = False, n_jobs: int | None = -1, random_state: Any = 0
+    ) -> None:
+        self.implicit_ends = implicit_ends
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+
+class AutoRegressor(_PeriodicRegressor):
+    """The default method: a blend of a Gaussian process, boosted trees and networks.
+
+    >>> polymers, tg = ["*CC*", "*CC(*)C", "*CC(*)Cl", "polystyrene"], [195, 263, 354, 373]
+    >>> low, high = AutoRegressor().fit(polymers, tg).predict_interval(["*CC(*)F"])
+    >>> bool(low[0] < high[0])
+    True
+    """
+
+    method = "auto"
+
+
+class GPRegressor(_PeriodicRegressor):
+    """A Gaussian process on periodic counts, descriptors and bands.
+
+    >>> polymers, tg = ["*CC*", "*CC(*)C", "*CC(*)Cl", "polystyrene"], [195, 263, 354, 373]
+    >>> GPRegressor().fit(polymers, tg).predict(["*CC(*)F"]).shape
+    (1,)
+    """
+
+    method = "gp"
+
+
+class BoostingRegressor(_PeriodicRegressor):
+    """Boosted extra trees on periodic counts, descriptors and bands.
+
+    >>> polymers, tg = ["*CC*", "*CC(*)C", "*CC(*)Cl", "polystyrene"], [195, 263, 354, 373]
+    >>> BoostingRegressor().fit(polymers, tg).predict(["*CC(*)F"]).shape
+    (1,)
+    """
+
+    method = "boosting"
 
 
 class MPNNRegressor(_Regressor, TrainedNetwork):

@@ -1,7 +1,7 @@
 """Training and scoring methods on the same splits, side by side on the cores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,107 +9,90 @@ from threadpoolctl import threadpool_limits
 
 from polyloop.arrays import Array
 from polyloop.datasets.resolve import open_data
-from polyloop.errors import PolyloopError
+from polyloop.evaluation.leaks import without_seen
 from polyloop.evaluation.results import Evaluation, Trial
-from polyloop.evaluation.scores import score
-from polyloop.evaluation.splits import Split, by_column, k_fold, monte_carlo, number_groups
+from polyloop.evaluation.splits import Split
+from polyloop.evaluation.splitting import Splitting
+from polyloop.models.intervals import CONFIDENCE, as_confidence
 from polyloop.models.learner import Run
-from polyloop.models.methods import DEFAULT_METHOD, learner_type, objection
-from polyloop.models.model import Samples
-from polyloop.models.recipe import Recipe
+from polyloop.models.methods import DEFAULT_METHOD, learner_type
+from polyloop.models.recipe import Columns, Recipe, Start
+from polyloop.models.samples import Samples
+from polyloop.models.scores import interval_scores, score
 from polyloop.options import as_list, check_known, pick
 from polyloop.parallel import side_by_side
 from polyloop.polymer.polymer import Polymer
-from polyloop.tables.measurements import Measurements, Selection, read_measurements
+from polyloop.tables.measurements import Selection, read_measurements
 from polyloop.tables.reading import Reading
 
-LEARNING_CURVE = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
-
-
-@dataclass(frozen=True)
-class Splitting:
-    """How to hold rows out. With no option, five folds."""
-
-    folds: int | None = None
-    fold_column: str | None = None
-    train_size: float | Sequence[float] | None = None
-    learning_curve: bool = False
-    repeats: int | None = None
-
-    def __post_init__(self) -> None:
-        if (self.folds is not None) + (self.fold_column is not None) + self.is_monte_carlo > 1:
-            raise PolyloopError(
-                "Choose one of --folds, --fold-column and random splits "
-                "(--train-size, --repeats, --learning-curve)."
-            )
-
-    @property
-    def is_monte_carlo(self) -> bool:
-        return self.learning_curve or self.train_size is not None or self.repeats is not None
-
-    def splits(self, data: Measurements, seed: int) -> list[Split]:
-        groups = number_groups(data.polymers)
-        if self.fold_column is not None:
-            return by_column(groups, data.table, self.fold_column)
-        if not self.is_monte_carlo:
-            return k_fold(groups, 5 if self.folds is None else self.folds, seed)
-        sizes = sorted(
-            set(as_list(self.train_size) or (LEARNING_CURVE if self.learning_curve else [0.8]))
-        )
-        return monte_carlo(groups, sizes, 5 if self.repeats is None else self.repeats, seed)
+_TRAINING_ROWS_SCORED = 5_000
 
 
 def evaluate(
     data: Any,
     target: str | Sequence[str] | None = None,
     method: str | Sequence[str] = DEFAULT_METHOD,
+    *,
+    confidence: float = CONFIDENCE,
     **options: Any,
 ) -> Evaluation:
     """Score one method or several on held-out rows. A polymer's spellings stay together.
 
-    `options` are those of `polyloop evaluate`, with `_` for `-` and `n_jobs` for `--jobs`.
+    `options` are those of `polyloop evaluate`, with `_` for `-`, `n_jobs` for `--jobs` and
+    `from_model` for `--from`.
 
     >>> table = {"polymer": ["*CC*", "*CC(*)C", "*CC(*)Cl", "*CCO*"], "Tg": [195, 263, 354, 206]}
-    >>> result = evaluate(table, "Tg", folds=2, epochs=2, n_jobs=1)
+    >>> result = evaluate(table, "Tg", "gp", folds=2, n_jobs=1)
     >>> result.summary()["targets"]["Tg"]["n"], len(result.predictions)
     (4, 4)
     """
-    kinds = {name: learner_type(name) for name in as_list(method) or [DEFAULT_METHOD]}
-    groups = [Reading, Selection, Splitting, Run, *(kind.settings_type for kind in kinds.values())]
+    kinds = {name: learner_type(name).settings_type for name in as_list(method) or [DEFAULT_METHOD]}
+    groups = [Reading, Selection, Splitting, Run, Start, *kinds.values()]
     check_known(options, groups, f"evaluating {' and '.join(kinds)}")
     splitting, run = pick(Splitting, options), pick(Run, options)
-    settings = {name: pick(kind.settings_type, options) for name, kind in kinds.items()}
+    confidence, source = as_confidence(confidence), pick(Start, options).opened()
+    recipes = [Recipe(name, pick(kind, options), source) for name, kind in kinds.items()]
 
     def check(polymer: Polymer) -> str:  # methods are compared on the rows that all can take
-        causes = (objection(name, settings[name], polymer) for name in kinds)
-        return next(filter(None, causes), "")
+        return next(filter(None, (recipe.objection(polymer) for recipe in recipes)), "")
 
     table, reading, target = open_data(data, target, options)
-    if splitting.fold_column is not None:
-        table.find(splitting.fold_column)
+    if splitting.column is not None:
+        table.find(splitting.column)
     selection = pick(Selection, options)
-    rows = read_measurements(table, target, reading, selection, check, splitting.fold_column)
-    splits = splitting.splits(rows, run.seed)
-    tasks = []
-    for name in kinds:
-        recipe = Recipe.of(name, settings[name], rows)
-        samples = recipe.samples(rows, run.n_jobs)
-        tasks += [(recipe, samples, rows.values, split, replace(run, n_jobs=1)) for split in splits]
-    return Evaluation(rows, list(side_by_side(_trial, tasks, run.n_jobs, "Evaluating")))
+    rows = read_measurements(table, target, reading, selection, check, splitting.column)
+    splits, seen = splitting.splits(rows, run.seed), None
+    if source:
+        splits, seen = without_seen(splits, rows.polymers, source)
+    tasks, alone = [], replace(run, n_jobs=1) if len(splits) * len(recipes) > 1 else run
+    for recipe in recipes:
+        shared = recipe, Columns.of(rows), recipe.samples(rows, run.n_jobs), rows.values
+        tasks += [(*shared, split, alone, confidence) for split in splits]
+    trials = list(side_by_side(_trial, tasks, run.n_jobs, "Evaluating"))
+    return Evaluation(rows, trials, confidence, seen)
 
 
-def _trial(task: tuple[Recipe, Samples, Array, Split, Run]) -> Trial:
-    recipe, samples, values, split, run = task
+def _trial(task: tuple[Recipe, Columns, Samples, Array, Split, Run, float]) -> Trial:
+    recipe, columns, samples, values, split, run, confidence = task
+    train, test = split.train, samples[split.test]
+    some = train[:: len(train) // _TRAINING_ROWS_SCORED + 1]
     with threadpool_limits(1):  # so that the scores do not depend on the number of jobs
-        model = recipe.fit(samples[split.train], values[split.train], run)
-        predicted = model.predict_samples(samples)
-    baseline = samples.sizes * [target.mean for target in model.targets]
-    scores = [
-        score(actual[split.test], ours[split.test])
-        | {
-            "train_rmse": score(actual[split.train], ours[split.train])["rmse"],
-            "baseline_rmse": score(actual[split.test], mean[split.test])["rmse"],
-        }
-        for actual, ours, mean in zip(values.T, predicted.T, baseline.T, strict=True)
-    ]
-    return Trial(recipe.method, split, np.array(predicted[split.test]), scores)
+        model, _ = recipe.fit(columns, samples[train], values[train], run)
+        found, fitted = model.assess(test, confidence), model.assess(samples[some]).values
+    assert model.intervals
+    constant = model.intervals.constant_half_widths(confidence)
+    scores = []
+    for n, target in enumerate(model.targets):
+        actual, sizes = values[split.test, n], test.sizes[:, n]
+        predicted, widths, inside = (each[:, n] for each in found)
+        errors, known = predicted - actual, ~np.isnan(actual)
+        fixed = interval_scores(errors, constant[n] * target.scale * sizes, confidence)
+        scores.append(
+            score(actual, predicted)
+            | {"train_rmse": score(values[some, n], fitted[:, n])["rmse"]}
+            | {"baseline_rmse": score(actual, sizes * target.mean)["rmse"]}
+            | interval_scores(errors, widths, confidence)
+            | {"constant_interval_score": fixed["interval_score"]}
+            | {"in_domain": float(inside[known].mean()) if known.any() else np.nan}
+        )
+    return Trial(recipe.method, split, found, scores)

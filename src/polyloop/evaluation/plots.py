@@ -48,7 +48,7 @@ def _parity(axes: "Axes", result: "Evaluation", target: int, method: str) -> Non
     name, size = result.data.targets[target], result.train_sizes[0]
     trials = result.select(method, size)
     actual = np.concatenate([result.data.values[trial.split.test, target] for trial in trials])
-    predicted = np.concatenate([trial.predicted[:, target] for trial in trials])
+    predicted = np.concatenate([trial.found.values[:, target] for trial in trials])
     predicted, actual = predicted[~np.isnan(actual)], actual[~np.isnan(actual)]
     axes.scatter(actual, predicted, s=12, alpha=0.4, linewidths=0, rasterized=len(actual) > 5_000)
     limits = np.array([axes.get_xlim(), axes.get_ylim()])

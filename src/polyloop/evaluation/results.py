@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from polyloop.arrays import Array
-from polyloop.evaluation.scores import Scores, average
 from polyloop.evaluation.splits import Split
 from polyloop.files import PathLike
-from polyloop.tables.annotate import Annotated
+from polyloop.models.model import Prediction
+from polyloop.models.scores import Scores, average, score
+from polyloop.tables.annotated import Annotated
 from polyloop.tables.measurements import Measurements
 from polyloop.tables.table import Column, Table
 
@@ -24,7 +24,7 @@ class Trial:
 
     method: str
     split: Split
-    predicted: Array  # (test rows, targets)
+    found: Prediction  # for the test rows
     scores: list[dict[str, float]]  # for each target
 
 
@@ -34,6 +34,8 @@ class Evaluation:
 
     data: Measurements
     trials: Sequence[Trial]
+    confidence: float
+    seen_by_source: int | None = None  # rows that were never scored for that reason
 
     @property
     def methods(self) -> list[str]:
@@ -52,10 +54,16 @@ class Evaluation:
         trials = self.select(method, train_size)
         tested = np.unique(np.concatenate([trial.split.test for trial in trials]))
         counts = (~np.isnan(self.data.values[tested])).sum(axis=0).tolist()
-        return {
-            name: average([trial.scores[n] for trial in trials]) | {"n": counts[n]}
-            for n, name in enumerate(self.data.targets)
-        }
+        actual = self.data.values[np.concatenate([trial.split.test for trial in trials])]
+        predicted, _, inside = np.concatenate([trial.found for trial in trials], axis=1)
+        found = {}
+        for n, name in enumerate(self.data.targets):
+            found[name] = average([trial.scores[n] for trial in trials]) | {"n": counts[n]}
+            # One split may have few rows out of the domain, so these two are over all at once.
+            for title, rows in (("in", inside[:, n] == 1), ("out_of", inside[:, n] == 0)):
+                rmse = score(actual[rows, n], predicted[rows, n])["rmse"]
+                found[name][f"rmse_{title}_domain"] = None if np.isnan(rmse) else rmse
+        return found
 
     def summary(self) -> dict[str, Any]:
         """What `--json` prints. Its `targets` are the first method's, at the largest size."""
@@ -74,6 +82,8 @@ class Evaluation:
             "splits": len(self.select(first, largest)),
             "rows": len(self.data),
             "left_out": len(self.data.left_out),
+            "confidence": self.confidence,
+            **({} if self.seen_by_source is None else {"seen_by_source": self.seen_by_source}),
             **({"methods": methods} if len(methods) > 1 else {}),
         }
 
@@ -105,10 +115,13 @@ class Evaluation:
         for n, name in enumerate(self.data.targets):
             added[f"{name}_actual"] = self.data.values[places[order], n]
             for method in self.methods:
-                values = np.concatenate(
-                    [t.predicted[:, n] for t in self.trials if t.method == method]
-                )
-                added[f"{name}_pred" + f"_{method}" * (len(self.methods) > 1)] = values[order]
+                found = [trial.found for trial in self.trials if trial.method == method]
+                values, widths, inside = np.concatenate(found, axis=1)[:, order, n]
+                columns = values, values - widths, values + widths, inside == 1
+                for suffix, column in zip(
+                    ("pred", "low", "high", "in_domain"), columns, strict=True
+                ):
+                    added[f"{name}_{suffix}" + f"_{method}" * (len(self.methods) > 1)] = column
         return Annotated(self.data.table.take(places[order].tolist()), Table.of(added))
 
     @property

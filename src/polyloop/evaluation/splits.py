@@ -64,16 +64,58 @@ def monte_carlo(groups: Array, sizes: Sequence[float], repeats: int, seed: int) 
     return splits
 
 
+def whole_groups(groups: Array, folds: int, seed: int, kind: str) -> list[Split]:
+    """Folds of like size that split no group. A row of group -1 is always in the training set."""
+    names, sizes = np.unique(groups[groups >= 0], return_counts=True)
+    if not 2 <= folds <= min(len(names), MAX_SPLITS):
+        raise PolyloopError(
+            f"Cannot make {folds} folds of {len(names)} {kind}; give --folds from 2 to that "
+            f"number, and at most {MAX_SPLITS:,}."
+        )
+    order = np.random.default_rng(seed).permutation(len(names))
+    loads, fold_of = np.zeros(folds), np.full(groups.max() + 2, -1)
+    for place in order[np.argsort(-sizes[order], kind="stable")]:
+        fold_of[names[place]] = lightest = loads.argmin()
+        loads[lightest] += sizes[place]
+    return [Split.of(str(number), fold_of[groups] == number) for number in range(folds)]
+
+
+def extremes(groups: Array, values: Array) -> list[Split]:
+    """The fifth of the polymers with the highest values, and the fifth with the lowest."""
+    means = np.bincount(groups, values) / np.bincount(groups)
+    if len(means) < 5:
+        raise PolyloopError("Extrapolation takes five different polymers or more.")
+    ranks, tested = np.argsort(np.argsort(means, kind="stable"))[groups], len(means) // 5
+    return [Split.of("high", ranks >= len(means) - tested), Split.of("low", ranks < tested)]
+
+
 def by_column(groups: Array, table: Table, column: str) -> list[Split]:
     """The user's own folds. A row with no label is always in the training set."""
-    labels = np.array([fold(as_text(cell)) for cell in table[column]], object)
-    folds = sorted({each for each in labels if not is_missing(each)}, key=lambda x: (len(x), x))
+    labels, folds = _labels(table, column)
     if len(set(labels)) < 2 or not 1 <= len(folds) <= MAX_SPLITS:
         raise TableError(
             f"The column '{column}' has {len(folds):,} fold labels; it takes 2 to {MAX_SPLITS:,}."
         )
-    splits = [Split.of(label, labels == label) for label in folds]
-    if unlabelled := len(labels) - sum(len(split.test) for split in splits):
+    return _checked([Split.of(label, labels == label) for label in folds], groups)
+
+
+def by_group(groups: Array, table: Table, column: str, folds: int | None, seed: int) -> list[Split]:
+    """Folds of the user's own groups. A row with no label is always in the training set."""
+    labels, names = _labels(table, column)
+    number = {name: n for n, name in enumerate(names)}
+    numbers = np.array([number.get(label, -1) for label in labels])
+    folds = int(np.clip(len(names), 2, 5)) if folds is None else folds
+    return _checked(whole_groups(numbers, folds, seed, f"groups in '{column}'"), groups)
+
+
+def _labels(table: Table, column: str) -> tuple[Array, list[str]]:
+    """Each row's label, and the distinct ones that are no gaps."""
+    labels = np.array([fold(as_text(cell)) for cell in table[column]], object)
+    return labels, sorted({x for x in labels if not is_missing(x)}, key=lambda x: (len(x), x))
+
+
+def _checked(splits: list[Split], groups: Array) -> list[Split]:
+    if unlabelled := len(groups) - sum(len(split.test) for split in splits):
         log.warning(
             "%s rows have no fold; they are trained on and never scored.", f"{unlabelled:,}"
         )

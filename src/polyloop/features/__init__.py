@@ -1,1 +1,1 @@
-"""Fixed feature sets: the papers' descriptors and fingerprints."""
+"""Fixed feature sets: the periodic ones, and the papers' descriptors and fingerprints."""

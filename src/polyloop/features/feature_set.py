@@ -36,7 +36,7 @@ class FeatureSet:
             raise PolyloopError(f"representation must be {' or '.join(REPRESENTATIONS)}.")
         compute = partial(_of_some, self.of_one, representation)
         objection = partial(only_homopolymers, f"RDKit's {self.title.lower()}")
-        return Job(self.title, self.columns, compute, self.characters, objection, self.dtype)
+        return Job(self.title, self.columns, compute, self.characters, objection, dtype=self.dtype)
 
 
 def _of_some(

@@ -37,6 +37,7 @@ class Topology:
     order: Array  # 1, 1.5 (aromatic), 2 or 3
     in_ring: Array
     geometry: Array  # 1 cis, 2 trans, 0 neither
+    step: Array  # in a fixed sequence: 1 into the next repeat, -1 into the one before, else 0
 
     @property
     def source(self) -> Array:
@@ -81,6 +82,8 @@ def close(chains: Sequence[Chain]) -> Topology:
     end_counts = np.array([sum(len(unit.ends) for unit in chain.units) for chain in chains])
     first_end = np.repeat(np.cumsum(end_counts) - end_counts, [len(c.links) for c in chains])
     port, partner = end_ports[links[:, :2].T.astype(int) + first_end]
+    first_ends = np.repeat([len(c.units[0].ends) for c in chains], [len(c.links) for c in chains])
+    enters, leaves = (links[:, :2].T % 2 == 0) & (first_ends > links[:, :2].T)
     inner_reverse = _reverses(source[inner], target[inner])
     exits = np.concatenate([inner, partner])
 
@@ -104,6 +107,7 @@ def close(chains: Sequence[Chain]) -> Topology:
         order=bonds[2, exits] / 2,
         in_ring=bonds[3, exits],
         geometry=bonds[4, exits],
+        step=np.concatenate([np.zeros(len(inner), int), enters.astype(int) - leaves]),
     )
 
 

@@ -9,7 +9,8 @@ from polyloop.arrays import Array
 from polyloop.datasets.resolve import open_input
 from polyloop.options import check_known
 from polyloop.polymer.polymer import Polymer
-from polyloop.tables.annotate import Annotated, Job, annotate
+from polyloop.tables.annotate import Job, annotate
+from polyloop.tables.annotated import Annotated
 from polyloop.tables.reading import Reading
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def canonicalize(polymers: Any, **options: Any) -> "pd.DataFrame":
 
 def canonicalize_rows(polymers: Any, n_jobs: int | None = -1, **options: Any) -> Annotated:
     check_known(options, [Reading], "canonicalize")
-    job = Job("Canonicalizing", ["canonical"], _canonical, characters=20_000, dtype=object)
+    job = Job("Canonicalizing", ["canonical"], _canonical, 20_000, kinds={"canonical": str})
     return annotate(*open_input(polymers, options), job, n_jobs)
 
 

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from polyloop.datasets.resolve import open_input
 from polyloop.errors import PolyloopError
-from polyloop.features.catalogue import NAMES, feature_set
+from polyloop.features.catalogue import NAMES, feature_job
 from polyloop.files import PathLike
 from polyloop.jobs.predict import opened
 from polyloop.models.model import Model
 from polyloop.options import check_known
-from polyloop.tables.annotate import Annotated, annotate
+from polyloop.tables.annotate import annotate
+from polyloop.tables.annotated import Annotated
 from polyloop.tables.reading import Reading
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def featurize_rows(
 ) -> Annotated:
     check_known(options, [Reading], "featurize")
     if features != "learned":
-        job = feature_set(features).job(representation or "canonical")
+        job = feature_job(features, representation)
         if model is not None or conditions:
             raise PolyloopError(f"The {features} features come from no model; leave it out.")
         return annotate(*open_input(polymers, options), job, n_jobs)
@@ -53,4 +54,4 @@ def featurize_rows(
     if representation is not None:
         raise PolyloopError("Learned descriptors have their model's representation; leave it out.")
     model = opened(model)
-    return model.apply(model.description(), *open_input(polymers, options), conditions, n_jobs)
+    return annotate(*open_input(polymers, options), model.description(), n_jobs, conditions)

@@ -8,7 +8,7 @@ import numpy as np
 from polyloop.arrays import Array
 from polyloop.datasets.resolve import open_input
 from polyloop.errors import PolyloopError
-from polyloop.features.catalogue import feature_set
+from polyloop.features.catalogue import feature_job
 from polyloop.files import PathLike
 from polyloop.jobs.predict import opened
 from polyloop.models.model import Model
@@ -52,9 +52,9 @@ def rank_rows(
     model, (table, reading) = opened(model), open_input(polymers, options)
     if top < 1:
         raise PolyloopError("The number of descriptors to rank must be 1 or more.")
-    described = model.apply(model.description(), table, reading, conditions, n_jobs)
+    described = annotate(table, reading, model.description(), n_jobs, conditions)
     good = described.good()
-    job = feature_set("descriptors").job(representation)
+    job = feature_job("descriptors", representation)
     computed = annotate(table.take(good), reading, job, n_jobs) if good else described
     rows = computed.good()
     if len(rows) < 3:

@@ -2,31 +2,40 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
+import numpy as np
 import rdkit
 
 from polyloop import __version__
 from polyloop.datasets.resolve import open_data
+from polyloop.jobs.suspects import find_suspects
 from polyloop.models.learner import Run
-from polyloop.models.methods import DEFAULT_METHOD, learner_type, objection
+from polyloop.models.methods import DEFAULT_METHOD, learner_type
 from polyloop.models.model import Model
-from polyloop.models.recipe import Recipe
+from polyloop.models.recipe import Columns, Recipe, Start
+from polyloop.models.scores import in_words
+from polyloop.models.training_set import TrainingSet
 from polyloop.options import check_known, pick
+from polyloop.progress import log
 from polyloop.tables.measurements import Selection, read_measurements
 from polyloop.tables.reading import Reading
+
+MAX_SUSPECTS = 20  # that get a line each
 
 
 def train(
     data: Any,
     target: str | Sequence[str] | None = None,
     method: str = DEFAULT_METHOD,
+    *,
+    keep_structures: bool = False,
     **options: Any,
 ) -> Model:
     """Train on a file, a data set, a frame or a mapping of columns. Bad rows are left out.
 
-    `options` are those of `polyloop train`, with `_` for `-` and `n_jobs` for `--jobs`.
+    `options` are those of `polyloop train`, with `_` for `-`, `n_jobs` for `--jobs` and
+    `from_model` for `--from`.
 
     >>> table = {"polymer": ["*CC*", "*CC(*)Cl", "CCO"], "Tg (K)": [195, 354, 206]}
     >>> model = train(table, "Tg (K)", epochs=2, seed=1)
@@ -34,19 +43,34 @@ def train(
     ('K', 2, 1)
     """
     kind = learner_type(method)
-    check_known(options, [Reading, Selection, Run, kind.settings_type], f"training {method}")
-    run, settings = pick(Run, options), pick(kind.settings_type, options)
+    check_known(options, [Reading, Selection, Run, Start, kind.settings_type], f"training {method}")
+    run = pick(Run, options)
+    recipe = Recipe(method, pick(kind.settings_type, options), pick(Start, options).opened())
     table, reading, target = open_data(data, target, options)
-    check = partial(objection, method, settings)
-    rows = read_measurements(table, target, reading, pick(Selection, options), check)
-    recipe = Recipe.of(method, settings, rows)
-    model = recipe.fit(recipe.samples(rows, run.n_jobs), rows.values, run)
-    source = table.path.name if table.path else table.name
+    rows = read_measurements(table, target, reading, pick(Selection, options), recipe.objection)
+    samples = recipe.samples(rows, run.n_jobs)
+    model, predicted = recipe.fit(Columns.of(rows), samples, rows.values, run)
+
+    if len(rest := np.flatnonzero((np.isnan(predicted) > np.isnan(rows.values)).any(axis=1))):
+        predicted[rest] = model.assess(samples[rest]).values
+    suspects = find_suspects(rows, samples, predicted)
+    for suspect in suspects[:MAX_SUSPECTS]:
+        log.warning("Check %s", suspect)
+    if suspects:
+        log.warning("Values that look wrong: %s. They were trained on.", f"{len(suspects):,}")
+    for each in model.targets:
+        log.info("%s: %s.", each.name, in_words(model.scores[each.name], each.unit))
+
     facts = {
         "polyloop": __version__,
         "rdkit": rdkit.__version__,
-        "data": source,
+        "data": table.path.name if table.path else table.name,
         "rows": len(rows),
         "left_out": len(rows.left_out),
     }
-    return replace(model, provenance={**facts, **model.provenance})
+    kept = TrainingSet([polymer.written for polymer in rows.polymers], rows.values)
+    return replace(
+        model,
+        provenance={**facts, **model.provenance},
+        training_set=kept if keep_structures or kind.holds_rows else None,
+    )

@@ -1,30 +1,11 @@
 """Recursive feature elimination with LightGBM, without the fits whose result is known."""
 
-from typing import Any
-
-import lightgbm
 import numpy as np
 
 from polyloop.arrays import Array
+from polyloop.models.boosters import boost
 
 STEP = 256  # features dropped between two fits
-
-
-def boost(
-    parameters: dict[str, Any], features: Array, values: Array, seed: int, **dataset: Any
-) -> lightgbm.Booster:
-    """One LightGBM model, on one thread and the same in every run."""
-    fixed = {
-        "seed": seed,
-        "num_threads": 1,
-        "deterministic": True,
-        "force_row_wise": True,
-        "verbose": -1,
-    }
-    # LightGBM's 20 rows to a leaf would allow no split in a small table.
-    fixed["min_data_in_leaf"] = min(parameters.get("min_data_in_leaf", 20), len(values) // 10 + 1)
-    data = lightgbm.Dataset(features.astype(np.float32, copy=False), values, **dataset)
-    return lightgbm.train(parameters | fixed, data)
 
 
 def eliminate(features: Array, values: Array, keep: int, seed: int) -> Array:

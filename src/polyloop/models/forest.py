@@ -5,15 +5,15 @@ from typing import Self
 
 import numpy as np
 
-from polyloop.arrays import Array
+from polyloop.arrays import Array, Parts
 from polyloop.features.descriptors import DESCRIPTORS
-from polyloop.models.learner import Parts, Run
+from polyloop.models.learner import Estimate, Refitted, Run
 from polyloop.models.molecular import MolecularLearner, MolecularSettings
 from polyloop.models.trees import Trees
 
 
 @dataclass(frozen=True)
-class Forest(MolecularLearner):
+class Forest(MolecularLearner, Refitted[MolecularSettings]):
     settings: MolecularSettings
     names: list[str]  # of the descriptors that vary among the training rows
     medians: Array  # stand in for those that cannot be computed
@@ -34,8 +34,9 @@ class Forest(MolecularLearner):
         trees = Trees.fit(_table(inputs, conditions, names, medians), values, run)
         return cls(settings, names, medians, trees)
 
-    def predict(self, inputs: Array, conditions: Array) -> Array:
-        return self.trees.predict(_table(inputs, conditions, self.names, self.medians))
+    def estimate(self, inputs: Array, conditions: Array) -> Estimate:
+        features = _table(inputs, conditions, self.names, self.medians)
+        return Estimate.plain(self.trees.predict(features))
 
     def parts(self) -> Parts:
         return {"names": "\n".join(self.names), "medians": self.medians, **self.trees.parts()}

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from polyloop.arrays import Array
-from polyloop.models.learner import Learner, Parts, Run
+from polyloop.arrays import Array, Parts
+from polyloop.models.learner import Estimate, Lesson, Refitted, Run
 from polyloop.models.mpnn.batch import Batch
 from polyloop.models.mpnn.learner import Network
 from polyloop.models.mpnn.settings import NetworkSettings
@@ -16,7 +16,7 @@ from polyloop.polymer.polymer import Polymer
 
 
 @dataclass(frozen=True)
-class LearnedForest(Learner[NetworkSettings]):
+class LearnedForest(Refitted[NetworkSettings]):
     settings: NetworkSettings
     network: Network
     trees: Trees
@@ -41,8 +41,12 @@ class LearnedForest(Learner[NetworkSettings]):
         network = Network.fit(inputs, conditions, values, settings, run)
         return cls(settings, network, Trees.fit(_exact(network, inputs, conditions), values, run))
 
-    def predict(self, inputs: Batch, conditions: Array) -> Array:
-        return self.trees.predict(_exact(self.network, inputs, conditions))
+    @classmethod
+    def seconds(cls, lesson: Lesson, settings: NetworkSettings) -> float:
+        return 2 * Network.seconds(lesson, settings)
+
+    def estimate(self, inputs: Batch, conditions: Array) -> Estimate:
+        return Estimate.plain(self.trees.predict(_exact(self.network, inputs, conditions)))
 
     def parts(self) -> Parts:
         return {**self.network.parts(), **self.trees.parts()}

@@ -3,16 +3,18 @@
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import joblib
 import lightgbm
 import numpy as np
 
-from polyloop.arrays import Array
+from polyloop.arrays import Array, Parts
 from polyloop.features.fingerprints import BITS, KINDS, fingerprints
-from polyloop.models.elimination import boost, eliminate
-from polyloop.models.learner import Parts, Run
+from polyloop.models.boosters import boost, read_booster
+from polyloop.models.elimination import eliminate
+from polyloop.models.learner import Estimate, Lesson, Run
 from polyloop.models.molecular import MolecularLearner, MolecularSettings
 from polyloop.progress import track
 
@@ -70,7 +72,7 @@ def _predict(model: lightgbm.Booster, features: Array) -> Array:
     return np.asarray(model.predict(features.astype(np.float32), num_threads=1))
 
 
-def _fit_tower(inputs: Array, conditions: Array, values: Array, run: Run) -> Tower:
+def _fit_tower(inputs: Array, conditions: Array, values: Array, run: Run) -> tuple[Tower, Array]:
     # Rows with one fingerprint share a fold, or level 2 would learn from remembered replicates.
     numbers: dict[bytes, int] = {}
     groups = np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in inputs])
@@ -89,7 +91,9 @@ def _fit_tower(inputs: Array, conditions: Array, values: Array, run: Run) -> Tow
     with ThreadPoolExecutor(joblib.effective_n_jobs(run.n_jobs)) as pool:  # LightGBM frees the GIL
         branches = list(track(pool.map(branch, reversed(KEEP)), "Training", len(KEEP)))[::-1]
     first = {kind: level for kind, (level, _) in zip(KEEP, branches, strict=True)}
-    return Tower.on(first, np.column_stack([out for _, out in branches]), values, run.seed)
+    outputs = np.column_stack([out for _, out in branches])
+    tower = Tower.on(first, outputs, values, run.seed)
+    return tower, tower.combine(outputs)
 
 
 @dataclass(frozen=True)
@@ -101,17 +105,19 @@ class Stack(MolecularLearner):
     characters = 10 * features.characters  # the trees are large to send with each chunk
 
     @classmethod
-    def fit(
-        cls, inputs: Array, conditions: Array, values: Array, settings: MolecularSettings, run: Run
-    ) -> Self:
-        towers = []
-        for column in values.T:
+    def learn(cls, lesson: Lesson, settings: MolecularSettings, run: Run) -> tuple[Self, Estimate]:
+        """Level 2 is fitted on held-out values of level 1, so they come at no further cost."""
+        towers, held_out = [], np.full(lesson.values.shape, np.nan)
+        for target, column in enumerate(lesson.values.T):
             known = ~np.isnan(column)
-            towers.append(_fit_tower(inputs[known], conditions[known], column[known], run))
-        return cls(settings, towers)
+            given = lesson.inputs[known], lesson.conditions[known], column[known]
+            tower, held_out[known, target] = _fit_tower(*given, run)
+            towers.append(tower)
+        return cls(settings, towers), Estimate.plain(held_out)
 
-    def predict(self, inputs: Array, conditions: Array) -> Array:
-        return np.column_stack([tower.predict(inputs, conditions) for tower in self.towers])
+    def estimate(self, inputs: Array, conditions: Array) -> Estimate:
+        each = [tower.predict(inputs, conditions) for tower in self.towers]
+        return Estimate.plain(np.column_stack(each))
 
     def parts(self) -> Parts:
         parts: dict[str, Array | str] = {}
@@ -126,14 +132,7 @@ class Stack(MolecularLearner):
     def from_parts(
         cls, parts: Parts, settings: MolecularSettings, conditions: int, targets: int
     ) -> Self:
-        def model(name: str, features: int) -> lightgbm.Booster:
-            try:
-                booster = lightgbm.Booster(model_str=str(parts[name]))
-            except lightgbm.basic.LightGBMError as error:
-                raise ValueError(f"LightGBM cannot read '{name}': {error}") from None
-            if booster.num_feature() != features:
-                raise ValueError(f"the trees '{name}' do not fit their features")
-            return booster
+        model = partial(read_booster, parts)
 
         def level(name: str) -> Level1:
             bits = np.asarray(parts[f"{name}-bits"], int)

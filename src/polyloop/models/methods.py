@@ -9,9 +9,12 @@ from polyloop.models.learner import Learner, Settings
 from polyloop.polymer.molecules import only_homopolymers
 from polyloop.polymer.polymer import Polymer
 
-DEFAULT_METHOD = "mpnn"
+DEFAULT_METHOD = "auto"
 
 METHODS = {
+    "auto": "polyloop.models.blend:Blend",
+    "gp": "polyloop.models.gp.learner:Process",
+    "boosting": "polyloop.models.boosting:Boosted",
     "mpnn": "polyloop.models.mpnn.learner:Network",
     "lgb-stack": "polyloop.models.lgb_stack:Stack",
     "forest": "polyloop.models.forest:Forest",

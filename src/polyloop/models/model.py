@@ -2,36 +2,39 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
+from polyloop.features.periodic.surroundings import Surroundings
 from polyloop.files import PathLike
-from polyloop.models.learner import Learner
+from polyloop.models.domain import Domain
+from polyloop.models.intervals import CONFIDENCE, Intervals
+from polyloop.models.learner import Estimate, Learner
 from polyloop.models.methods import objection
 from polyloop.models.mpnn.learner import Network
+from polyloop.models.samples import Samples
 from polyloop.models.scales import ScaledCondition, Target, encode_conditions
+from polyloop.models.training_set import TrainingSet
+from polyloop.models.transfer import Transfer
 from polyloop.polymer.polymer import Polymer
-from polyloop.tables.annotate import Annotated, Job, annotate
-from polyloop.tables.conditions import LENGTH, fixed_values, lengths, read_conditions
+from polyloop.progress import log
+from polyloop.tables.annotate import Job, annotate
 from polyloop.tables.measurements import unit_sizes
 from polyloop.tables.read import read_input
 from polyloop.tables.reading import Reading
-from polyloop.tables.table import Column, Table
+
+_LENT_AT_ONCE = 5_000
 
 
-@dataclass(frozen=True)
-class Samples:
-    """Rows as one method sees them. Nothing in here is fitted, so folds share it."""
+class Prediction(NamedTuple):
+    """Each is (rows, targets). A model of format 1 gives NaN for all but the values."""
 
-    inputs: Any
-    levels: Array  # (rows, conditions)
-    sizes: Array  # (rows, targets), from `unit_sizes`
-
-    def __getitem__(self, rows: Array) -> "Samples":
-        return Samples(self.inputs[rows], self.levels[rows], self.sizes[rows])
+    values: Array
+    half_widths: Array
+    in_domain: Array  # 1 or 0
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Model:
 
     >>> import polyloop
     >>> table = {"polymer": ["*CC*", "*CC(*)Cl", "*CC(*)F"], "density": [0.85, 1.39, 1.30]}
-    >>> model = polyloop.train(table, "density", epochs=2)
+    >>> model = polyloop.train(table, "density", "gp")
     >>> model.predict(["*CC(*)Br", "*CCO*"]).shape
     (2,)
     """
@@ -50,23 +53,43 @@ class Model:
     targets: tuple[Target, ...]
     conditions: tuple[ScaledCondition, ...]
     provenance: Mapping[str, Any]
+    domain: Domain | None = field(default=None, repr=False)
+    intervals: Intervals | None = field(default=None, repr=False)
+    transfer: Transfer | None = field(default=None, repr=False)
+    training_set: TrainingSet | None = field(default=None, repr=False)
+    scores: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # held out, by target
 
     def predict(self, polymers: Any, conditions: Mapping[str, Any] | None = None) -> Array:
         """(polymers,) for one target and (polymers, targets) for several.
 
-        A bad row raises an error; `polyloop.predict` marks it and goes on.
+        A bad row raises an error; `polyloop.predict` marks it and goes on, and gives intervals.
         """
-        values = self._on_all(self.prediction(), polymers, conditions)
+        values = _on_all(self.prediction(), polymers, conditions)
         return values[:, 0] if len(self.targets) == 1 else values
 
     def featurize(self, polymers: Any, conditions: Mapping[str, Any] | None = None) -> Array:
         """(polymers, width): the network's learned descriptors."""
-        return self._on_all(self.description(), polymers, conditions)
+        return _on_all(self.description(), polymers, conditions)
 
     def save(self, path: PathLike) -> None:
         from polyloop.models.model_file import save
 
         save(self, path)
+        if self.holds_structures:
+            log.warning(
+                "%s holds training structures and their values. "
+                "`polyloop distill` makes a model that does not, for sharing.",
+                path,
+            )
+
+    @property
+    def lineage(self) -> list["Model"]:
+        """This model, the one that it started from, and so on."""
+        return [self, *(self.transfer.source.lineage if self.transfer else ())]
+
+    @property
+    def holds_structures(self) -> bool:
+        return any(each.training_set or each.learner.holds_rows for each in self.lineage)
 
     @property
     def network(self) -> Network:
@@ -74,21 +97,60 @@ class Model:
         network = getattr(self.learner, "network", self.learner)
         if not isinstance(network, Network):
             raise PolyloopError(
-                f"Learned descriptors come from an mpnn model, and this is a {self.method} model."
+                f"Learned descriptors come from a network, and this {self.method} model has none."
             )
         return network
 
-    def predict_samples(self, samples: Samples) -> Array:
-        """(rows, targets)"""
-        standard = self.learner.predict(
-            samples.inputs, encode_conditions(self.conditions, samples.levels)
+    def objection(self, polymer: Polymer) -> str:
+        """Why the model cannot take `polymer`, or ""."""
+        own = objection(self.method, self.learner.settings, polymer)
+        return own or (self.transfer.source.objection(polymer) if self.transfer else "")
+
+    def samples(self, polymers: Sequence[Polymer], levels: Array) -> Samples:
+        return Samples(
+            self.learner.inputs(polymers, self.learner.settings),
+            levels,
+            unit_sizes(polymers, np.array([target.per_unit for target in self.targets])),
+            self.transfer.source.lend(polymers) if self.transfer else np.empty((len(levels), 0)),
+            Surroundings.of(polymers),
         )
+
+    def estimate(self, samples: Samples) -> Estimate:
+        """In standard deviations of each target."""
+        found = self.learner.estimate(samples.inputs, self._given(samples))
+        guess = self.transfer.guess(samples.borrowed) if self.transfer else 0
+        return replace(found, values=found.values + guess)
+
+    def lend(self, polymers: Sequence[Polymer]) -> Array:
+        """Standardised predictions under typical conditions, for a model that starts from this."""
+        levels = np.tile([each.typical for each in self.conditions], (len(polymers), 1))
+        runs = [slice(n, n + _LENT_AT_ONCE) for n in range(0, len(polymers), _LENT_AT_ONCE)]
+        return np.vstack([self.estimate(self.samples(polymers[n], levels[n])).values for n in runs])
+
+    def assess(self, samples: Samples, confidence: float = CONFIDENCE) -> Prediction:
+        estimate = self.estimate(samples)
         scale, mean = np.array([(target.scale, target.mean) for target in self.targets]).T
-        return np.asarray((standard * scale + mean) * samples.sizes)
+        values = (estimate.values * scale + mean) * samples.sizes
+        if self.domain is None or self.intervals is None:
+            return Prediction(values, values * np.nan, values * np.nan)
+        strange = self.domain.strangeness(samples.surroundings)
+        widths = self.intervals.half_widths(estimate, strange.novelty, confidence)
+        inside = self.domain.holds(strange)
+        for condition, levels in zip(self.conditions, samples.levels.T, strict=True):
+            beyond = condition.beyond(levels)[:, None]
+            widths, inside = np.hypot(widths, beyond), inside & (beyond == 0)
+        return Prediction(values, widths * scale * samples.sizes, inside.astype(float))
+
+    def rounded(self, values: Array) -> Array:
+        """Digits past a millionth of the spread are the rounding error of 32-bit sums."""
+        digits = [6 - int(np.floor(np.log10(target.scale))) for target in self.targets]
+        return np.column_stack(list(map(np.round, values.T, digits)))
 
     def prediction(self) -> Job:
+        """The job of the values alone."""
         columns = [f"{target.name}_pred" for target in self.targets]
-        return Job("Predicting", columns, self._predict, self.learner.characters, self._objection)
+        work = self.learner.characters
+        return Job("Predicting", columns, self._predict, work, self.objection, self.conditions)
 
     def description(self) -> Job:
         columns = [f"learned_{n}" for n in range(self.network.settings.width)]
@@ -96,62 +158,19 @@ class Model:
             self.prediction(), title="Describing", columns=columns, compute=self._describe
         )
 
-    def apply(
-        self,
-        job: Job,
-        table: Table,
-        reading: Reading,
-        conditions: Mapping[str, Any] | None,
-        n_jobs: int | None,
-    ) -> Annotated:
-        """Run one of this model's jobs. `conditions` hold for all rows; the rest are columns."""
-        fixed = fixed_values(self.conditions, conditions or {})
-
-        def given(texts: list[str]) -> tuple[Array, Mapping[int, str]]:
-            columns = [_condition_column(each, table, texts, fixed) for each in self.conditions]
-            levels, faults = read_conditions(
-                self.conditions, columns, len(table), table.decimal_comma
-            )
-            for condition, values in zip(self.conditions, levels.T, strict=True):
-                faults = condition.objections(values) | faults
-            return levels, faults
-
-        return annotate(table, reading, job, n_jobs, given)
-
-    def _on_all(self, job: Job, polymers: Any, conditions: Mapping[str, Any] | None) -> Array:
-        result = self.apply(job, read_input(polymers), Reading(strict=True), conditions, -1)
-        return result.values()
-
-    def _objection(self, polymer: Polymer) -> str:
-        return objection(self.method, self.learner.settings, polymer)
-
-    def _samples(self, polymers: Sequence[Polymer], levels: Array) -> Samples:
-        sizes = unit_sizes(polymers, np.array([target.per_unit for target in self.targets]))
-        return Samples(self.learner.inputs(polymers, self.learner.settings), levels, sizes)
+    def _given(self, samples: Samples) -> Array:
+        return np.hstack([encode_conditions(self.conditions, samples.levels), samples.borrowed])
 
     def _predict(self, polymers: Sequence[Polymer], levels: Array) -> Array:
-        values = self.predict_samples(self._samples(polymers, levels))
-        # Digits past a millionth of the spread are the rounding error of 32-bit sums.
-        digits = [6 - int(np.floor(np.log10(target.scale))) for target in self.targets]
-        return np.column_stack(list(map(np.round, values.T, digits)))
+        return self.rounded(self.assess(self.samples(polymers, levels)).values)
 
     def _describe(self, polymers: Sequence[Polymer], levels: Array) -> Array:
-        inputs = self._samples(polymers, levels).inputs
-        described = self.network.describe(inputs, encode_conditions(self.conditions, levels))
+        samples = self.samples(polymers, levels)
+        described = self.network.describe(
+            *self.learner.for_network(samples.inputs, self._given(samples))
+        )
         return np.round(described.astype(float), 7)
 
 
-def _condition_column(
-    condition: ScaledCondition, table: Table, texts: list[str], fixed: Mapping[str, Any]
-) -> Column:
-    if condition.name in fixed:
-        return [fixed[condition.name]] * len(table)
-    if condition.name == LENGTH and any("~" in text for text in texts):
-        return lengths(table, texts)
-    if not table.matches(condition.name):
-        raise PolyloopError(
-            f"The model needs '{condition.name}' (trained on {condition.known}). "
-            "Give it as a column, "
-            f'or for all rows with --condition "{condition.name}=VALUE".'
-        )
-    return table[condition.name]
+def _on_all(job: Job, polymers: Any, conditions: Mapping[str, Any] | None) -> Array:
+    return annotate(read_input(polymers), Reading(strict=True), job, -1, conditions).values()

@@ -10,15 +10,19 @@ from typing import Any
 
 import numpy as np
 
-from polyloop.arrays import Array
+from polyloop.arrays import Array, Parts, inside, shaped, within
 from polyloop.errors import ModelFileError
 from polyloop.files import PathLike, write_atomically
+from polyloop.models.domain import Domain
+from polyloop.models.intervals import Intervals
 from polyloop.models.methods import METHODS, learner_type
 from polyloop.models.model import Model
 from polyloop.models.scales import ScaledCondition, Target
+from polyloop.models.training_set import TrainingSet
+from polyloop.models.transfer import MAX_DEPTH, Transfer
 
 FORMAT = "polyloop-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 4 * 2**30
 _MANIFEST = "manifest.json"
 
@@ -32,8 +36,21 @@ def manifest(model: Model) -> dict[str, Any]:
         "settings": asdict(model.learner.settings),
         "targets": [asdict(target) for target in model.targets],
         "conditions": [asdict(condition) for condition in model.conditions],
+        "scores": dict(model.scores),
+        "holds_structures": model.holds_structures,
         "provenance": dict(model.provenance),
+        "source": model.transfer and manifest(model.transfer.source),
     }
+
+
+def _parts(model: Model) -> Parts:
+    parts = dict(model.learner.parts())
+    for name in ("domain", "intervals", "training_set"):
+        if piece := getattr(model, name):
+            parts |= inside(name, piece.parts())
+    if model.transfer:
+        parts |= inside("source", _parts(model.transfer.source)) | {"lines": model.transfer.lines}
+    return parts
 
 
 def save(model: Model, path: PathLike) -> None:
@@ -48,7 +65,7 @@ def save(model: Model, path: PathLike) -> None:
 
 def _members(model: Model) -> dict[str, str | bytes]:
     members: dict[str, str | bytes] = {}
-    for name, part in model.learner.parts().items():
+    for name, part in _parts(model).items():
         if isinstance(part, str):
             members[f"{name}.txt"] = part
         else:
@@ -104,6 +121,11 @@ def _read(archive: zipfile.ZipFile, path: PathLike) -> Model:
             parts[name] = np.load(io.BytesIO(archive.read(member)), allow_pickle=False)
         elif suffix == ".txt":
             parts[name] = archive.read(member).decode()
+    return _assemble(stated, parts, 1)
+
+
+def _assemble(stated: Any, parts: Parts, depth: int) -> Model:
+    """Format 1 is format 2 without scores, a domain, intervals, a training set or a source."""
     targets = tuple(Target(**target) for target in stated["targets"])
     conditions = tuple(
         ScaledCondition(**{**each, "levels": tuple(each["levels"])})
@@ -111,5 +133,23 @@ def _read(archive: zipfile.ZipFile, path: PathLike) -> Model:
     )
     kind = learner_type(stated["method"])
     settings = kind.settings_type(**stated["settings"])
-    learner = kind.from_parts(parts, settings, sum(c.width for c in conditions), len(targets))
-    return Model(stated["method"], learner, targets, conditions, dict(stated["provenance"]))
+    width, count, transfer = sum(each.width for each in conditions), len(targets), None
+    if stated.get("source"):
+        if depth >= MAX_DEPTH:
+            raise ValueError(f"more than {MAX_DEPTH} models start from one another in it")
+        source = _assemble(stated["source"], within("source", parts), depth + 1)
+        transfer = Transfer(source, shaped(parts, "lines", 1 + len(source.targets), count))
+        width += len(source.targets)
+    domain, intervals, kept = (within(n, parts) for n in ("domain", "intervals", "training_set"))
+    return Model(
+        stated["method"],
+        kind.from_parts(parts, settings, width, count),
+        targets,
+        conditions,
+        dict(stated["provenance"]),
+        Domain.from_parts(domain, count) if domain else None,
+        Intervals.from_parts(intervals, count, kind.doubts) if intervals else None,
+        transfer,
+        TrainingSet.from_parts(kept, count) if kept else None,
+        dict(stated.get("scores", {})),
+    )

@@ -1,15 +1,44 @@
 """From measurements to a model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
 
 from polyloop.arrays import Array
-from polyloop.models.learner import Run, Settings
-from polyloop.models.methods import learner_type
-from polyloop.models.model import Model, Samples
+from polyloop.errors import PolyloopError
+from polyloop.features.periodic.surroundings import Surroundings
+from polyloop.files import PathLike
+from polyloop.models.domain import Domain
+from polyloop.models.intervals import Intervals
+from polyloop.models.learner import Lesson, Run, Settings
+from polyloop.models.methods import learner_type, objection
+from polyloop.models.model import Model
+from polyloop.models.model_file import load
+from polyloop.models.samples import Samples
 from polyloop.models.scales import ScaledCondition, Target, encode_conditions
+from polyloop.models.scores import score
+from polyloop.models.transfer import MAX_DEPTH, Transfer
+from polyloop.polymer.polymer import Polymer
 from polyloop.tables.conditions import Condition
 from polyloop.tables.measurements import Measurements, unit_sizes
+
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Start:
+    """The model that training starts from, if any."""
+
+    from_model: Model | PathLike | None = None
+
+    def opened(self) -> Model | None:
+        given = self.from_model
+        source = given if given is None or isinstance(given, Model) else load(given)
+        if source is not None and len(source.lineage) >= MAX_DEPTH:
+            raise PolyloopError(f"At most {MAX_DEPTH} models can start from one another.")
+        return source
 
 
 @dataclass(frozen=True)
@@ -18,23 +47,65 @@ class Recipe:
 
     method: str
     settings: Settings
+    source: Model | None = None
+
+    def objection(self, polymer: Polymer) -> str:
+        own = objection(self.method, self.settings, polymer)
+        return own or (self.source.objection(polymer) if self.source else "")
+
+    def samples(self, data: Measurements, n_jobs: int | None) -> Samples:
+        polymers = data.polymers
+        return Samples(
+            learner_type(self.method).inputs(polymers, self.settings, n_jobs),
+            data.levels,
+            unit_sizes(polymers, data.per_unit),
+            self.source.lend(polymers) if self.source else np.empty((len(polymers), 0)),
+            Surroundings.of(polymers),
+        )
+
+    def fit(
+        self, columns: "Columns", samples: Samples, values: Array, run: Run
+    ) -> tuple[Model, Array]:
+        """The model; and (rows, targets), predictions made without the row, or else NaN."""
+        each = values / samples.sizes
+        targets = tuple(map(Target.of, columns.targets, each.T, columns.per_unit))
+        conditions = tuple(map(ScaledCondition.fit, columns.conditions, samples.levels.T))
+        mean, scale = np.array([(target.mean, target.scale) for target in targets]).T
+        standard = (each - mean) / scale
+
+        groups = samples.surroundings.groups()
+        folds = np.random.default_rng(run.seed).permutation(groups.max() + 1)[groups] % FOLDS
+        transfer, guess = None, np.zeros(values.shape)
+        if self.source:
+            transfer, guess = Transfer.fit(self.source, samples.borrowed, standard)
+        given = np.hstack([encode_conditions(conditions, samples.levels), samples.borrowed])
+        lesson = Lesson(samples.inputs, given, standard - guess, folds)
+        learner, held_out = learner_type(self.method).learn(lesson, self.settings, run)
+        held_out = replace(held_out, values=held_out.values + guess)
+
+        domain, novelty = Domain.fit(samples.surroundings, groups, ~np.isnan(values))
+        intervals = Intervals.fit(held_out, novelty, standard)
+        predicted = (held_out.values * scale + mean) * samples.sizes
+        scores = map(_scores, values.T, predicted.T, (mean * samples.sizes).T)
+        facts = {"seed": int(run.seed)}
+        model = Model(self.method, learner, targets, conditions, facts, domain, intervals, transfer)
+        return replace(model, scores=dict(zip(columns.targets, scores, strict=True))), predicted
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What a table's numbers stand for."""
+
     targets: Sequence[str]
-    per_unit: Array
+    per_unit: Sequence[bool]
     conditions: Sequence[Condition]
 
     @classmethod
-    def of(cls, method: str, settings: Settings, data: Measurements) -> "Recipe":
-        return cls(method, settings, data.targets, data.per_unit, data.conditions)
+    def of(cls, data: Measurements) -> "Columns":
+        return cls(data.targets, data.per_unit.tolist(), data.conditions)
 
-    def samples(self, data: Measurements, n_jobs: int | None) -> Samples:
-        inputs = learner_type(self.method).inputs(data.polymers, self.settings, n_jobs)
-        return Samples(inputs, data.levels, unit_sizes(data.polymers, self.per_unit))
 
-    def fit(self, samples: Samples, values: Array, run: Run) -> Model:
-        values = values / samples.sizes
-        targets = tuple(map(Target.of, self.targets, values.T, self.per_unit.tolist()))
-        conditions = tuple(map(ScaledCondition.fit, self.conditions, samples.levels.T))
-        standard = (values - [t.mean for t in targets]) / [t.scale for t in targets]
-        given = encode_conditions(conditions, samples.levels)
-        learner = learner_type(self.method).fit(samples.inputs, given, standard, self.settings, run)
-        return Model(self.method, learner, targets, conditions, {"seed": int(run.seed)})
+def _scores(actual: Array, predicted: Array, mean: Array) -> dict[str, Any]:
+    actual = np.where(np.isnan(predicted), np.nan, actual)
+    found = score(actual, predicted) | {"baseline_rmse": score(actual, mean)["rmse"]}
+    return {name: None if np.isnan(value) else value for name, value in found.items()}

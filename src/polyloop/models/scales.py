@@ -79,11 +79,23 @@ class ScaledCondition(Condition):
 
     @property
     def known(self) -> str:
-        """What training saw, in words."""
-        return ", ".join(self.levels) or f"{self.low:g} to {self.high:g}"
+        return super().known or f"{self.low:g} to {self.high:g}"
+
+    @property
+    def typical(self) -> float:
+        """The mean of a number; a category's first level."""
+        return math.exp(self.mean) if self.logarithmic else self.mean
+
+    def beyond(self, values: Array) -> Array:
+        """How far each value is outside the range of training, in standard deviations."""
+        if self.levels:
+            return 0 * values
+        edge = np.clip(values, self.low, self.high)
+        if self.logarithmic:
+            values, edge = np.log(values), np.log(edge)
+        return np.asarray(np.minimum(np.abs(values - edge) / self.scale, 3))
 
     def objections(self, values: Array) -> dict[int, str]:
-        """By place, the values that cannot be encoded."""
         places = np.flatnonzero(self.logarithmic & (values <= 0)).tolist()
         return dict.fromkeys(places, f"for {self.name}, the value must be above 0")
 

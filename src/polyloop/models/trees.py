@@ -4,8 +4,8 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from polyloop.arrays import Array
-from polyloop.models.learner import Parts, Run
+from polyloop.arrays import Array, Parts
+from polyloop.models.learner import Run
 
 TREES = 500
 _ROWS_AT_ONCE = 500

@@ -26,10 +26,7 @@ def geometries(
 ) -> list[int]:
     """For each directed bond of a `Unit`: CIS, TRANS, or 0 where none is stated or possible."""
     pairs = list(zip(bonds[0].tolist(), bonds[1].tolist(), strict=True))
-    neighbours: list[dict[int, int]] = [{} for _ in range(atoms.shape[1])]
-    for (source, target), order in zip(pairs, bonds[2].tolist(), strict=True):
-        neighbours[source][target] = order
-    rank = _ranks(atoms, neighbours, ends)
+    neighbours, rank = ranked_neighbours(atoms, bonds, ends)
     found = {}
     for bond in mol.GetBonds():
         cis, references = _IS_CIS.get(bond.GetStereo()), tuple(bond.GetStereoAtoms())
@@ -48,10 +45,13 @@ def geometries(
     return [found.get(pair, 0) for pair in pairs]
 
 
-def _ranks(
-    atoms: NDArray[np.int16], neighbours: list[dict[int, int]], ends: tuple[int, ...]
-) -> list[int]:
-    """The priority of each atom. A marker has that of the next unit's atom that it stands for."""
+def ranked_neighbours(
+    atoms: NDArray[np.int16], bonds: NDArray[np.int16], ends: tuple[int, ...]
+) -> tuple[list[dict[int, int]], list[int]]:
+    """Each atom's neighbours, and its priority. A marker has that of the atom it stands for."""
+    neighbours: list[dict[int, int]] = [{} for _ in range(atoms.shape[1])]
+    for source, target, order in bonds[:3].T.tolist():
+        neighbours[source][target] = order
     real = list(range(len(neighbours)))
     for end, marker in enumerate(ends):
         (real[marker],) = neighbours[ends[end ^ 1]]
@@ -63,4 +63,4 @@ def _ranks(
         classes, rank = len(place), [place[key] for key in keys]
         around = [[(rank[b], order) for b, order in neighbours[a].items()] for a in real]
         keys = [(rank[a], *sorted(each)[::-1]) for a, each in zip(real, around, strict=True)]
-    return rank
+    return neighbours, rank

@@ -1,11 +1,11 @@
 """Finite molecules that stand in for a chain, for methods made for small molecules."""
 
-import re
 from math import ceil
 
 from rdkit import Chem, rdBase
 
 from polyloop.polymer.canonical import canonical_chain
+from polyloop.polymer.cycles import without_stereo
 from polyloop.polymer.polymer import Polymer
 from polyloop.polymer.smiles import MARKER, label_ends, read_smiles
 from polyloop.polymer.splice import join
@@ -21,7 +21,7 @@ def only_homopolymers(user: str, polymer: Polymer) -> str:
     """Why `user`, which needs one unit with two ends, cannot take `polymer`; or ""."""
     if isinstance(polymer.structure, Homopolymer):
         return ""
-    return f"{user} cannot take a {polymer.structure.kind}; mpnn on periodic graphs can"
+    return f"{user} cannot take a {polymer.structure.kind}; the methods on periodic graphs can"
 
 
 def molecule(polymer: Polymer, representation: str, capped: bool) -> Chem.Mol:
@@ -32,7 +32,7 @@ def molecule(polymer: Polymer, representation: str, capped: bool) -> Chem.Mol:
     """
     text = polymer.smiles
     if representation == "canonical":
-        unit = canonical_chain(read_smiles(re.sub(r"@[A-Z]{2}\d+|[@/\\]", "", text)))
+        unit = canonical_chain(read_smiles(without_stereo(text)))
         opened = read_smiles(unit)
         wanted = max(2, ceil(_SHORTEST_BACKBONE / (len(opened.path) - 2)))
         copies = min(wanted, max(_LARGEST // opened.mol.GetNumHeavyAtoms(), 1))

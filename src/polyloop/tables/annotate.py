@@ -1,25 +1,27 @@
 """Adding computed columns to a table, row for row, whatever is wrong with some rows."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from polyloop.arrays import Array
-from polyloop.parallel import chunks, side_by_side
+from polyloop.parallel import chunks, in_stream
 from polyloop.polymer.polymer import Polymer
-from polyloop.progress import log
+from polyloop.progress import log, track
+from polyloop.tables.annotated import Annotated
+from polyloop.tables.conditions import Condition, condition_column, fixed_values, read_conditions
 from polyloop.tables.faults import Fault, report
 from polyloop.tables.reading import Reading
-from polyloop.tables.table import Table
-
-if TYPE_CHECKING:
-    import pandas as pd
-
+from polyloop.tables.table import Column, Table
 
 MAX_MESSAGES = 200  # the error column has the rest
+
+_FLAGS = np.array([False, True, None])
 
 
 @dataclass(frozen=True)
@@ -28,54 +30,23 @@ class Job:
 
     title: str
     columns: Sequence[str]
-    # Good rows' polymers and their rows of `given`, to (rows, columns).
+    # Good rows' polymers and their values of the conditions, to (rows, columns).
     compute: Callable[[Sequence[Polymer], Array], Array]
     characters: int  # as much polymer text as makes a third of a second's work
     objection: Callable[[Polymer], str] | None = None  # why a polymer cannot be taken, or ""
-    dtype: type = np.float64  # object for text
+    conditions: Sequence[Condition] = ()
+    kinds: Mapping[str, type] = field(default_factory=dict)  # str or bool, for a column that is
+    dtype: type = np.float64  # of the numbers
 
 
-@dataclass(frozen=True)
-class Annotated:
-    """A table and the columns computed for its rows."""
+class Chunk(NamedTuple):
+    texts: list[str]
+    levels: Array
+    causes: list[str]  # what is already known to be wrong with each row
 
-    source: Table
-    added: Table
 
-    def good(self) -> list[int]:
-        """The places of the rows that have no error."""
-        return [place for place, error in enumerate(self.added["error"]) if not error]
-
-    def values(self) -> Array:
-        """(rows, columns): the results without the errors."""
-        return np.column_stack(self.added.columns[:-1])
-
-    def table(self) -> Table:
-        header = [*self._input_titles(), *self.added.header]
-        return replace(self.source, header=header, columns=self.source.columns + self.added.columns)
-
-    def frame(self) -> "pd.DataFrame":
-        """The result, with the index and the types of the input if that was a frame."""
-        import pandas as pd
-
-        given = self.source.frame
-        if given is None:
-            given = self.source.to_frame()
-        labels = self.source.header if self.source.frame is None else given.columns
-        titles = zip(labels, self.source.header, self._input_titles(), strict=True)
-        given = given.set_axis([label if old == new else new for label, old, new in titles], axis=1)
-        return pd.concat([given, self.added.to_frame().set_axis(given.index)], axis=1)
-
-    def _input_titles(self) -> list[str]:
-        """An input column keeps its cells even where a result takes its name."""
-        ours, taken = set(self.added.header), {*self.added.header, *self.source.header}
-        titles = []
-        for title in self.source.header:
-            renamed = title
-            while title in ours and renamed in taken:
-                renamed += "_input"
-            titles.append(renamed)
-        return titles
+Outcome = tuple[Array, list[str]]  # the results of a chunk's good rows, and each row's error
+Spread = Callable[[Callable[[Chunk], Outcome], Iterable[Chunk]], Iterator[Outcome]]
 
 
 def annotate(
@@ -83,37 +54,75 @@ def annotate(
     reading: Reading,
     job: Job,
     n_jobs: int | None,
-    given: Callable[[list[str]], tuple[Array, Mapping[int, str]]] | None = None,
+    conditions: Mapping[str, Any] | None = None,
 ) -> Annotated:
-    """Run `job` on each row. `given` gives the rows' further inputs, and their faults by place."""
-    texts, known = reading.texts(table)
-    extras, lacking = given(texts) if given else (np.empty((len(texts), 0)), {})
-    runs = chunks((len(text) + 5 for text in texts), job.characters)
-    causes = [known.get(place) or lacking.get(place, "") for place in range(len(texts))]
-    tasks = [(texts[run], extras[run], causes[run]) for run in runs]
-    results: Array = np.full(
-        (len(texts), len(job.columns)), "" if job.dtype is object else np.nan, job.dtype
-    )
-    done = side_by_side(partial(_run, reading, job), tasks, n_jobs, job.title, brief=True)
-    for run, (values, errors) in zip(runs, done, strict=True):
-        causes[run] = errors
-        results[run][[not error for error in errors]] = values
-
-    faults = [Fault(table.rows[n], texts[n], cause) for n, cause in enumerate(causes) if cause]
-    report(table.name, faults[:MAX_MESSAGES], reading.strict)
-    if len(faults) > MAX_MESSAGES:
-        log.warning(
-            "%s more bad rows are explained in the error column.", f"{len(faults) - MAX_MESSAGES:,}"
-        )
-    added = Table.of({**dict(zip(job.columns, results.T, strict=True)), "error": causes})
-    return Annotated(table, added)
+    """Run `job` on each row. `conditions` hold for all rows; the job's others are columns."""
+    spread = partial(in_stream, n_jobs=n_jobs)
+    return Annotated.join(annotate_pages([table], reading, job, spread, conditions))
 
 
-def _run(
-    reading: Reading, job: Job, task: tuple[list[str], Array, list[str]]
-) -> tuple[Array, list[str]]:
-    """The results of a chunk's good rows, and each row's error."""
-    texts, extras, errors = task
+def annotate_pages(
+    pages: Iterable[Table],
+    reading: Reading,
+    job: Job,
+    spread: Spread,
+    conditions: Mapping[str, Any] | None = None,
+) -> Iterator[Annotated]:
+    """The same for a table that comes in pages, with only a few of them in memory at a time."""
+    fixed = fixed_values(job.conditions, conditions or {})
+    waiting: deque[tuple[Table, list[str], list[slice]]] = deque()
+
+    def cut() -> Iterator[Chunk]:
+        places = None
+        for page in pages:
+            texts, known = reading.texts(page, places := places or reading.locate(page))
+            columns = [condition_column(each, page, texts, fixed) for each in job.conditions]
+            levels, lacking = read_conditions(
+                job.conditions, columns, len(page), page.decimal_comma
+            )
+            causes = [known.get(place) or lacking.get(place, "") for place in range(len(page))]
+            runs = chunks((len(text) + 5 for text in texts), job.characters) or [slice(0)]
+            waiting.append((page, texts, runs))
+            yield from (Chunk(texts[run], levels[run], causes[run]) for run in runs)
+
+    outcomes = track(spread(partial(_run, reading, job), cut()), job.title, None)
+    bad = 0
+    for first in outcomes:
+        page, texts, runs = waiting.popleft()
+        added = _assemble(job, len(page), zip(runs, chain([first], outcomes), strict=False))
+        wrong = [(place, cause) for place, cause in enumerate(added.columns[-1]) if cause]
+        told = wrong[: max(MAX_MESSAGES - bad, 0)]
+        report(page.name, [Fault(page.rows[n], texts[n], c) for n, c in told], reading.strict)
+        bad += len(wrong)
+        yield Annotated(page, added)
+    if bad > MAX_MESSAGES:
+        log.warning("%s more bad rows are not listed here.", f"{bad - MAX_MESSAGES:,}")
+
+
+def _assemble(job: Job, rows: int, outcomes: Iterable[tuple[slice, Outcome]]) -> Table:
+    has_text = str in job.kinds.values()
+    results: Array = np.full((rows, len(job.columns)), np.nan, object if has_text else job.dtype)
+    causes: list[str] = []
+    for run, (values, errors) in outcomes:
+        causes += errors
+        results[run][np.array([not error for error in errors], bool)] = values
+    kinds = [job.kinds.get(title, float) for title in job.columns]
+    columns = [
+        _typed(column, kind, job.dtype) for column, kind in zip(results.T, kinds, strict=True)
+    ]
+    added = Table.of({**dict(zip(job.columns, columns, strict=True)), "error": causes})
+    return replace(added, kinds=[*(None if kind is float else kind for kind in kinds), str])
+
+
+def _typed(column: Array, kind: type, dtype: type) -> Column:
+    if kind is str:
+        return [cell if isinstance(cell, str) else "" for cell in column]
+    numbers: Array = column.astype(dtype, copy=False)
+    return _FLAGS[np.nan_to_num(numbers, nan=2).astype(int)] if kind is bool else numbers
+
+
+def _run(reading: Reading, job: Job, chunk: Chunk) -> Outcome:
+    texts, levels, errors = chunk
     good, places = [], []
     for place, polymer in enumerate(reading.parse(texts)):
         if isinstance(polymer, str):
@@ -123,4 +132,4 @@ def _run(
             if not errors[place]:
                 good.append(polymer)
                 places.append(place)
-    return job.compute(good, extras[places]) if good else np.empty((0, len(job.columns))), errors
+    return job.compute(good, levels[places]) if good else np.empty((0, len(job.columns))), errors

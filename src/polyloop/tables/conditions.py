@@ -37,6 +37,15 @@ class Condition:
             )
         return cls(name, tuple(sorted(levels)))
 
+    @property
+    def known(self) -> str:
+        """What training saw, in words."""
+        return ", ".join(self.levels)
+
+    def objections(self, values: Array) -> dict[int, str]:
+        """By place, the values that cannot be used."""
+        return {}
+
     def read(self, column: Column, decimal_comma: bool) -> tuple[Array, dict[int, str]]:
         """The cells as numbers, and by place those that are empty or cannot be read."""
         if self.levels:
@@ -66,7 +75,7 @@ def read_conditions(
     values, faults = np.empty((rows, len(conditions))), dict[int, str]()
     for place, (condition, column) in enumerate(zip(conditions, columns, strict=True)):
         values[:, place], causes = condition.read(column, decimal_comma)
-        faults = causes | faults
+        faults = condition.objections(values[:, place]) | causes | faults
     return values, faults
 
 
@@ -86,3 +95,20 @@ def fixed_values(conditions: Sequence[Condition], given: Mapping[str, Any]) -> d
                 f"The model has no condition '{name}'.{nearest(name, names.values(), 0)}"
             )
     return {names[fold(name)]: value for name, value in given.items()}
+
+
+def condition_column(
+    condition: Condition, table: Table, texts: Sequence[str], fixed: Mapping[str, Any]
+) -> Column:
+    """The cells of a model's condition: the `fixed` value for all rows, or else its column."""
+    if condition.name in fixed:
+        return [fixed[condition.name]] * len(table)
+    if condition.name == LENGTH and any("~" in text for text in texts):
+        return lengths(table, texts)
+    if not table.matches(condition.name):
+        raise TableError(
+            f"The model needs '{condition.name}' (trained on {condition.known}). "
+            "Give it as a column, "
+            f'or for all rows with --condition "{condition.name}=VALUE".'
+        )
+    return table[condition.name]

@@ -18,6 +18,8 @@ from polyloop.tables.table import Table, as_text
 
 _SAMPLE = 200
 
+Places = tuple[list[int], list[int] | None]  # the columns of units, and of a copolymer's fractions
+
 
 @dataclass(frozen=True)
 class Reading(Opening):
@@ -30,26 +32,26 @@ class Reading(Opening):
     implicit_ends: bool = False
     strict: bool = False
 
-    def texts(self, table: Table) -> tuple[list[str], dict[int, str]]:
-        """Each row's polymer as text, and by place the rows that are already known to be bad."""
+    def locate(self, table: Table) -> Places:
+        """Where the polymers are. The first page of a long table decides for all."""
         named = list(map(table.find, as_list(self.polymer_column)))
         units = named or _find_polymers(table)
-        faults = {n: table.faults[row] for n, row in enumerate(table.rows) if row in table.faults}
         if len(units) == 1 and (named or not find_fractions(table, units)):
             if self.fraction_column or self.weight_fractions or self.architecture:
                 raise TableError(
                     "Fractions and an architecture apply to a copolymer whose units are in "
                     "several columns; name them with --polymer-column."
                 )
-            return list(map(as_text, table.columns[units[0]])), faults
+            return units, None
 
         fractions = list(map(table.find, as_list(self.fraction_column)))
         fractions = fractions or find_fractions(table, units)
-        architectures = self._architectures(table)
         named_units, named_fractions = (
             ", ".join(shorten(table.header[n]) for n in columns) for columns in (units, fractions)
         )
-        if not fractions and not any("alternating" in each.lower() for each in architectures):
+        if not fractions and not any(
+            "alternating" in a.lower() for a in self._architectures(table)
+        ):
             raise TableError(
                 f"{table.name} has comonomers in {named_units}, and no fractions were found. Name "
                 "them with --fraction-column, or choose one column with --polymer-column."
@@ -57,6 +59,15 @@ class Reading(Opening):
         log.info(
             "Reading copolymers of %s with fractions %s.", named_units, named_fractions or "equal"
         )
+        return units, fractions
+
+    def texts(self, table: Table, places: Places | None = None) -> tuple[list[str], dict[int, str]]:
+        """Each row's polymer as text, and by place the rows that are already known to be bad."""
+        units, fractions = places or self.locate(table)
+        faults = {n: table.faults[row] for n, row in enumerate(table.rows) if row in table.faults}
+        if fractions is None:
+            return list(map(as_text, table.columns[units[0]])), faults
+        architectures = self._architectures(table)
         texts, causes = compose(table, units, fractions, architectures, self.weight_fractions)
         return texts, causes | faults
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,12 +29,17 @@ class Table:
     path: Path | None = None
     decimal_comma: bool = False  # what "1,234" means where its column gives no other clue
     frame: Any = None  # the pandas frame that the table came from
+    kinds: Sequence[Any] = ()  # each column's Python or Arrow type, where cells may not show it
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __getitem__(self, name: str) -> Column:
         return self.columns[self.find(name)]
+
+    @property
+    def column_kinds(self) -> Sequence[Any]:
+        return self.kinds or [None] * len(self.columns)
 
     def matches(self, name: str) -> list[int]:
         """The columns called `name`; failing that, those that differ only in case or spacing."""
@@ -55,14 +61,36 @@ class Table:
         return f"Its columns are {', '.join(titles[:30])}{', ...' if len(titles) > 30 else '.'}"
 
     def take(self, places: Sequence[int]) -> "Table":
-        columns: list[Column] = [[column[n] for n in places] for column in self.columns]
+        at = np.asarray(places, int)
+        columns: list[Column] = [
+            column[at] if isinstance(column, np.ndarray) else [column[n] for n in places]
+            for column in self.columns
+        ]
         frame = None if self.frame is None else self.frame.iloc[list(places)]
         return replace(self, columns=columns, rows=[self.rows[n] for n in places], frame=frame)
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
 
-        return pd.DataFrame(dict(enumerate(self.columns))).set_axis(self.header, axis=1)
+        columns: dict[int, Any] = dict(enumerate(self.columns))
+        for place in (place for place, kind in enumerate(self.kinds) if kind is bool):
+            flags = pd.array(columns[place], "boolean")
+            columns[place] = flags if flags.isna().any() else flags.to_numpy(bool)
+        return pd.DataFrame(columns).set_axis(self.header, axis=1)
+
+    @classmethod
+    def join(cls, pages: "Sequence[Table]") -> "Table":
+        """Pages of one table, one under the other."""
+        first = pages[0]
+        if len(pages) == 1:
+            return first
+        columns: list[Column] = [
+            np.concatenate(parts) if isinstance(parts[0], np.ndarray) else [*chain(*parts)]
+            for parts in zip(*(page.columns for page in pages), strict=True)
+        ]
+        rows = [row for page in pages for row in page.rows]
+        faults = {row: cause for page in pages for row, cause in page.faults.items()}
+        return replace(first, columns=columns, rows=rows, faults=faults)
 
     @classmethod
     def of(cls, columns: Mapping[str, Column], name: str = "the input") -> "Table":

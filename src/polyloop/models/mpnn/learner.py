@@ -8,9 +8,9 @@ from typing import Self
 
 import numpy as np
 
-from polyloop.arrays import Array
+from polyloop.arrays import Array, Parts, shaped
 from polyloop.errors import PolyloopError
-from polyloop.models.learner import Learner, Parts, Run
+from polyloop.models.learner import Estimate, Lesson, Refitted, Run
 from polyloop.models.mpnn.batch import Batch
 from polyloop.models.mpnn.network import describe, forward, weight_shapes
 from polyloop.models.mpnn.settings import OLIGOMERS, NetworkSettings
@@ -22,7 +22,7 @@ _ROWS_AT_ONCE = 5_000
 
 
 @dataclass(frozen=True)
-class Network(Learner[NetworkSettings]):
+class Network(Refitted[NetworkSettings]):
     settings: NetworkSettings
     weights: dict[str, Array]
 
@@ -67,8 +67,12 @@ class Network(Learner[NetworkSettings]):
             last = network
         return last
 
-    def predict(self, inputs: Batch, conditions: Array) -> Array:
-        return self._in_parts(forward, inputs, conditions)
+    @classmethod
+    def seconds(cls, lesson: Lesson, settings: NetworkSettings) -> float:
+        return len(lesson.values) * settings.epochs * settings.width * 7e-7
+
+    def estimate(self, inputs: Batch, conditions: Array) -> Estimate:
+        return Estimate.plain(self._in_parts(forward, inputs, conditions))
 
     def describe(self, inputs: Batch, conditions: Array) -> Array:
         """(polymers, width): the learned descriptors, which are the last hidden layer."""
@@ -90,8 +94,5 @@ class Network(Learner[NetworkSettings]):
         cls, parts: Parts, settings: NetworkSettings, conditions: int, targets: int
     ) -> Self:
         shapes = weight_shapes(settings.width, settings.hidden_layers, conditions, targets)
-        weights = {name: np.asarray(parts[name], np.float32) for name in shapes}
-        for name, shape in shapes.items():
-            if weights[name].shape != shape or not np.isfinite(weights[name]).all():
-                raise ValueError(f"the weights '{name}' do not fit the network")
+        weights = {name: shaped(parts, name, *shapes[name]).astype(np.float32) for name in shapes}
         return cls(settings, weights)

@@ -1,6 +1,7 @@
 """Scores of predictions, for one split and over several."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -30,3 +31,28 @@ def average(splits: Sequence[Mapping[str, float]]) -> Scores:
         if name in ("rmse", "r2"):
             means[f"{name}_std"] = float(values.std(ddof=1)) if len(values) > 1 else None
     return means
+
+
+def interval_scores(errors: Array, half_widths: Array, confidence: float) -> dict[str, float]:
+    """The interval score is the width plus a fine for each miss (Gneiting and Raftery, 2007)."""
+    missed = np.maximum(np.abs(errors) - half_widths, 0)
+    each = {
+        "coverage": missed == 0,
+        "interval_width": 2 * half_widths,
+        "interval_score": 2 * half_widths + 2 * missed / (1 - confidence),
+    }
+    known = ~np.isnan(errors)
+    return {name: float(v[known].mean()) if known.any() else np.nan for name, v in each.items()}
+
+
+def in_words(scores: Mapping[str, Any], unit: str) -> str:
+    """A model's own estimate of its error."""
+    if scores["rmse"] is None:
+        return "too few different polymers to estimate the error"
+    unit = f" {unit}" * bool(unit)
+    fit = "" if scores["r2"] is None else f"R² {scores['r2']:.2f}, "
+    verdict = "; the model is no better than that" * (scores["rmse"] >= scores["baseline_rmse"])
+    return (
+        f"held-out RMSE {scores['rmse']:.3g}{unit} ({fit}{scores['n']:,} values), "
+        f"against {scores['baseline_rmse']:.3g}{unit} for predicting the mean{verdict}"
+    )

@@ -1,0 +1,47 @@
+"""Butina's clustering of polymers by the environments that they have."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from polyloop.arrays import Array
+from polyloop.errors import PolyloopError
+from polyloop.features.periodic.surroundings import Surroundings
+from polyloop.features.periodic.tally import Tally, overlaps
+from polyloop.polymer.polymer import Polymer
+
+CUT_OFF = 0.6  # Tanimoto distance
+RADIUS = 2
+MAX_POLYMERS = 60_000  # their table of neighbours takes 450 MB
+_ROWS_AT_ONCE = 500
+
+
+def cluster(polymers: Sequence[Polymer]) -> Array:
+    """Each polymer's cluster: Butina, J. Chem. Inf. Comput. Sci. 39, 747 (1999)."""
+    present = Surroundings.of(polymers).present(RADIUS)
+    sums = np.add.reduceat(present.colours[present.amounts.indices], present.amounts.indptr[:-1])
+    _, examples, numbers = np.unique(sums, return_index=True, return_inverse=True)
+    if len(examples) > MAX_POLYMERS:
+        raise PolyloopError(
+            f"Clustering takes up to {MAX_POLYMERS:,} different polymers; use --group-column."
+        )
+    neighbours, counts = _neighbours(present[examples])
+    labels = np.full(len(examples), -1)
+    for centre in np.argsort(-counts, kind="stable"):
+        if labels[centre] < 0:
+            near = np.unpackbits(neighbours[centre], count=len(labels)).view(bool)
+            labels[near & (labels < 0)] = centre
+    return np.asarray(labels[numbers])
+
+
+def _neighbours(present: Tally) -> tuple[Array, Array]:
+    """For each row, a packed bit for each row within the cut-off, and their number."""
+    sets, packed = present.amounts, []
+    sizes = np.diff(sets.indptr)
+    for start in range(0, len(sizes), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        shared = overlaps(sets[rows], sets)
+        similarity = shared / (sizes[rows, None] + sizes - shared)
+        packed.append(np.packbits(similarity >= 1 - CUT_OFF - 1e-9, axis=1))
+    neighbours = np.vstack(packed)
+    return neighbours, np.bitwise_count(neighbours).sum(axis=1, dtype=int)

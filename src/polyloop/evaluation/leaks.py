@@ -1,0 +1,45 @@
+"""Keeping out of the scores the polymers that a source model was trained on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from polyloop.errors import PolyloopError
+from polyloop.evaluation.splits import Split
+from polyloop.features.periodic.surroundings import Surroundings
+from polyloop.models.model import Model
+from polyloop.polymer.polymer import Polymer
+from polyloop.progress import log
+
+
+def without_seen(
+    splits: Sequence[Split], polymers: Sequence[Polymer], source: Model
+) -> tuple[list[Split], int]:
+    """The splits with such rows trained on and never scored; and the number of those rows."""
+    seen, is_certain = np.zeros(len(polymers), bool), True
+    for model in source.lineage:
+        if model.training_set:
+            known = set(model.training_set.polymers)
+            seen |= [polymer in known for polymer in polymers]
+        elif model.domain:  # any training polymer has only environments that the model has seen
+            unseen = model.domain.strangeness(Surroundings.of(polymers)).unseen
+            seen, is_certain = seen | (unseen == 0).any(axis=1), False
+        else:
+            raise PolyloopError(
+                "The source model has no record of what it was trained on, so the scores could "
+                "not be trusted; train it again."
+            )
+    if seen.any():
+        log.warning(
+            "The source model %s seen the polymers of %s rows. They are never scored.",
+            "has" if is_certain else "may have",
+            f"{seen.sum():,}",
+        )
+    moved = (
+        replace(s, train=np.union1d(s.train, s.test[seen[s.test]]), test=s.test[~seen[s.test]])
+        for s in splits
+    )
+    if not (kept := [split for split in moved if len(split.test)]):
+        raise PolyloopError("The source model has seen every held-out polymer; none can be scored.")
+    return kept, int(seen.sum())

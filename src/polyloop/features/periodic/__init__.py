@@ -1,0 +1,1 @@
+"""Features of the infinite chain: counts, intensive descriptors and Hückel bands."""

@@ -1,0 +1,73 @@
+"""Atoms' environments, and the spacing of groups, in cells of fixed sequence."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from polyloop.arrays import Array
+from polyloop.features.periodic.tally import Tally
+from polyloop.graph.cell import Cell
+from polyloop.graph.colours import colour_of, pool, scramble
+
+RADIUS = 3
+REACH = 20  # bonds; nylon 12,12 first differs from nylon 12 at 11
+
+
+def fine_colours(cell: Cell, radius: int = RADIUS) -> list[Array]:
+    """Each atom's environment at each radius, with all that the cell knows."""
+    atoms = colour_of(
+        *(cell.element, cell.charge, cell.hydrogens, cell.degree),
+        *(cell.orbitals, cell.aromatic, cell.ring_size, cell.backbone),
+    )
+    return grow(cell, atoms, colour_of(cell.order, cell.geometry), radius)
+
+
+def coarse_colours(cell: Cell, radius: int = RADIUS) -> list[Array]:
+    """The same with only elements, aromaticity and bond orders."""
+    return grow(cell, colour_of(cell.element, cell.aromatic), colour_of(cell.order), radius)
+
+
+def grow(cell: Cell, atoms: Array, bonds: Array, radius: int) -> list[Array]:
+    """Colours from radius 0 to `radius`."""
+    colours, source, target = [atoms], cell.source, cell.target
+    for _ in range(radius):
+        heard = pool(scramble(colours[-1][source] ^ bonds), target, len(atoms))
+        colours.append(scramble(scramble(colours[-1]) + heard))
+    return colours
+
+
+def tally(cell: Cell, colours: list[Array], weights: Array) -> Tally:
+    """The sum of the atoms' `weights` for each environment."""
+    rows, amounts = (np.tile(each, len(colours)) for each in (cell.polymer, weights))
+    kept = amounts > 0
+    return Tally.of(rows[kept], np.concatenate(colours)[kept], amounts[kept], cell.polymers)
+
+
+def spacings(cell: Cell) -> Tally:
+    """Pairs of backbone atoms by their kinds and their distance, for each heavy atom.
+
+    Only heteroatoms, branch points and unsaturated carbons outside aromatic rings count as ends.
+    The search runs from all ends at once in the infinite chain, where a place is an atom of the
+    cell and the number of its repeat.
+    """
+    backbone, branches = cell.backbone > 0, cell.degree - cell.hydrogens > 2
+    ends = backbone & ((cell.element != 6) | branches | (~cell.aromatic & (cell.orbitals < 4)))
+    kinds = colour_of(cell.element, cell.aromatic, cell.hydrogens, cell.degree)
+    ways = backbone[cell.source] & backbone[cell.target]
+    atoms, repeats = len(cell.element), 2 * REACH + 3
+    source, edges = cell.source[ways], np.flatnonzero(ways)
+    leaving = csr_array((np.ones(len(edges)), (source, edges)), shape=(atoms, len(ways)))
+    moves = (cell.target - cell.source) * repeats + cell.step
+    starts = np.flatnonzero(ends)
+    front, behind = (starts * atoms + starts) * repeats + REACH + 1, np.zeros(0, int)
+    found = []
+    for distance in range(1, REACH + 1):
+        onward = leaving[front // repeats % atoms]
+        reached = np.sort(np.repeat(front, np.diff(onward.indptr)) + moves[onward.indices])
+        reached = reached[np.diff(reached, prepend=-1) > 0]
+        is_new = ~np.isin(reached, np.concatenate([front, behind]), assume_unique=True)
+        front, behind = reached[is_new], front
+        start, end = np.divmod(front // repeats, atoms)
+        start, end = start[ends[end]], end[ends[end]]
+        found.append((start, scramble(kinds[start] + kinds[end] + np.uint64(distance))))
+    start, colours = map(np.concatenate, zip(*found, strict=True))
+    return Tally.of(cell.polymer[start], colours, cell.share[start], cell.polymers)

@@ -1,0 +1,79 @@
+"""Which environments polymers have: what the domain, the clusters and the neighbours go by."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from polyloop.arrays import Array
+from polyloop.features.periodic.counts import RADIUS, grow
+from polyloop.features.periodic.mixture import mix, without_empty_columns
+from polyloop.features.periodic.tally import Tally
+from polyloop.graph.cell import Cell, build_cell
+from polyloop.graph.colours import colour_of, distinct, pool
+from polyloop.polymer.elements import SYMBOLS
+from polyloop.polymer.polymer import Polymer
+
+# The levels of an atom's description: its element, its group, then its environment by radius.
+ELEMENT, GROUP, RADII = 0, 1, slice(2, 3 + RADIUS)
+
+
+def levels(cell: Cell) -> Array:
+    """(levels, atoms). Saved models depend on these colours."""
+    bonds = colour_of(cell.order)
+    element = colour_of(cell.element)
+    group = grow(cell, colour_of(cell.element, cell.aromatic), bonds, 1)[1]
+    atom = colour_of(cell.element, cell.charge, cell.hydrogens, cell.degree, cell.ring_size > 0)
+    return np.array([element, group, *grow(cell, atom, bonds, RADIUS)])
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    shares: csr_array  # (polymers, atoms of their cycles); each row adds up to 1
+    colours: Array  # (levels, atoms)
+
+    @classmethod
+    def of(cls, polymers: Sequence[Polymer]) -> "Surroundings":
+        mixture, cycles = mix(polymers)
+        cell = build_cell([cycle.chain for cycle in cycles])
+        atoms = csr_array((cell.share, (cell.polymer, np.arange(len(cell.share)))))
+        return cls(mixture @ atoms, levels(cell))
+
+    def __getitem__(self, rows: Array) -> "Surroundings":
+        shares, atoms = without_empty_columns(self.shares[rows])
+        return Surroundings(shares, self.colours[:, atoms])
+
+    def tally(self, chosen: slice = slice(None)) -> Tally:
+        """The share of each polymer's atoms that have each colour of some levels."""
+        colours = self.colours[chosen]
+        atoms = np.tile(np.arange(colours.shape[1]), len(colours))
+        each = Tally.of(atoms, colours.ravel(), np.ones(len(atoms)), colours.shape[1])
+        return Tally(each.colours, self.shares @ each.amounts)
+
+    def groups(self) -> Array:
+        """A number for each polymer, the same for all its spellings and its stereoisomers."""
+        found = self.tally(slice(-1, None))
+        entries = found.amounts.tocoo()
+        parts = colour_of(found.colours[entries.col], entries.data)
+        return distinct(pool(parts, entries.row, entries.shape[0]))[1]
+
+    def present(self, radius: int) -> Tally:
+        """1 for each environment up to `radius` that a polymer has."""
+        found = self.tally(slice(RADII.start, RADII.start + radius + 1))
+        return Tally(found.colours, (found.amounts > 0).astype(np.float32))
+
+
+def name_atoms(polymers: Sequence[Polymer]) -> dict[int, str]:
+    """The colours of the polymers' elements and groups as text, such as Si and C(=O)(N)c."""
+    cell = build_cell([cycle.chain for cycle in mix(polymers)[1]])
+    colours, symbols = levels(cell), SYMBOLS[cell.element]
+    atoms = np.where(cell.aromatic, np.strings.lower(symbols), symbols)
+    bonded = np.strings.add(
+        np.where(cell.order == 2, "=", np.where(cell.order == 3, "#", "")), atoms[cell.source]
+    )
+    names, target = dict(zip(colours[ELEMENT], symbols.tolist(), strict=True)), cell.target
+    for atom in distinct(colours[GROUP])[0]:
+        *branches, last = sorted(bonded[target == atom].tolist()) or [""]
+        names[colours[GROUP, atom]] = atoms[atom] + "".join(f"({each})" for each in branches) + last
+    return names

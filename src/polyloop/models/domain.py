@@ -1,0 +1,76 @@
+"""The applicability domain: the environments seen in training, with no row among them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from polyloop.arrays import Array, Parts, shaped
+from polyloop.features.periodic.surroundings import ELEMENT, GROUP, RADII, Surroundings
+from polyloop.features.periodic.tally import look_up
+
+# The training polymers that would pass each test, had they been left out.
+_PASS_GROUPS, _PASS_DISTANCE = 0.96, 0.94
+_MARGIN = 1e-6  # above the rounding of sums, which differs from one spelling to another
+
+
+class Strangeness(NamedTuple):
+    """Each is (polymers, targets): a share of the heavy atoms."""
+
+    elements: Array  # of an element that no training polymer has
+    groups: Array  # whose neighbours and bonds none has
+    unseen: Array  # whose widest environment none has
+    novelty: Array  # the mean over radii of 1 / (1 + the training polymers with the environment)
+
+
+@dataclass(frozen=True)
+class Domain:
+    colours: Array  # in rising order
+    counts: Array  # (colours, targets): different polymers with a value that have it, up to 255
+    limits: Array  # (2, targets): of `groups` and of `novelty`
+
+    @classmethod
+    def fit(cls, seen: Surroundings, groups: Array, known: Array) -> tuple["Domain", Array]:
+        """The domain of rows with `known` values, and each row's novelty without its polymer."""
+        examples = np.unique(groups, return_index=True)[1]
+        has_value = np.zeros((len(examples), known.shape[1]), bool)
+        np.logical_or.at(has_value, groups, known)
+        distinct = seen[examples]
+        tally = distinct.tally()
+        counts = ((tally.amounts > 0).T @ has_value.astype(int)).clip(max=255).astype(np.uint8)
+        limits = np.zeros((2, known.shape[1]))
+        alone = cls(tally.colours, np.maximum(counts, 1) - 1, limits).strangeness(distinct)
+        for target, rows in enumerate(has_value.T):
+            limits[:, target] = (
+                np.quantile(alone.groups[rows, target], _PASS_GROUPS),
+                np.quantile(alone.novelty[rows, target], _PASS_DISTANCE),
+            )
+        return cls(tally.colours, counts, limits), alone.novelty[groups]
+
+    def count(self, colours: Array) -> Array:
+        """(colours, targets)"""
+        places, found = look_up(self.colours, colours)
+        return np.asarray(self.counts[places] * found[:, None])
+
+    def strangeness(self, polymers: Surroundings) -> Strangeness:
+        counts = list(map(self.count, polymers.colours))
+        rarity = np.mean([1 / (1 + each.astype(np.float32)) for each in counts[RADII]], axis=0)
+        atoms = counts[ELEMENT] == 0, counts[GROUP] == 0, counts[-1] == 0, rarity
+        return Strangeness(*(polymers.shares @ each for each in atoms))
+
+    def holds(self, strange: Strangeness) -> Array:
+        """(polymers, targets)"""
+        groups, novelty = self.limits + _MARGIN
+        near = (strange.novelty <= novelty) | (strange.unseen == 0)
+        return np.asarray((strange.elements == 0) & (strange.groups <= groups) & near)
+
+    def parts(self) -> Parts:
+        return vars(self)
+
+    @classmethod
+    def from_parts(cls, parts: Parts, targets: int) -> "Domain":
+        colours = shaped(parts, "colours", -1).astype(np.uint64)
+        if not len(colours):
+            raise ValueError("its domain is empty")
+        counts = shaped(parts, "counts", len(colours), targets).astype(np.uint8)
+        return cls(colours, counts, shaped(parts, "limits", 2, targets))

@@ -1,0 +1,111 @@
+"""Prediction intervals from held-out errors, scaled by how doubtful each prediction is.
+
+This is split conformal prediction with a fitted scale. The squared scale is a sum of terms with
+positive weights, so it can only grow with novelty and with a learner's own doubts.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from polyloop.arrays import Array, Parts, shaped
+from polyloop.errors import PolyloopError
+from polyloop.models.learner import Estimate
+
+CONFIDENCE = 0.9
+_LEVELS = np.r_[np.arange(1, 100) / 100, 0.995, 0.999]
+_OWN_TERMS = 4
+
+
+def as_confidence(given: float) -> float:
+    """A share, from a share or a percentage."""
+    is_number = isinstance(given, int | float | np.number)
+    share = float(given / 100 if given > 1 else given) if is_number else np.nan
+    if not _LEVELS[0] <= round(share, 9) <= _LEVELS[-1]:
+        raise PolyloopError(f"The confidence must be from 0.01 to 0.999; it is {given!r}.")
+    return share
+
+
+@dataclass(frozen=True)
+class Intervals:
+    weights: Array  # (targets, terms)
+    quantiles: Array  # (targets, levels): of the held-out errors over their scales
+    constant: Array  # (targets, levels): of the errors themselves, for comparison
+
+    @classmethod
+    def fit(cls, held_out: Estimate, novelty: Array, values: Array) -> "Intervals":
+        terms, errors = _terms(held_out, novelty), np.abs(held_out.values - values)
+        fitted = []
+        for target, known in enumerate(np.isfinite(errors).T):
+            given, error = terms[known, target], errors[known, target]
+            floor = _floor(novelty[known, target])
+            weights = _weigh(given, floor, error)
+            scaled = error / np.sqrt(given @ weights + floor)
+            fitted.append((weights, _quantiles(scaled), _quantiles(error)))
+        return cls(*map(np.array, zip(*fitted, strict=True)))
+
+    def half_widths(self, estimate: Estimate, novelty: Array, confidence: float) -> Array:
+        """(rows, targets), in standard deviations of each target."""
+        scale = np.sqrt((_terms(estimate, novelty) * self.weights).sum(axis=2) + _floor(novelty))
+        return np.asarray(scale * _at(self.quantiles, confidence))
+
+    def constant_half_widths(self, confidence: float) -> Array:
+        return _at(self.constant, confidence)
+
+    def parts(self) -> Parts:
+        return vars(self)
+
+    @classmethod
+    def from_parts(cls, parts: Parts, targets: int, doubts: int) -> "Intervals":
+        return cls(
+            np.abs(shaped(parts, "weights", targets, _OWN_TERMS + doubts)),
+            *(shaped(parts, name, targets, len(_LEVELS)) for name in ("quantiles", "constant")),
+        )
+
+
+def _at(quantiles: Array, confidence: float) -> Array:
+    return np.array([np.interp(confidence, _LEVELS, each) for each in quantiles])
+
+
+def _terms(estimate: Estimate, novelty: Array) -> Array:
+    """(rows, targets, terms). Errors often grow towards one end of a target's range."""
+    high, low = (np.maximum(1 + sign * estimate.values, 0) ** 2 for sign in (1, -1))
+    return np.dstack([np.ones_like(novelty), novelty**2, high, low, estimate.doubts])
+
+
+def _floor(novelty: Array) -> Array:
+    """What no table can teach: with nothing in common, the error is the target's own spread."""
+    return np.asarray(0.6 * novelty**6)
+
+
+def _weigh(terms: Array, floor: Array, errors: Array) -> Array:
+    """By the likelihood of Laplace errors, from a prior in which all terms count alike."""
+    from scipy.optimize import minimize
+
+    if not len(errors):
+        return np.asarray(np.eye(terms.shape[1])[0])
+    units = (errors.mean() ** 2 + 1e-12) / terms.shape[1] / (terms.mean(axis=0) + 1e-6)
+
+    def loss(logs: Array) -> tuple[float, Array]:
+        parts = terms * units * np.exp(logs)
+        variance = parts.sum(axis=1) + floor
+        scaled = errors / np.sqrt(variance)
+        total = (scaled + np.log(variance) / 2).sum() + logs @ logs / 4
+        return total, (1 - scaled) / (2 * variance) @ parts + logs / 2
+
+    start = np.zeros(len(units))
+    return np.asarray(
+        units * np.exp(minimize(loss, start, jac=True, bounds=[(-9, 5)] * len(start)).x)
+    )
+
+
+def _quantiles(scores: Array) -> Array:
+    """Conformal quantiles. Past the last that so few scores give, the tail is Student's."""
+    from scipy.special import stdtrit
+
+    scores = np.sort(scores) if len(scores) else np.ones(1)
+    rows = len(scores)
+    reach = np.arange(rows + 1) / (rows + 1)
+    tail = stdtrit(min(rows, 4), (1 + np.append(_LEVELS, reach[-1])) / 2)
+    within = np.interp(_LEVELS, reach, np.append(0, scores))
+    return np.asarray(np.where(reach[-1] >= _LEVELS, within, scores[-1] * tail[:-1] / tail[-1]))

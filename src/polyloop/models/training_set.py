@@ -1,0 +1,60 @@
+"""The training polymers of a model that holds them, and the nearest of them to a new one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from polyloop.arrays import Array, Parts
+from polyloop.features.periodic.surroundings import RADII, Surroundings
+from polyloop.features.periodic.tally import Tally, tanimoto
+from polyloop.polymer.polymer import Polymer
+
+_PAIRS_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    texts: Sequence[str]
+    values: Array  # (rows, targets) as they were given
+
+    @cached_property
+    def polymers(self) -> list[Polymer]:
+        return list(map(Polymer, self.texts))
+
+    @cached_property
+    def _tally(self) -> Tally:
+        return _roots(Surroundings.of(self.polymers))
+
+    def nearest(self, polymers: Surroundings, count: int) -> Array:
+        """(polymers, targets, count, 3): a text, its value and its similarity, or None."""
+        new, texts = _roots(polymers), np.array(self.texts, object)
+        size = new.amounts.shape[0]
+        found = np.full((size, self.values.shape[1], count, 3), None)
+        for rows in np.array_split(
+            np.arange(size), min(size * len(texts) // _PAIRS_AT_ONCE + 1, size)
+        ):
+            similarity = tanimoto(new[rows], self._tally).round(6)
+            for target, values in enumerate(self.values.T):
+                known = np.flatnonzero(~np.isnan(values))
+                best = known[np.argsort(-similarity[:, known], axis=1, kind="stable")[:, :count]]
+                alike = np.take_along_axis(similarity, best, axis=1).round(3)
+                found[rows, target, : len(known)] = np.dstack([texts[best], values[best], alike])
+        return found
+
+    def parts(self) -> Parts:
+        return {
+            "polymers": "\n".join(" ".join(text.split()) for text in self.texts),
+            "values": self.values,
+        }
+
+    @classmethod
+    def from_parts(cls, parts: Parts, targets: int) -> "TrainingSet":
+        texts = str(parts["polymers"]).split("\n")
+        return cls(texts, np.asarray(parts["values"], float).reshape(len(texts), targets))
+
+
+def _roots(polymers: Surroundings) -> Tally:
+    found = polymers.tally(RADII)
+    return Tally(found.colours, found.amounts.sqrt())

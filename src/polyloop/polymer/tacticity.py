@@ -1,0 +1,43 @@
+"""The relative configuration of a backbone's stereocentres.
+
+`@` and `@@` depend on the order of the atoms. A centre's side does not: it is where the senior
+substituent lies in a Fischer projection of the chain from head to tail. Reversing or mirroring
+the chain turns every side over, so only products of two sides mean anything.
+"""
+
+from functools import lru_cache
+from itertools import combinations
+
+from rdkit import Chem
+
+from polyloop.polymer.geometry import ranked_neighbours
+from polyloop.polymer.smiles import read_smiles
+from polyloop.polymer.splice import with_single_ends
+from polyloop.polymer.unit import Unit
+
+_TURNS = {Chem.CHI_TETRAHEDRAL_CW: 1, Chem.CHI_TETRAHEDRAL_CCW: -1}
+
+
+@lru_cache(maxsize=4_096)
+def sides(smiles: str) -> tuple[int, ...]:
+    """1 or -1 for each marked centre whose backbone bonds are in no ring, from head to tail."""
+    if "@" not in smiles:
+        return ()
+    opened = with_single_ends(read_smiles(smiles))
+    unit = Unit.of(opened)
+    # A unit's arrays leave out deuterium, which ranks below any of their atoms.
+    heavy = [atom.GetIdx() for atom in opened.mol.GetAtoms() if atom.GetAtomicNum() != 1]
+    ranks = ranked_neighbours(unit.atoms, unit.bonds, unit.ends)[1]
+    rank = dict(zip(heavy, ranks, strict=False))
+    path, found = opened.path, []
+    for before, centre, after in zip(path, path[1:], path[2:], strict=False):
+        atom = opened.mol.GetAtomWithIdx(centre)
+        around = [bond.GetOtherAtomIdx(centre) for bond in atom.GetBonds()]
+        in_ring = any(opened.mol.GetBondBetweenAtoms(centre, n).IsInRing() for n in (before, after))
+        # RDKit counts a hydrogen that is no atom of its own last.
+        places = {before: -2, after: -1}
+        order = [-places[n] + len(rank) if n in places else rank.get(n, -1) for n in around]
+        if atom.GetChiralTag() in _TURNS and not in_ring and len(set(order)) == len(order):
+            swaps = sum(first < second for first, second in combinations(order, 2))
+            found.append(_TURNS[atom.GetChiralTag()] * (-1) ** swaps)
+    return tuple(found)

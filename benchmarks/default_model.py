@@ -85,7 +85,8 @@ def with_error(each: dict, score: str = "r2") -> str:
 
 
 def call(function: str, *arguments) -> object:
-    return globals()[function](*arguments)
+    trials = one_table, band_gaps, together, copolymer_errors, transfer
+    return {each.__name__: each for each in trials}[function](*arguments)
 
 
 def main() -> None:

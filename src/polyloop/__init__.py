@@ -3,13 +3,16 @@
 from pkgutil import resolve_name
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # A name's module is imported at its first use: scikit-learn alone takes longer than a prediction.
 _HOMES = {
     "Polymer": "polymer.polymer",
     "train": "jobs.train",
     "predict": "jobs.predict",
+    "predict_to_file": "jobs.predict",
+    "screen": "screening.screen",
+    "distill": "jobs.distill",
     "canonicalize": "jobs.canonicalize",
     "featurize": "jobs.featurize",
     "rank_descriptors": "jobs.rank",
@@ -17,7 +20,7 @@ _HOMES = {
     "evaluate": "evaluation.evaluate",
     "Evaluation": "evaluation.results",
     "Model": "models.model",
-    "load": "models.model_file",
+    "load": "models.installed",
     "AutoRegressor": "estimators.regressors",
     "GPRegressor": "estimators.regressors",
     "BoostingRegressor": "estimators.regressors",

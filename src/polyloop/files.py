@@ -1,5 +1,6 @@
 """Writing a file so that it is either whole or as it was."""
 
+import glob
 import os
 import secrets
 import shutil
@@ -25,6 +26,13 @@ def check_destination(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     inputs = ["/dev/stdin" if other == "-" else other for other in inputs]
     if path.is_file() and any(os.path.exists(other) and path.samefile(other) for other in inputs):
         raise PolyloopError(f"The output {path} would overwrite an input; choose another name.")
+
+
+def remove_partial(path: PathLike) -> None:
+    """Remove what killed writers of `path` have left."""
+    path = Path(path).resolve()
+    for each in path.parent.glob(f".{glob.escape(path.name[:100])}.{'[0-9a-f]' * 8}.partial"):
+        each.unlink(missing_ok=True)
 
 
 @contextmanager

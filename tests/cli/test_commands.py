@@ -116,7 +116,8 @@ def test_exit_status(run):
         ("canonicalize in.csv -o out.docx", "name it .csv"),
         ("canonicalize absent.csv", "No such file"),
         ("canonicalize in.csv PE", "one table"),
-        ("predict PE", "--model"),
+        ("predict PE -m bultin", "Did you mean 'builtin'"),
+        ("predict PE --resume", "name it with -o"),
         ("predict PE -m in.csv", "not a polyloop model"),
         ("train in.csv -o m", "Name a target"),
         ("train in.csv -t eror -o m", "Did you mean 'error'"),
@@ -171,4 +172,7 @@ def test_prediction_from_standard_input_imports_nothing_heavy(model_path):
 def test_training_without_pytorch_says_what_to_install(run, made_up, monkeypatch):
     made_up.to_csv("t.csv")
     monkeypatch.setitem(sys.modules, "torch", None)
-    assert "pip install torch" in run("train", "t.csv", "-t", "oxygen", "--method", "mpnn", "-o", "m")[2]
+    assert (
+        "pip install torch"
+        in run("train", "t.csv", "-t", "oxygen", "--method", "mpnn", "-j", 1, "-o", "m")[2]
+    )

@@ -26,7 +26,8 @@ def test_intervals_cover_where_errors_are_large_and_where_they_are_small(confide
     fitted = Intervals.fit(
         Estimate(novelty[:4_000], doubts[:4_000]), novelty[:4_000], errors[:4_000]
     )
-    covered = np.abs(errors) <= fitted.half_widths(Estimate(novelty, doubts), novelty, confidence)
+    scales = fitted.scales(Estimate(novelty, doubts), novelty)
+    covered = np.abs(errors) <= fitted.half_widths(scales, confidence)
     for rows in (doubts[4_000:, 0] < 0.3, doubts[4_000:, 0] > 1.5):
         assert covered[4_000:][rows].mean() == pytest.approx(confidence, abs=0.04)
 

@@ -13,7 +13,16 @@ from polyloop.datasets.resolve import open_data
 
 
 def test_the_band_gap_file_trains_as_it_is(data, run):
-    command = "train", data / "polyverse/bandgap_chain.csv", "-t", "bandgap_chain", "--method", "mpnn", "--epochs", 1
+    command = (
+        "train",
+        data / "polyverse/bandgap_chain.csv",
+        "-t",
+        "bandgap_chain",
+        "--method",
+        "mpnn",
+        "--epochs",
+        1,
+    )
     assert "Left out 84 of 4,209 rows: no ends are marked (81)" in run(*command, "-o", "m")[2]
     assert "Left out 3 of 4,209" in run(*command, "--implicit-ends", "-o", "m")[2]
     saturated, conjugated = polyloop.load("m").predict(["polyethylene", "polythiophene"])

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from polyloop import TableError
-from polyloop.tables import read
+from polyloop.tables import formats
 from polyloop.tables.numbers import read_numbers
 from polyloop.tables.read import read_table
 from polyloop.tables.reading import Reading
@@ -152,7 +152,7 @@ def test_a_files_other_columns_give_away_its_decimal_sign(opened):
 
 
 def test_a_file_past_the_limit_is_refused(opened, monkeypatch):
-    monkeypatch.setattr(read, "MAX_BYTES", 1_000)
+    monkeypatch.setattr(formats, "MAX_BYTES", 1_000)
     for content in (CLEAN * 100, gzip.compress(CLEAN.encode() * 100)):
         with pytest.raises(TableError, match="limit"):
             opened(content)

@@ -13,7 +13,7 @@ def add_input(parser: ArgumentParser) -> None:
         "inputs",
         nargs="+",
         metavar="INPUT",
-        help='polymers in quotes, as "*CC(*)Cl"; or one table or data set; - is standard input',
+        help='polymers in quotes, as "*CC(*)Cl"; or a table or data set; - is standard input',
     )
     parser.add_argument(
         "-o", "--output", metavar="OUT", help="a .csv, .tsv, .csv.gz, .xlsx or .parquet file"
@@ -22,6 +22,10 @@ def add_input(parser: ArgumentParser) -> None:
 
 def add_model(parser: ArgumentParser) -> None:
     parser.add_argument("-m", "--model", help="a file made by `polyloop train`")
+    _add_conditions(parser)
+
+
+def _add_conditions(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--condition",
         dest="conditions",
@@ -36,11 +40,20 @@ def add_confidence(parser: ArgumentParser) -> None:
     parser.add_argument("--confidence", type=float, metavar="X", help="of intervals (default: 0.9)")
 
 
-def add_asking(parser: ArgumentParser) -> None:
-    add_confidence(parser)
+def add_predicting(parser: ArgumentParser) -> None:
     add = parser.add_argument
+    add(
+        "-m",
+        "--model",
+        action="append",
+        help="a file, builtin, or a pack's name; may be repeated (default: all installed)",
+    )
+    _add_conditions(parser)
+    add_confidence(parser)
     add("--reasons", action="store_true", help="say why a polymer is out of the domain")
     add("--nearest", type=int, metavar="N", help="show the N nearest training polymers")
+    add("--resume", action="store_true", help="finish a stopped run with the same -o")
+    add("--scheduler", metavar="ADDRESS", help="run on the workers of a Dask scheduler")
 
 
 def _condition(text: str) -> tuple[str, str]:

@@ -7,25 +7,32 @@ from importlib import metadata
 
 from polyloop import __version__
 from polyloop.cli.output import draw
+from polyloop.models.installed import installed_names, load
 from polyloop.models.methods import METHODS
 from polyloop.models.model import Model
-from polyloop.models.model_file import FORMAT_VERSION, load, manifest
-from polyloop.models.scores import in_words
+from polyloop.models.model_file import FORMAT_VERSION, manifest
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("path", nargs="?", metavar="MODEL", help="a file made by `polyloop train`")
+    parser.add_argument("path", nargs="?", metavar="MODEL", help="a file, or an installed model")
     parser.add_argument("-m", "--model", help="the same")
     parser.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
 
 
 def run(path: str | None = None, model: str | None = None, as_json: bool = False) -> None:
-    path = path or model
-    opened = None if path is None else load(path)
-    if as_json:
-        print(json.dumps(_installation() if opened is None else manifest(opened), indent=2))
+    if path := path or model:
+        if as_json:
+            print(json.dumps(manifest(load(path)), indent=2))
+        else:
+            draw(["", ""], _card(load(path)))
+    elif as_json:
+        models = {name: manifest(load(name)) for name in installed_names()}
+        print(json.dumps(_installation() | {"models": models}, indent=2))
     else:
-        draw(["", ""], _installation().items() if opened is None else _card(opened))
+        draw(["", ""], _installation().items())
+        for name in installed_names():
+            print()
+            draw(["model", name], _card(load(name)))
 
 
 def _installation() -> dict[str, str]:
@@ -37,19 +44,23 @@ def _installation() -> dict[str, str]:
 
 
 def _card(model: Model) -> list[tuple[str, str]]:
+    lines = [(name, text) for name, text in vars(model.card).items() if isinstance(text, str)]
     settings = ", ".join(f"{name} {value}" for name, value in vars(model.learner.settings).items())
-    lines = [("method", model.method), ("settings", settings.replace("_", " "))]
+    lines += [("method", model.method), ("settings", settings.replace("_", " "))]
     for target in model.targets:
-        unit = f" {target.unit}" * bool(target.unit) + " per heavy atom" * target.per_unit
+        stated = model.property_of(target)
+        unit = f" {stated.unit}" * bool(stated.unit) + " per heavy atom" * target.per_unit
         spread = f"mean {target.mean:.4g}, standard deviation {target.scale:.4g}{unit}"
-        lines.append(("target", f"{target.name}: {target.count:,} values, {spread}"))
+        meaning = f"{stated.label}, by {stated.basis}; " * bool(stated.basis)
+        lines.append(("target", f"{target.name}: {meaning}{target.count:,} values, {spread}"))
         if target.name in model.scores:
-            lines.append(("", in_words(model.scores[target.name], target.unit)))
+            lines.append(("", model.error_in_words(target)))
     lines += [("condition", f"{each.name}: {each.known}") for each in model.conditions]
-    lines += [(name.replace("_", " "), str(value)) for name, value in model.provenance.items()]
     if model.transfer:
         source = model.transfer.source
         names = ", ".join(target.name for target in source.targets)
         lines.append(("starts from", f"a model of {names} ({source.method})"))
+    facts = {"table" if name == "data" else name: text for name, text in model.provenance.items()}
+    lines += [(name.replace("_", " "), str(value)) for name, value in facts.items()]
     held = "holds training structures and their values" if model.holds_structures else "none held"
-    return [*lines, ("structures", held), ("format", f"version {FORMAT_VERSION}")]
+    return [line for line in [*lines, ("structures", held)] if line[1]]

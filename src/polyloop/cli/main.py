@@ -14,13 +14,15 @@ from polyloop.errors import PolyloopError
 from polyloop.progress import log
 
 COMMANDS = {
-    "predict": "predict the properties of polymers with a model",
+    "predict": "predict the properties of polymers",
+    "screen": "filter and rank a library of polymers by predicted properties",
     "train": "train a model on a table of measurements",
     "evaluate": "score methods on rows that they were not trained on",
+    "distill": "make a model fast, and free of its training rows",
     "canonicalize": "give each polymer its one smallest repeat unit",
     "featurize": "write descriptors or fingerprints of polymers",
     "datasets": "list and download the named public data sets",
-    "info": "describe a model, or this installation",
+    "info": "describe a model, or this installation and its models",
 }
 
 

@@ -1,7 +1,9 @@
-"""Results on standard output: a readable table in a terminal, and CSV in a pipe."""
+"""Results in a file, or on standard output: a readable table in a terminal, and CSV in a pipe."""
 
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,53 +11,91 @@ import numpy as np
 from polyloop.datasets.resolve import named
 from polyloop.errors import PolyloopError, TableError
 from polyloop.files import check_destination
+from polyloop.options import as_list
 from polyloop.progress import log
 from polyloop.tables.annotated import Annotated
-from polyloop.tables.read import is_file_name
+from polyloop.tables.read import input_files, is_file_name
 from polyloop.tables.table import Table, as_text
-from polyloop.tables.write import check_format, write_delimited, write_table
+from polyloop.tables.write import check_format, write_delimited, write_pages
 
-_MAX_ROWS, _MAX_COLUMNS = 1_000, 12  # past these a drawn table is slow, or too narrow to read
+MAX_ROWS, MAX_COLUMNS = 1_000, 12  # past these a drawn table is slow, or too narrow to read
 
 
-def prepare(inputs: list[str], output: str | None, options: Mapping[str, Any]) -> str | list[str]:
-    """The one table or the polymers in `inputs`, once the output is known to be writable."""
+def prepare(inputs: list[str], output: str | None, options: Mapping[str, Any]) -> Any:
+    """The table, its parts or the polymers in `inputs`, once the output is known to be writable."""
     files = [text for text in inputs if is_file_name(text) or named(text)]
+    given: Any = inputs
     if files and len(inputs) > 1:
-        raise PolyloopError(
-            f"Give one table, or polymers in quotes; '{files[0]}' is a table among other inputs."
-        )
-    if output is not None and output != "-":
-        check_format(output)
-        check_destination(output, [*files, options.get("model", "")])
-    return files[0] if files else inputs
+        if files != inputs:
+            raise PolyloopError(
+                f"Give one table, or polymers in quotes; '{files[0]}' is a table among others."
+            )
+        given = list(map(Path, files))
+    elif files:
+        given = files[0]
+    if as_file(output):
+        check_format(str(output))
+        check_destination(str(output), [*input_files(given), *as_list(options.get("model"))])
+    return given
+
+
+def as_file(output: str | None) -> str | None:
+    return None if output == "-" else output
 
 
 def run_on_rows(
     job: Callable[..., Annotated], inputs: list[str], output: str | None = None, **options: Any
 ) -> None:
     """The course of a command that adds columns to its input."""
-    result = job(prepare(inputs, output, options), **options)
-    rows, good = len(result.source), len(result.good())
-    deliver(result.table(), output, f", {rows - good:,} of them with an error," * (good < rows))
-    if not good:
+    check_good(deliver_rows([job(prepare(inputs, output, options), **options)], output))
+
+
+def check_good(rows: int) -> None:
+    if not rows:
         raise TableError("No row was good.")
 
 
-def deliver(table: Table, output: str | None, remark: str = "") -> None:
-    if output is None or output == "-":
-        show(table)
-    else:
-        write_table(table, output)
-        log.info("Wrote %s rows%s to %s.", f"{len(table):,}", remark, output)
+def deliver_rows(
+    pages: Iterable[Annotated],
+    output: str | None,
+    display: Callable[[Annotated], bool] = lambda page: show(page.table()),
+) -> int:
+    """Write the pages, and count the good rows. `display` draws a lone page, if it can."""
+    rows = good = 0
+
+    def counted() -> Iterator[Annotated]:
+        nonlocal rows, good
+        for page in pages:
+            rows, good = rows + len(page.source), good + len(page.good())
+            yield page
+
+    stream = counted()
+    if path := as_file(output):
+        write_pages((page.table() for page in stream), path)
+        remark = f", {rows - good:,} of them with an error," * (good < rows)
+        log.info("Wrote %s rows%s to %s.", f"{rows:,}", remark, path)
+        return good
+    first = list(islice(stream, 2 if sys.stdout.isatty() else 0))
+    if len(first) != 1 or not display(first[0]):
+        write_delimited((page.table() for page in chain(first, stream)), sys.stdout)
+    return good
 
 
-def show(table: Table) -> None:
-    if not sys.stdout.isatty() or len(table) > _MAX_ROWS or len(table.header) > _MAX_COLUMNS:
-        write_delimited(table, sys.stdout)
-        return
+def deliver(table: Table, output: str | None) -> None:
+    if path := as_file(output):
+        write_pages([table], path)
+        log.info("Wrote %s rows to %s.", f"{len(table):,}", path)
+    elif not (sys.stdout.isatty() and show(table)):
+        write_delimited([table], sys.stdout)
+
+
+def show(table: Table) -> bool:
+    """Draw the table, unless it is too large to read."""
+    if len(table) > MAX_ROWS or len(table.header) > MAX_COLUMNS:
+        return False
     shown = [n for n, title in enumerate(table.header) if title != "error" or any(table.columns[n])]
     draw([table.header[n] for n in shown], zip(*(table.columns[n] for n in shown), strict=True))
+    return True
 
 
 def draw(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -71,14 +111,14 @@ def draw(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     for place, title in enumerate(header):
         numeric = not any(isinstance(row[place], str) for row in rows)
         drawn.add_column(
-            Text(_legible(title)), justify="right" if numeric else "left", overflow="fold"
+            Text(legible(title)), justify="right" if numeric else "left", overflow="fold"
         )
     for row in rows:
-        drawn.add_row(*(Text(_legible(cell)) for cell in row))
+        drawn.add_row(*(Text(legible(cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else 200).print(drawn)
 
 
-def _legible(cell: Any) -> str:
+def legible(cell: Any) -> str:
     if isinstance(cell, float | np.floating) and not np.isnan(cell):
         return f"{cell:.0f}" if 1e3 <= abs(float(cell)) < 1e7 else f"{cell:#.4g}"
     return "".join(letter if letter.isprintable() else " " for letter in as_text(cell))

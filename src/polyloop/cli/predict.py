@@ -2,16 +2,27 @@
 
 from argparse import ArgumentParser
 from functools import partial
+from typing import Any
 
-from polyloop.cli.arguments import add_asking, add_input, add_model, add_reading
-from polyloop.cli.output import run_on_rows
-from polyloop.jobs.predict import predict_rows
-
-run = partial(run_on_rows, predict_rows)
+from polyloop.cli.arguments import add_input, add_predicting, add_reading
+from polyloop.cli.output import as_file, check_good, deliver_rows, prepare
+from polyloop.cli.sheets import show_sheets
+from polyloop.jobs.predict import predicting
+from polyloop.models.answers import Asking, named_targets
+from polyloop.models.installed import load_all
+from polyloop.options import pick
 
 
 def configure(parser: ArgumentParser) -> None:
     add_input(parser)
-    add_model(parser)
-    add_asking(parser)
+    add_predicting(parser)
     add_reading(parser)
+
+
+def run(inputs: list[str], output: str | None = None, **options: Any) -> None:
+    given = prepare(inputs, output, options)
+    models = load_all(options.pop("model", None))
+    display = partial(show_sheets, named_targets(models), pick(Asking, options).confidence)
+    with predicting(given, models, as_file(output), options) as pages:
+        good = deliver_rows(pages, output, display)
+    check_good(good)

@@ -1,14 +1,14 @@
 """Letting a data set's name serve wherever a table does."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from polyloop.datasets.catalogue import Dataset, catalogue
 from polyloop.datasets.fetch import fetch
 from polyloop.errors import TableError, nearest
 from polyloop.options import pick
-from polyloop.tables.read import read_input, read_table
+from polyloop.tables.read import read_input, read_pages, read_table
 from polyloop.tables.reading import Reading
 from polyloop.tables.table import Table
 
@@ -22,10 +22,20 @@ def named(data: Any) -> Dataset | None:
 
 def open_input(data: Any, options: Mapping[str, Any]) -> tuple[Table, Reading]:
     """Polymers, a table or a data set; and how to read its polymers."""
+    data, reading = _resolved(data, options)
+    return read_input(data, reading), reading
+
+
+def open_pages(data: Any, options: Mapping[str, Any]) -> tuple[Iterator[Table], Reading]:
+    """The same, a page at a time."""
+    data, reading = _resolved(data, options)
+    return read_pages(data, reading), reading
+
+
+def _resolved(data: Any, options: Mapping[str, Any]) -> tuple[Any, Reading]:
     if found := named(data):
         data, options = fetch(found), {**found.options, **options}
-    reading = pick(Reading, options)
-    return read_input(data, reading), reading
+    return data, pick(Reading, options)
 
 
 def open_data(data: Any, target: Any, options: Mapping[str, Any]) -> tuple[Table, Reading, Any]:

@@ -1,6 +1,5 @@
 """Each method as a scikit-learn regressor."""
 
-from functools import partial
 from typing import Any
 
 from sklearn.base import RegressorMixin
@@ -20,7 +19,7 @@ class _Regressor(RegressorMixin, Trained):  # type: ignore[misc]
 
     def predict_interval(self, X: Any, confidence: float = CONFIDENCE) -> tuple[Array, Array]:
         """The low and the high ends, each in the shape of the y that was fitted."""
-        found = self._apply(partial(answering, asking=Asking(confidence)), X).astype(float)
+        found = self._apply(lambda model: answering([model], Asking(confidence)), X).astype(float)
         low, high = found[:, 1::4], found[:, 2::4]
         return (low[:, 0], high[:, 0]) if self.is_flat_ else (low, high)
 

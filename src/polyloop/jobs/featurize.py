@@ -7,7 +7,7 @@ from polyloop.datasets.resolve import open_input
 from polyloop.errors import PolyloopError
 from polyloop.features.catalogue import NAMES, feature_job
 from polyloop.files import PathLike
-from polyloop.jobs.predict import opened
+from polyloop.models.installed import load
 from polyloop.models.model import Model
 from polyloop.options import check_known
 from polyloop.tables.annotate import annotate
@@ -53,5 +53,5 @@ def featurize_rows(
         )
     if representation is not None:
         raise PolyloopError("Learned descriptors have their model's representation; leave it out.")
-    model = opened(model)
+    model = load(model)
     return annotate(*open_input(polymers, options), model.description(), n_jobs, conditions)

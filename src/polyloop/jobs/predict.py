@@ -1,40 +1,90 @@
 """Predicting for polymers or a table of them."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from polyloop.datasets.resolve import open_input
+from polyloop.cluster import on_cluster
+from polyloop.datasets.resolve import open_pages
 from polyloop.errors import PolyloopError
-from polyloop.files import PathLike
+from polyloop.files import PathLike, check_destination
 from polyloop.models.answers import Asking, answering
-from polyloop.models.model import Model
-from polyloop.models.model_file import load
-from polyloop.options import check_known, pick
-from polyloop.tables.annotate import annotate
+from polyloop.models.installed import Given, load_all
+from polyloop.options import as_list, check_known, pick
+from polyloop.parallel import in_stream
+from polyloop.tables.annotate import Spread, annotate_pages
 from polyloop.tables.annotated import Annotated
+from polyloop.tables.journal import journaled
+from polyloop.tables.read import input_files
 from polyloop.tables.reading import Reading
+from polyloop.tables.write import check_format, write_pages
 
 if TYPE_CHECKING:
     import pandas as pd
 
-
-def predict(polymers: Any, model: Model | PathLike | None = None, **options: Any) -> "pd.DataFrame":
-    return predict_rows(polymers, model, **options).frame()
+Models = Given | Sequence[Given] | None
 
 
-def predict_rows(
-    polymers: Any,
-    model: Model | PathLike | None = None,
-    conditions: Mapping[str, Any] | None = None,
-    n_jobs: int | None = -1,
-    **options: Any,
-) -> Annotated:
-    check_known(options, [Reading, Asking], "predict")
-    job = answering(opened(model), pick(Asking, options))
-    return annotate(*open_input(polymers, options), job, n_jobs, conditions)
+@dataclass(frozen=True)
+class Running:
+    """Where the work is done, and under which conditions for all rows."""
+
+    conditions: Mapping[str, Any] | None = None
+    n_jobs: int | None = -1
+    scheduler: str | None = None
+    resume: bool = False
+
+    @property
+    def spread(self) -> Spread:
+        if self.scheduler is None:
+            return partial(in_stream, n_jobs=self.n_jobs)
+        return partial(on_cluster, address=self.scheduler)
 
 
-def opened(model: Model | PathLike | None) -> Model:
-    if model is None:
-        raise PolyloopError("Name a model with --model; `polyloop train` makes one from a table.")
-    return model if isinstance(model, Model) else load(model)
+def predict(polymers: Any, model: Models = None, **options: Any) -> "pd.DataFrame":
+    """The input's columns; `T_pred`, `T_low`, `T_high` and `T_in_domain` for each target T; and
+    `error`, which is "" for a good row.
+
+    `polymers` is one polymer, a sequence of them, a data frame or a table's path. With no `model`,
+    the installed ones answer. `options` are those of `polyloop predict`.
+
+    >>> result = predict(["polystyrene", "*CC(*)C*"])
+    >>> bool(result.tg_low[0] < 373 < result.tg_high[0]), result.error[1]
+    (True, 'three ends are marked; a chain has two')
+    """
+    with predicting(polymers, model, None, options) as pages:
+        return Annotated.join(pages).frame()
+
+
+def predict_to_file(polymers: Any, output: PathLike, model: Models = None, **options: Any) -> None:
+    """The same, written to a table in constant memory. `resume=True` finishes a stopped run."""
+    with predicting(polymers, model, output, options) as pages:
+        write_pages((page.table() for page in pages), output)
+
+
+@contextmanager
+def predicting(
+    polymers: Any, model: Models, output: PathLike | None, options: Mapping[str, Any]
+) -> Iterator[Iterator[Annotated]]:
+    """Pages of predictions, for a block that writes `output`, if there is one."""
+    check_known(options, [Reading, Asking, Running], "predicting")
+    running = pick(Running, options)
+    if output is not None:
+        check_format(output)
+        files = [each for each in as_list(model) if isinstance(each, str | os.PathLike)]
+        check_destination(output, [*input_files(polymers), *files])
+    elif running.resume:
+        raise PolyloopError("Only a run that writes a file can be resumed; name it with -o.")
+    job = answering(load_all(model), pick(Asking, options))
+    pages, reading = open_pages(polymers, options)
+    kept = (
+        journaled(running.spread, output, running.resume) if output else nullcontext(running.spread)
+    )
+    with (
+        kept as spread,
+        closing(annotate_pages(pages, reading, job, spread, running.conditions)) as found,
+    ):
+        yield found

@@ -10,7 +10,7 @@ from polyloop.datasets.resolve import open_input
 from polyloop.errors import PolyloopError
 from polyloop.features.catalogue import feature_job
 from polyloop.files import PathLike
-from polyloop.jobs.predict import opened
+from polyloop.models.installed import load
 from polyloop.models.model import Model
 from polyloop.options import check_known
 from polyloop.tables.annotate import annotate
@@ -49,7 +49,9 @@ def rank_rows(
     **options: Any,
 ) -> Table:
     check_known(options, [Reading], "ranking descriptors")
-    model, (table, reading) = opened(model), open_input(polymers, options)
+    if model is None:
+        raise PolyloopError("Learned descriptors come from a model: name it with --model.")
+    model, (table, reading) = load(model), open_input(polymers, options)
     if top < 1:
         raise PolyloopError("The number of descriptors to rank must be 1 or more.")
     described = annotate(table, reading, model.description(), n_jobs, conditions)
@@ -61,7 +63,7 @@ def rank_rows(
         raise PolyloopError("A correlation takes three homopolymers or more.")
     learned, known = described.values()[good][rows], computed.values()[rows]
     ranked = []
-    for target, output in zip(model.targets, model.network.weights["output"].T, strict=True):
+    for target, output in zip(model.targets, model.network.weights["output"].T, strict=False):
         weights = output * learned.std(axis=0) * (np.ptp(learned, axis=0) > 0)
         for feature in _largest(weights, top):
             r = _correlations(learned[:, feature], known)

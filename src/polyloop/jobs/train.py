@@ -14,7 +14,6 @@ from polyloop.models.learner import Run
 from polyloop.models.methods import DEFAULT_METHOD, learner_type
 from polyloop.models.model import Model
 from polyloop.models.recipe import Columns, Recipe, Start
-from polyloop.models.scores import in_words
 from polyloop.models.training_set import TrainingSet
 from polyloop.options import check_known, pick
 from polyloop.progress import log
@@ -59,7 +58,7 @@ def train(
     if suspects:
         log.warning("Values that look wrong: %s. They were trained on.", f"{len(suspects):,}")
     for each in model.targets:
-        log.info("%s: %s.", each.name, in_words(model.scores[each.name], each.unit))
+        log.info("%s: %s.", each.name, model.error_in_words(each))
 
     facts = {
         "polyloop": __version__,
@@ -68,7 +67,7 @@ def train(
         "rows": len(rows),
         "left_out": len(rows.left_out),
     }
-    kept = TrainingSet([polymer.written for polymer in rows.polymers], rows.values)
+    kept = TrainingSet([polymer.written for polymer in rows.polymers], rows.values, rows.levels)
     return replace(
         model,
         provenance={**facts, **model.provenance},

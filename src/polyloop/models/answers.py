@@ -1,22 +1,23 @@
 """The columns that `predict` adds for a model: values, intervals, the domain and neighbours."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from numbers import Integral
 
 import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
-from polyloop.features.periodic.surroundings import ELEMENT, GROUP, name_atoms
-from polyloop.models.domain import Domain
+from polyloop.models.card import Property
 from polyloop.models.intervals import CONFIDENCE, as_confidence
 from polyloop.models.model import Model
-from polyloop.models.samples import Samples
+from polyloop.models.reasons import reasons
 from polyloop.polymer.polymer import Polymer
 from polyloop.progress import log
 from polyloop.tables.annotate import Job
+from polyloop.tables.conditions import Condition
 
 MAX_NEAREST = 20
 
@@ -43,18 +44,62 @@ class Asking:
         return found
 
 
-def answering(model: Model, asking: Asking) -> Job:
-    if asking.nearest and model.training_set is None:
-        raise PolyloopError(
-            "This model holds no training structures, so it has no nearest polymers to show; "
-            "train one with --keep-structures."
-        )
-    if model.intervals is None:
-        log.warning("This model has no intervals and no domain; train it again to get them.")
-    suffixes = asking.suffixes().items()
-    kinds = {f"{t.name}_{suffix}": kind for t in model.targets for suffix, kind in suffixes}
-    compute = partial(_answer, model, asking)
-    return replace(model.prediction(), columns=list(kinds), compute=compute, kinds=kinds)
+def named_targets(models: Sequence[Model]) -> dict[str, Property]:
+    """All their targets in order. A name that an earlier model has taken gets a number."""
+    found: dict[str, Property] = {}
+    for model in models:
+        for target in model.targets:
+            names = (f"{target.name}_{n}" if n > 1 else target.name for n in count(1))
+            found[next(name for name in names if name not in found)] = model.property_of(target)
+    return found
+
+
+def answering(models: Sequence[Model], asking: Asking) -> Job:
+    conditions: dict[str, Condition] = {}
+    for model in models:
+        if asking.nearest and model.training_set is None:
+            raise PolyloopError(
+                "The model holds no training structures, so it has no nearest polymers to show; "
+                "train one with --keep-structures."
+            )
+        if model.intervals is None:
+            log.warning("This model has no intervals and no domain; train it again to get them.")
+        for each in model.conditions:
+            if conditions.setdefault(each.name, each).levels != each.levels:
+                raise PolyloopError(f"The models differ in the levels of '{each.name}'; use one.")
+    targets, suffixes = named_targets(models), asking.suffixes().items()
+    kinds = {f"{name}_{suffix}": kind for name in targets for suffix, kind in suffixes}
+    notes = {
+        f"{name}_in_domain": {f"{name}_unit": each.unit, f"{name}_basis": each.basis}
+        for name, each in targets.items()
+        if each.basis
+    }
+    return Job(
+        "Predicting",
+        list(kinds),
+        partial(_answer_all, models, list(conditions), asking),
+        min(model.learner.characters for model in models),
+        partial(_objection, [model for model in models if model.is_choosy]),
+        list(conditions.values()),
+        kinds,
+        notes=notes,
+    )
+
+
+def _objection(models: Sequence[Model], polymer: Polymer) -> str:
+    return next(filter(None, (model.objection(polymer) for model in models)), "") if models else ""
+
+
+def _answer_all(
+    models: Sequence[Model],
+    conditions: list[str],
+    asking: Asking,
+    polymers: Sequence[Polymer],
+    levels: Array,
+) -> Array:
+    places = ([conditions.index(each.name) for each in model.conditions] for model in models)
+    pairs = zip(models, places, strict=True)
+    return np.hstack([_answer(model, asking, polymers, levels[:, own]) for model, own in pairs])
 
 
 def _answer(model: Model, asking: Asking, polymers: Sequence[Polymer], levels: Array) -> Array:
@@ -63,43 +108,10 @@ def _answer(model: Model, asking: Asking, polymers: Sequence[Polymer], levels: A
     columns = [*map(model.rounded, (values, values - widths, values + widths)), inside]
     if asking.reasons:
         columns.append(np.full(values.shape, "", object))
-        if model.domain is not None and len(rows := np.flatnonzero((inside == 0).any(axis=1))):
-            columns[-1][rows] = _reasons(
-                model, model.domain, [polymers[n] for n in rows.tolist()], samples[rows]
-            )
+        if len(rows := np.flatnonzero((inside == 0).any(axis=1))):
+            some = [polymers[n] for n in rows.tolist()]
+            columns[-1][rows] = reasons(model, some, samples[rows], inside[rows])
     if asking.nearest and model.training_set:
         near = model.training_set.nearest(samples.surroundings, asking.nearest)
         columns.append(near.reshape(*values.shape, -1))
     return np.dstack(columns).reshape(len(values), -1)
-
-
-def _reasons(
-    model: Model, domain: Domain, polymers: Sequence[Polymer], samples: Samples
-) -> list[list[str]]:
-    """For each polymer and target, why it is out of the domain, or ""."""
-    seen, names = samples.surroundings, name_atoms(polymers)
-    strange = domain.strangeness(seen)
-    inside = domain.holds(strange)
-    unseen = [domain.count(seen.colours[level]) == 0 for level in (ELEMENT, GROUP)]
-    found: list[list[str]] = []
-    for row, atoms in enumerate(np.split(seen.shares.indices, seen.shares.indptr[1:-1])):
-        beyond = [
-            f"{each.name} is outside {each.known}"
-            for each, level in zip(model.conditions, samples.levels[row], strict=True)
-            if each.beyond(level)
-        ]
-        found.append([])
-        for target in range(len(model.targets)):
-            elements, groups = (
-                sorted({names[colour] for colour in seen.colours[level, atoms[new[atoms, target]]]})
-                for level, new in zip((ELEMENT, GROUP), unseen, strict=True)
-            )
-            if elements:
-                cause = f"unseen element {', '.join(elements)}"
-            elif groups:
-                cause = f"unseen group {', '.join(groups[:3])}" + ", ..." * (len(groups) > 3)
-            else:
-                novelty, limit = strange.novelty[row, target], domain.limits[1, target]
-                cause = f"distance from the training polymers is {novelty:.2g}, over {limit:.2g}"
-            found[-1].append("; ".join([cause] * (not inside[row, target]) + beyond))
-    return found

@@ -10,7 +10,7 @@ from polyloop.features.periodic.surroundings import ELEMENT, GROUP, RADII, Surro
 from polyloop.features.periodic.tally import look_up
 
 # The training polymers that would pass each test, had they been left out.
-_PASS_GROUPS, _PASS_DISTANCE = 0.96, 0.94
+_PASS_GROUPS, _PASS_DISTANCE = 0.97, 0.95
 _MARGIN = 1e-6  # above the rounding of sums, which differs from one spelling to another
 
 
@@ -58,10 +58,10 @@ class Domain:
         atoms = counts[ELEMENT] == 0, counts[GROUP] == 0, counts[-1] == 0, rarity
         return Strangeness(*(polymers.shares @ each for each in atoms))
 
-    def holds(self, strange: Strangeness) -> Array:
-        """(polymers, targets)"""
+    def holds(self, strange: Strangeness, is_doubtful: Array | bool = False) -> Array:
+        """(polymers, targets). A polymer with no new environment is always inside."""
         groups, novelty = self.limits + _MARGIN
-        near = (strange.novelty <= novelty) | (strange.unseen == 0)
+        near = ((strange.novelty <= novelty) > is_doubtful) | (strange.unseen == 0)
         return np.asarray((strange.elements == 0) & (strange.groups <= groups) & near)
 
     def parts(self) -> Parts:

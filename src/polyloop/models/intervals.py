@@ -4,7 +4,7 @@ This is split conformal prediction with a fitted scale. The squared scale is a s
 positive weights, so it can only grow with novelty and with a learner's own doubts.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from polyloop.models.learner import Estimate
 CONFIDENCE = 0.9
 _LEVELS = np.r_[np.arange(1, 100) / 100, 0.995, 0.999]
 _OWN_TERMS = 4
+_USUAL_SCALES = 0.95  # of the held-out rows
 
 
 def as_confidence(given: float) -> float:
@@ -31,6 +32,7 @@ class Intervals:
     weights: Array  # (targets, terms)
     quantiles: Array  # (targets, levels): of the held-out errors over their scales
     constant: Array  # (targets, levels): of the errors themselves, for comparison
+    widest: Array  # (targets,): a scale past this is too doubtful for the domain
 
     @classmethod
     def fit(cls, held_out: Estimate, novelty: Array, values: Array) -> "Intervals":
@@ -40,14 +42,33 @@ class Intervals:
             given, error = terms[known, target], errors[known, target]
             floor = _floor(novelty[known, target])
             weights = _weigh(given, floor, error)
-            scaled = error / np.sqrt(given @ weights + floor)
-            fitted.append((weights, _quantiles(scaled), _quantiles(error)))
+            scales = np.sqrt(given @ weights + floor)
+            widest = np.quantile(scales if len(scales) else 0, _USUAL_SCALES)
+            fitted.append((weights, _quantiles(error / scales), _quantiles(error), widest))
         return cls(*map(np.array, zip(*fitted, strict=True)))
 
-    def half_widths(self, estimate: Estimate, novelty: Array, confidence: float) -> Array:
+    def half_widths(self, scales: Array, confidence: float) -> Array:
         """(rows, targets), in standard deviations of each target."""
-        scale = np.sqrt((_terms(estimate, novelty) * self.weights).sum(axis=2) + _floor(novelty))
-        return np.asarray(scale * _at(self.quantiles, confidence))
+        return np.asarray(scales * _at(self.quantiles, confidence))
+
+    def scales(self, estimate: Estimate, novelty: Array) -> Array:
+        """(rows, targets): about the mean absolute error to expect."""
+        variance = np.einsum("rtk,tk->rt", _terms(estimate, novelty), self.weights)
+        return np.asarray(np.sqrt(variance + _floor(novelty)))
+
+    def doubt(self, estimate: Estimate) -> Array:
+        """(rows, targets): the part of the squared scale that a learner's own doubts make."""
+        return np.asarray((estimate.doubts * self.weights[:, _OWN_TERMS:]).sum(axis=2))
+
+    def for_student(self, found: Estimate, novelty: Array, slips: Array) -> "Intervals":
+        """The intervals of a model that estimates `doubt`, and misses the values by `slips`."""
+        terms, weights = _terms(found, novelty), np.ones((len(self.weights), _OWN_TERMS + 1))
+        weights[:, :_OWN_TERMS] = self.weights[:, :_OWN_TERMS]
+        taught = weights.copy()
+        for target, slip in enumerate(slips.T):
+            weights[target] += _weigh(terms[:, target], 0 * slip, slip)
+        ours, theirs = (replace(self, weights=w).scales(found, novelty) for w in (weights, taught))
+        return replace(self, weights=weights, widest=self.widest * np.median(ours / theirs, axis=0))
 
     def constant_half_widths(self, confidence: float) -> Array:
         return _at(self.constant, confidence)
@@ -59,7 +80,9 @@ class Intervals:
     def from_parts(cls, parts: Parts, targets: int, doubts: int) -> "Intervals":
         return cls(
             np.abs(shaped(parts, "weights", targets, _OWN_TERMS + doubts)),
-            *(shaped(parts, name, targets, len(_LEVELS)) for name in ("quantiles", "constant")),
+            shaped(parts, "quantiles", targets, len(_LEVELS)),
+            shaped(parts, "constant", targets, len(_LEVELS)),
+            shaped(parts, "widest", targets),
         )
 
 

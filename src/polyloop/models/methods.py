@@ -20,16 +20,17 @@ METHODS = {
     "forest": "polyloop.models.forest:Forest",
     "mpnn-forest": "polyloop.models.learned_forest:LearnedForest",
 }
+STORED = METHODS | {"distilled": "polyloop.models.student:Student"}  # all that a file may hold
 
 
 @cache
 def learner_type(method: str) -> type[Learner[Any]]:
-    if method not in METHODS:
+    if method not in STORED:
         raise PolyloopError(
             f"There is no method {shorten(str(method))}.{nearest(str(method), METHODS)} "
             f"The methods are {', '.join(METHODS)}."
         )
-    found: type[Learner[Any]] = resolve_name(METHODS[method])
+    found: type[Learner[Any]] = resolve_name(STORED[method])
     return found
 
 

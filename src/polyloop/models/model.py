@@ -10,6 +10,7 @@ from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
 from polyloop.features.periodic.surroundings import Surroundings
 from polyloop.files import PathLike
+from polyloop.models.card import Card, Property
 from polyloop.models.domain import Domain
 from polyloop.models.intervals import CONFIDENCE, Intervals
 from polyloop.models.learner import Estimate, Learner
@@ -17,8 +18,10 @@ from polyloop.models.methods import objection
 from polyloop.models.mpnn.learner import Network
 from polyloop.models.samples import Samples
 from polyloop.models.scales import ScaledCondition, Target, encode_conditions
+from polyloop.models.scores import in_words
 from polyloop.models.training_set import TrainingSet
 from polyloop.models.transfer import Transfer
+from polyloop.polymer.lot import once
 from polyloop.polymer.polymer import Polymer
 from polyloop.progress import log
 from polyloop.tables.annotate import Job, annotate
@@ -58,6 +61,7 @@ class Model:
     transfer: Transfer | None = field(default=None, repr=False)
     training_set: TrainingSet | None = field(default=None, repr=False)
     scores: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # held out, by target
+    card: Card = field(default_factory=Card, repr=False)
 
     def predict(self, polymers: Any, conditions: Mapping[str, Any] | None = None) -> Array:
         """(polymers,) for one target and (polymers, targets) for several.
@@ -101,6 +105,18 @@ class Model:
             )
         return network
 
+    def property_of(self, target: Target) -> Property:
+        """What the card says of a target; failing that, what its name does."""
+        stated = self.card.properties.get(target.name, Property())
+        return replace(stated, label=stated.label or target.name, unit=stated.unit or target.unit)
+
+    def error_in_words(self, target: Target) -> str:
+        return in_words(self.scores[target.name], self.property_of(target).unit)
+
+    @property
+    def is_choosy(self) -> bool:
+        return any(each.learner.needs_one_unit(each.learner.settings) for each in self.lineage)
+
     def objection(self, polymer: Polymer) -> str:
         """Why the model cannot take `polymer`, or ""."""
         own = objection(self.method, self.learner.settings, polymer)
@@ -112,7 +128,7 @@ class Model:
             levels,
             unit_sizes(polymers, np.array([target.per_unit for target in self.targets])),
             self.transfer.source.lend(polymers) if self.transfer else np.empty((len(levels), 0)),
-            Surroundings.of(polymers),
+            once(Surroundings.of, polymers),
         )
 
     def estimate(self, samples: Samples) -> Estimate:
@@ -134,8 +150,9 @@ class Model:
         if self.domain is None or self.intervals is None:
             return Prediction(values, values * np.nan, values * np.nan)
         strange = self.domain.strangeness(samples.surroundings)
-        widths = self.intervals.half_widths(estimate, strange.novelty, confidence)
-        inside = self.domain.holds(strange)
+        scales = self.intervals.scales(estimate, strange.novelty)
+        widths = self.intervals.half_widths(scales, confidence)
+        inside = self.domain.holds(strange, scales > self.intervals.widest)
         for condition, levels in zip(self.conditions, samples.levels.T, strict=True):
             beyond = condition.beyond(levels)[:, None]
             widths, inside = np.hypot(widths, beyond), inside & (beyond == 0)

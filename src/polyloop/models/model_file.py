@@ -13,9 +13,10 @@ import numpy as np
 from polyloop.arrays import Array, Parts, inside, shaped, within
 from polyloop.errors import ModelFileError
 from polyloop.files import PathLike, write_atomically
+from polyloop.models.card import Card
 from polyloop.models.domain import Domain
 from polyloop.models.intervals import Intervals
-from polyloop.models.methods import METHODS, learner_type
+from polyloop.models.methods import STORED, learner_type
 from polyloop.models.model import Model
 from polyloop.models.scales import ScaledCondition, Target
 from polyloop.models.training_set import TrainingSet
@@ -36,6 +37,7 @@ def manifest(model: Model) -> dict[str, Any]:
         "settings": asdict(model.learner.settings),
         "targets": [asdict(target) for target in model.targets],
         "conditions": [asdict(condition) for condition in model.conditions],
+        "card": asdict(model.card),
         "scores": dict(model.scores),
         "holds_structures": model.holds_structures,
         "provenance": dict(model.provenance),
@@ -74,8 +76,7 @@ def _members(model: Model) -> dict[str, str | bytes]:
     return members
 
 
-def load(path: PathLike) -> Model:
-    """Open a saved model. A damaged, foreign or newer file raises `ModelFileError`."""
+def read_model(path: PathLike) -> Model:
     try:
         stream = open(os.path.expanduser(path), "rb")  # noqa: SIM115
     except OSError as error:
@@ -108,11 +109,11 @@ def _read(archive: zipfile.ZipFile, path: PathLike) -> Model:
     stated = json.loads(archive.read(_MANIFEST))
     if not isinstance(stated, dict) or stated.get("format") != FORMAT:
         raise _foreign(path)
-    if stated["format_version"] > FORMAT_VERSION or stated["method"] not in METHODS:
+    if stated["format_version"] > FORMAT_VERSION or stated["method"] not in STORED:
         raise ModelFileError(
             f"The model {path} comes from a newer polyloop (format version "
             f"{stated['format_version']}, method {stated.get('method')}); this release reads "
-            f"format version {FORMAT_VERSION} with {', '.join(METHODS)}. Upgrade polyloop."
+            f"format version {FORMAT_VERSION} with {', '.join(STORED)}. Upgrade polyloop."
         )
     parts: dict[str, Array | str] = {}
     for member in archive.namelist():
@@ -125,7 +126,7 @@ def _read(archive: zipfile.ZipFile, path: PathLike) -> Model:
 
 
 def _assemble(stated: Any, parts: Parts, depth: int) -> Model:
-    """Format 1 is format 2 without scores, a domain, intervals, a training set or a source."""
+    """Format 1 is format 2 without what is optional here."""
     targets = tuple(Target(**target) for target in stated["targets"])
     conditions = tuple(
         ScaledCondition(**{**each, "levels": tuple(each["levels"])})
@@ -150,6 +151,7 @@ def _assemble(stated: Any, parts: Parts, depth: int) -> Model:
         Domain.from_parts(domain, count) if domain else None,
         Intervals.from_parts(intervals, count, kind.doubts) if intervals else None,
         transfer,
-        TrainingSet.from_parts(kept, count) if kept else None,
+        TrainingSet.from_parts(kept, count, len(conditions)) if kept else None,
         dict(stated.get("scores", {})),
+        Card.of(stated.get("card", {})),
     )

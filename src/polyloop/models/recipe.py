@@ -9,13 +9,12 @@ import numpy as np
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
 from polyloop.features.periodic.surroundings import Surroundings
-from polyloop.files import PathLike
 from polyloop.models.domain import Domain
+from polyloop.models.installed import Given, load
 from polyloop.models.intervals import Intervals
 from polyloop.models.learner import Lesson, Run, Settings
 from polyloop.models.methods import learner_type, objection
 from polyloop.models.model import Model
-from polyloop.models.model_file import load
 from polyloop.models.samples import Samples
 from polyloop.models.scales import ScaledCondition, Target, encode_conditions
 from polyloop.models.scores import score
@@ -31,11 +30,10 @@ FOLDS = 5
 class Start:
     """The model that training starts from, if any."""
 
-    from_model: Model | PathLike | None = None
+    from_model: Given | None = None
 
     def opened(self) -> Model | None:
-        given = self.from_model
-        source = given if given is None or isinstance(given, Model) else load(given)
+        source = None if self.from_model is None else load(self.from_model)
         if source is not None and len(source.lineage) >= MAX_DEPTH:
             raise PolyloopError(f"At most {MAX_DEPTH} models can start from one another.")
         return source

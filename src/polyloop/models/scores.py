@@ -52,7 +52,12 @@ def in_words(scores: Mapping[str, Any], unit: str) -> str:
     unit = f" {unit}" * bool(unit)
     fit = "" if scores["r2"] is None else f"R² {scores['r2']:.2f}, "
     verdict = "; the model is no better than that" * (scores["rmse"] >= scores["baseline_rmse"])
+    kind = "estimated" if scores.get("is_derived") else "held-out"
+    if "coverage" in scores:
+        verdict += f"; 90% intervals cover {scores['coverage']:.0%}"
+    if "cluster_coverage" in scores:
+        verdict += f", and {scores['cluster_coverage']:.0%} on held-out clusters"
     return (
-        f"held-out RMSE {scores['rmse']:.3g}{unit} ({fit}{scores['n']:,} values), "
+        f"{kind} RMSE {scores['rmse']:.3g}{unit} ({fit}{scores['n']:,} values), "
         f"against {scores['baseline_rmse']:.3g}{unit} for predicting the mean{verdict}"
     )

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from polyloop.arrays import Array, Parts
+from polyloop.arrays import Array, Parts, shaped
 from polyloop.features.periodic.surroundings import RADII, Surroundings
 from polyloop.features.periodic.tally import Tally, tanimoto
 from polyloop.polymer.polymer import Polymer
@@ -18,6 +18,7 @@ _PAIRS_AT_ONCE = 2_000_000
 class TrainingSet:
     texts: Sequence[str]
     values: Array  # (rows, targets) as they were given
+    levels: Array  # (rows, conditions)
 
     @cached_property
     def polymers(self) -> list[Polymer]:
@@ -47,12 +48,14 @@ class TrainingSet:
         return {
             "polymers": "\n".join(" ".join(text.split()) for text in self.texts),
             "values": self.values,
+            "levels": self.levels,
         }
 
     @classmethod
-    def from_parts(cls, parts: Parts, targets: int) -> "TrainingSet":
+    def from_parts(cls, parts: Parts, targets: int, conditions: int) -> "TrainingSet":
         texts = str(parts["polymers"]).split("\n")
-        return cls(texts, np.asarray(parts["values"], float).reshape(len(texts), targets))
+        values = np.asarray(parts["values"], float).reshape(len(texts), targets)
+        return cls(texts, values, shaped(parts, "levels", len(texts), conditions))
 
 
 def _roots(polymers: Surroundings) -> Tally:

@@ -35,7 +35,7 @@ def canonical_chain(unit: OpenUnit) -> str:
 
 
 def _smallest(unit: OpenUnit) -> tuple[Segments, list[str]]:
-    segments, ions = _segments(with_stereo(with_single_ends(unit)))
+    segments, ions = segments_of(unit)
     forward, backward = zip(*segments, strict=True)
     size = len(forward)
     period = next(n for n in range(1, size + 1) if forward[n:] + forward[:n] == forward)
@@ -53,8 +53,9 @@ def _spell(sequence: Segments, ions: list[str]) -> str:
     return ".".join([MARKER.sub("*", join(sequence)), *ions])
 
 
-def _segments(unit: OpenUnit) -> tuple[list[tuple[str, str]], Counter[str]]:
+def segments_of(unit: OpenUnit) -> tuple[list[tuple[str, str]], Counter[str]]:
     """Each segment's SMILES forward and backward, from head to tail; and the counter-ions."""
+    unit = with_stereo(with_single_ends(unit))
     single = unit.end_orders[0] == 1
     cuts = [
         bond.GetIdx()

@@ -1,7 +1,7 @@
 """Adding computed columns to a table, row for row, whatever is wrong with some rows."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
@@ -11,6 +11,7 @@ import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.parallel import chunks, in_stream
+from polyloop.polymer.lot import Lot
 from polyloop.polymer.polymer import Polymer
 from polyloop.progress import log, track
 from polyloop.tables.annotated import Annotated
@@ -37,6 +38,8 @@ class Job:
     conditions: Sequence[Condition] = ()
     kinds: Mapping[str, type] = field(default_factory=dict)  # str or bool, for a column that is
     dtype: type = np.float64  # of the numbers
+    # Columns with one text in all good rows, by the column that they follow.
+    notes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
 
 class Chunk(NamedTuple):
@@ -67,7 +70,7 @@ def annotate_pages(
     job: Job,
     spread: Spread,
     conditions: Mapping[str, Any] | None = None,
-) -> Iterator[Annotated]:
+) -> Generator[Annotated, None, None]:
     """The same for a table that comes in pages, with only a few of them in memory at a time."""
     fixed = fixed_values(job.conditions, conditions or {})
     waiting: deque[tuple[Table, list[str], list[slice]]] = deque()
@@ -106,12 +109,15 @@ def _assemble(job: Job, rows: int, outcomes: Iterable[tuple[slice, Outcome]]) ->
     for run, (values, errors) in outcomes:
         causes += errors
         results[run][np.array([not error for error in errors], bool)] = values
-    kinds = [job.kinds.get(title, float) for title in job.columns]
-    columns = [
-        _typed(column, kind, job.dtype) for column, kind in zip(results.T, kinds, strict=True)
-    ]
-    added = Table.of({**dict(zip(job.columns, columns, strict=True)), "error": causes})
-    return replace(added, kinds=[*(None if kind is float else kind for kind in kinds), str])
+    columns: dict[str, Column] = {}
+    is_good = np.array([not cause for cause in causes], int)
+    for title, column in zip(job.columns, results.T, strict=True):
+        columns[title] = _typed(column, job.kinds.get(title, float), job.dtype)
+        for name, text in job.notes.get(title, {}).items():
+            columns[name] = np.array(["", text], object)[is_good]
+    kinds = dict.fromkeys(job.columns) | {n: k for n, k in job.kinds.items() if k is not float}
+    added = Table.of({**columns, "error": causes})
+    return replace(added, kinds=[kinds.get(title, str) for title in added.header])
 
 
 def _typed(column: Array, kind: type, dtype: type) -> Column:
@@ -132,4 +138,6 @@ def _run(reading: Reading, job: Job, chunk: Chunk) -> Outcome:
             if not errors[place]:
                 good.append(polymer)
                 places.append(place)
-    return job.compute(good, levels[places]) if good else np.empty((0, len(job.columns))), errors
+    return job.compute(Lot(good), levels[places]) if good else np.empty(
+        (0, len(job.columns))
+    ), errors

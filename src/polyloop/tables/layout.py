@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, zip_longest
 from typing import Any
@@ -16,6 +16,7 @@ from polyloop.tables.numbers import is_number
 from polyloop.tables.table import Column, Table, as_text
 
 MAX_COLUMNS = 20_000
+PAGE_ROWS = 10_000
 POLYMER_TITLE = re.compile(
     r"(?:p|big|canonical|polymer)?[ _-]?smiles(?:[ _-]?(?:string|\d+))?"
     r"|polymers?(?:[ _-]?names?)?|repeat[ _-]?units?",
@@ -24,25 +25,34 @@ POLYMER_TITLE = re.compile(
 _HEAD = 50  # rows searched for the header
 
 
-def split_text(text: str, name: str) -> tuple[list[list[str]], str]:
-    """The rows of delimited text, and its delimiter."""
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # a huge cell is one bad row
-    start = text[:200_000]
+def find_delimiter(start: str) -> str:
     delimiter = max("\t;,", key=lambda candidate: _regularity(start, candidate))
-    if not _regularity(start, delimiter)[0]:
-        delimiter = "\x1f"  # a plain list, where a comma belongs to a name such as nylon 6,6
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=True
-    )
-    rows: list[list[str]] = []
+    # A plain list has none, and a comma in it belongs to a name such as nylon 6,6.
+    return delimiter if _regularity(start, delimiter)[0] else "\x1f"
+
+
+def split_lines(
+    lines: Iterable[str], delimiter: str, name: str, longest: int
+) -> Iterator[list[str]]:
+    """The rows of delimited text. No line and no cell may be `longest` characters."""
+
+    def checked() -> Iterator[str]:
+        for line in lines:
+            if len(line) >= longest:
+                raise TableError(f"{name} has a line past the limit of {longest:,} characters.")
+            yield line
+
+    csv.field_size_limit(max(csv.field_size_limit(), longest))  # a huge cell is one bad row
+    rows = 0
     try:
-        rows.extend(reader)
+        for row in csv.reader(checked(), delimiter=delimiter, strict=True, skipinitialspace=True):
+            rows += 1
+            yield row
     except csv.Error as error:
         raise TableError(
-            f'{name}, row {len(rows) + 1}: a quotation mark (") is not closed, '
+            f'{name}, row {rows + 1}: a quotation mark (") is not closed, '
             f"or text follows it in the same cell ({error})."
         ) from None
-    return rows, delimiter
 
 
 def _regularity(text: str, delimiter: str) -> tuple[int, int]:
@@ -57,33 +67,45 @@ def _regularity(text: str, delimiter: str) -> tuple[int, int]:
     return len(split), max(Counter(map(len, split)).values(), default=0)
 
 
-def lay_out(cells: Iterable[Sequence[Any]], name: str, first_row: int = 1) -> Table:
-    """The table in some rows of cells, without any title above it or blank rows in it."""
-    numbered = [(n, row) for n, row in enumerate(cells, first_row) if any(map(as_text, row))]
-    if not numbered:
+def lay_out(cells: Iterable[Sequence[Any]], name: str, size: int = 0) -> Iterator[Table]:
+    """Pages of the table in some rows of cells, without any title above it or blank rows in it.
+
+    The first page decides which columns there are.
+    """
+    size = size or PAGE_ROWS
+    numbered = ((n, row) for n, row in enumerate(cells, 1) if any(map(as_text, row)))
+    if not (body := list(islice(numbered, max(size, _HEAD)))):
         raise TableError(f"{name} is empty.")
-    at = _find_header([list(map(as_text, row)) for _, row in numbered[:_HEAD]])
-    header = [] if at is None else list(map(as_text, numbered[at][1]))
-    body = numbered if at is None else numbered[at + 1 :]
-    if not body:
+    at = _find_header([list(map(as_text, row)) for _, row in body[:_HEAD]])
+    header = [] if at is None else list(map(as_text, body[at][1]))
+    if not (body := body if at is None else body[at + 1 :]):
         raise TableError(f"{name} has a header and no rows.")
     width = max(len(header), *(len(row) for _, row in body))
     if width > MAX_COLUMNS:
         raise TableError(f"{name} has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
-    # One unquoted comma shifts the rest of its row into the wrong columns.
-    faults = {
-        number: "the row has more cells than the header; quote a cell that holds the delimiter"
-        for number, row in body
-        if 0 < len(header) < len(row) and any(map(as_text, row[len(header) :]))
-    }
-    columns: list[Column] = list(zip_longest(*(row for _, row in body), fillvalue=""))
-    columns += [[""] * len(body)] * (width - len(columns))
-    titles = header + [""] * (width - len(header))
-    kept = [n for n in range(width) if titles[n] or any(map(as_text, columns[n]))]
-    if at is None:
-        titles = ["polymer" if len(kept) == 1 else f"column {n + 1}" for n in range(width)]
-    numbers = [number for number, _ in body]
-    return Table(name, [titles[n] for n in kept], [columns[n] for n in kept], numbers, faults)
+    titles, kept = header + [""] * (width - len(header)), None
+    limit = len(header) or width
+    while body:
+        # One unquoted comma shifts the rest of its row into the wrong columns.
+        faults = {
+            number: "the row has more cells than the header; quote a cell that holds the delimiter"
+            for number, row in body
+            if limit < len(row) and any(map(as_text, row[limit:]))
+        }
+        columns: list[Column] = list(zip_longest(*(row[:width] for _, row in body), fillvalue=""))
+        columns += [[""] * len(body)] * (width - len(columns))
+        if kept is None:
+            # A later page may fill a column that has no title and is empty so far.
+            is_whole = len(body) + (0 if at is None else at + 1) < size or size > PAGE_ROWS
+            spare = range(0 if is_whole else limit)
+            kept = [
+                n for n in range(width) if titles[n] or n in spare or any(map(as_text, columns[n]))
+            ]
+            if at is None:
+                titles = ["polymer" if len(kept) == 1 else f"column {n + 1}" for n in range(width)]
+        numbers = [number for number, _ in body]
+        yield Table(name, [titles[n] for n in kept], [columns[n] for n in kept], numbers, faults)
+        body = list(islice(numbered, size))
 
 
 def _is_bad_polymer(text: str) -> bool:

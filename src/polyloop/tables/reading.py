@@ -11,9 +11,9 @@ from polyloop.polymer.notation import looks_like_molecule, looks_like_structure
 from polyloop.polymer.polymer import Polymer
 from polyloop.progress import log
 from polyloop.tables.comonomers import compose, families, find_fractions
+from polyloop.tables.formats import Opening
 from polyloop.tables.layout import POLYMER_TITLE
 from polyloop.tables.numbers import is_missing
-from polyloop.tables.read import Opening
 from polyloop.tables.table import Table, as_text
 
 _SAMPLE = 200

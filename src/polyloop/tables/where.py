@@ -13,7 +13,7 @@ from polyloop.tables.numbers import is_missing, read_numbers
 from polyloop.tables.table import Table, as_text, fold
 
 _RULE = re.compile(r"(.+?)(<=|>=|==|!=|!~|=|<|>|~)(.*)", re.DOTALL)
-_ORDERS: dict[str, Callable[[Any, Any], Any]] = {
+ORDERS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
@@ -24,7 +24,7 @@ _ORDERS: dict[str, Callable[[Any, Any], Any]] = {
 def keep_where(table: Table, rules: Sequence[str]) -> Table:
     """The rows that meet every rule."""
     for rule in rules:
-        places = np.flatnonzero(_meets(table, rule)).tolist()
+        places = np.flatnonzero(meets(table, rule)).tolist()
         if not places:
             raise TableError(f"No row of {table.name} meets the rule {shorten(rule)}.")
         log.info("%s keeps %s of %s rows.", shorten(rule), f"{len(places):,}", f"{len(table):,}")
@@ -32,19 +32,26 @@ def keep_where(table: Table, rules: Sequence[str]) -> Table:
     return table
 
 
-def _meets(table: Table, rule: str) -> Any:
+def read_rule(rule: str) -> tuple[str, str, str, float]:
+    """Its column, its sign, and its value as text and as a number or NaN."""
     parts = _RULE.fullmatch(rule)
     if parts is None:
         raise TableError(
             f"{shorten(rule)} is no rule; write COLUMN, one of = != < <= > >= ~ !~, and a value."
         )
-    column, sign, wanted = table[parts[1].strip()], parts[2], fold(parts[3]).strip("'\"")
+    sign, wanted = parts[2], fold(parts[3]).strip("'\"")
     (number,) = read_numbers([wanted]).values
+    if sign in ORDERS and np.isnan(number):
+        raise TableError(f"The rule {shorten(rule)} needs a number after {sign}.")
+    return parts[1].strip(), sign, wanted, number
+
+
+def meets(table: Table, rule: str) -> Any:
+    name, sign, wanted, number = read_rule(rule)
+    column = table[name]
     values = read_numbers(column, table.decimal_comma).values
-    if sign in _ORDERS:
-        if np.isnan(number):
-            raise TableError(f"The rule {shorten(rule)} needs a number after {sign}.")
-        return _ORDERS[sign](values, number)
+    if sign in ORDERS:
+        return ORDERS[sign](values, number)
     texts = [fold(as_text(cell)) for cell in column]
     if sign.endswith("~"):
         found = np.array([wanted in text for text in texts])

@@ -5,7 +5,9 @@ import datetime
 import gzip
 import io
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -27,30 +29,39 @@ def check_format(path: PathLike) -> None:
 
 
 def write_table(table: Table, path: PathLike) -> None:
+    write_pages([table], path)
+
+
+def write_pages(pages: Iterable[Table], path: PathLike) -> None:
+    """One page or more of one table."""
     check_format(path)
     name = str(path).lower()
     with write_atomically(path) as stream:
         if name.endswith(".xlsx"):
-            _write_workbook(table, stream)
+            _write_workbook(pages, stream)
         elif name.endswith(".parquet"):
-            _write_parquet(table, stream)
+            _write_parquet(pages, stream)
         elif name.endswith(".gz"):
-            with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
-                _write_bytes(table, packed, name.removesuffix(".gz"))
+            with gzip.GzipFile("", "wb", 4, stream, mtime=0) as packed:
+                _write_bytes(pages, packed, name.removesuffix(".gz"))
         else:
-            _write_bytes(table, stream, name)
+            _write_bytes(pages, stream, name)
 
 
-def _write_bytes(table: Table, stream: Any, name: str) -> None:
+def _write_bytes(pages: Iterable[Table], stream: Any, name: str) -> None:
     text = io.TextIOWrapper(stream, "utf-8", newline="")
-    write_delimited(table, text, "\t" if name.endswith(".tsv") else ",")
-    text.detach()
+    try:
+        write_delimited(pages, text, "\t" if name.endswith(".tsv") else ",")
+    finally:
+        text.detach()
 
 
-def write_delimited(table: Table, stream: TextIO, delimiter: str = ",") -> None:
+def write_delimited(pages: Iterable[Table], stream: TextIO, delimiter: str = ",") -> None:
     writer = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
-    writer.writerow(table.header)
-    writer.writerows(_rows(table))
+    for number, page in enumerate(pages):
+        if not number:
+            writer.writerow(page.header)
+        writer.writerows(_rows(page))
 
 
 def _rows(table: Table) -> Iterator[tuple[Any, ...]]:
@@ -68,30 +79,44 @@ def _cells(column: Column) -> Column:
     cells = column.astype(object)
     if column.dtype.kind == "f":
         cells[np.isnan(column)] = None
-    return list(cells)
+    return list(cells.tolist())
 
 
-def _write_parquet(table: Table, stream: BinaryIO) -> None:
+def _write_parquet(pages: Iterable[Table], stream: BinaryIO) -> None:
     import pyarrow as pa
     from pyarrow import parquet
 
-    arrays = []
-    for column in table.columns:
+    def typed(column: Column, kind: Any) -> Any:
+        kind = {str: pa.string(), bool: pa.bool_()}.get(kind, kind)
         try:
-            arrays.append(pa.array(column, from_pandas=True))
+            return pa.array(column, kind, from_pandas=True)
         except (pa.ArrowException, OverflowError):  # a sheet's column may mix numbers and text
-            arrays.append(pa.array(map(as_text, column), pa.string()))
-    parquet.write_table(pa.table(arrays, names=table.header), stream)
+            return pa.array(map(as_text, column), pa.string())
+
+    with ExitStack() as stack:
+        writer = None
+        for page in pages:
+            arrays = list(
+                map(typed, page.columns, writer.schema.types if writer else page.column_kinds)
+            )
+            table = pa.table(arrays, names=page.header)
+            writer = writer or stack.enter_context(parquet.ParquetWriter(stream, table.schema))
+            if table.schema != writer.schema:
+                raise TableError(f"{page.name} has other types than the part before it; write CSV.")
+            writer.write_table(table)
 
 
-def _write_workbook(table: Table, stream: BinaryIO) -> None:
+def _write_workbook(pages: Iterable[Table], stream: BinaryIO) -> None:
     from xlsxwriter import Workbook
 
-    if len(table) > _EXCEL_ROWS or len(table.header) > _EXCEL_COLUMNS:
-        raise TableError(
-            f"A workbook holds {_EXCEL_ROWS:,} rows of {_EXCEL_COLUMNS:,} columns, and the result "
-            f"has {len(table):,} of {len(table.header):,}; write CSV or Parquet."
-        )
+    pages = iter(pages)
+    first = next(pages)
+    too_large = TableError(
+        f"A workbook holds {_EXCEL_ROWS:,} rows of {_EXCEL_COLUMNS:,} columns, and the result "
+        "has more; write CSV or Parquet."
+    )
+    if len(first) > _EXCEL_ROWS or len(first.header) > _EXCEL_COLUMNS:
+        raise too_large
     options = {
         "constant_memory": True,
         "default_date_format": "yyyy-mm-dd",
@@ -100,10 +125,12 @@ def _write_workbook(table: Table, stream: BinaryIO) -> None:
     with Workbook(stream, options) as book:
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
         sheet.freeze_panes(1, 0)
-        for place, title in enumerate(table.header):
+        for place, title in enumerate(first.header):
             sheet.set_column(place, place, min(max(len(title) + 2, 14), 40))
             sheet.write_string(0, place, title, bold)
-        for number, row in enumerate(_rows(table), 1):
+        for number, row in enumerate(chain.from_iterable(map(_rows, chain([first], pages))), 1):
+            if number > _EXCEL_ROWS:
+                raise too_large
             for place, cell in enumerate(row):
                 is_finite = isinstance(cell, int | float) and math.isfinite(cell)
                 if is_finite or isinstance(cell, datetime.date):

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from polyloop.arrays import Array
+from polyloop.graph.cell import Cell, build_cell
 from polyloop.polymer.cycles import Cycle, cycles_of
 from polyloop.polymer.polymer import Polymer
 
@@ -20,6 +21,12 @@ def mix(polymers: Sequence[Polymer]) -> tuple[csr_array, list[Cycle]]:
             columns.append(numbers.setdefault(cycle, len(numbers)))
             shares.append(share)
     return csr_array((shares, (rows, columns)), (len(polymers), len(numbers))), list(numbers)
+
+
+def mixed_cell(polymers: Sequence[Polymer]) -> tuple[csr_array, list[Cycle], Cell]:
+    """The same, with the cycles' cell."""
+    mixture, cycles = mix(polymers)
+    return mixture, cycles, build_cell([cycle.chain for cycle in cycles])
 
 
 def without_empty_columns(matrix: csr_array) -> tuple[csr_array, Array]:

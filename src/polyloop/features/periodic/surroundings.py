@@ -8,11 +8,12 @@ from scipy.sparse import csr_array
 
 from polyloop.arrays import Array
 from polyloop.features.periodic.counts import RADIUS, grow
-from polyloop.features.periodic.mixture import mix, without_empty_columns
+from polyloop.features.periodic.mixture import mixed_cell, without_empty_columns
 from polyloop.features.periodic.tally import Tally
-from polyloop.graph.cell import Cell, build_cell
+from polyloop.graph.cell import Cell
 from polyloop.graph.colours import colour_of, distinct, pool
 from polyloop.polymer.elements import SYMBOLS
+from polyloop.polymer.lot import once
 from polyloop.polymer.polymer import Polymer
 
 # The levels of an atom's description: its element, its group, then its environment by radius.
@@ -35,8 +36,7 @@ class Surroundings:
 
     @classmethod
     def of(cls, polymers: Sequence[Polymer]) -> "Surroundings":
-        mixture, cycles = mix(polymers)
-        cell = build_cell([cycle.chain for cycle in cycles])
+        mixture, _, cell = once(mixed_cell, polymers)
         atoms = csr_array((cell.share, (cell.polymer, np.arange(len(cell.share)))))
         return cls(mixture @ atoms, levels(cell))
 
@@ -66,7 +66,7 @@ class Surroundings:
 
 def name_atoms(polymers: Sequence[Polymer]) -> dict[int, str]:
     """The colours of the polymers' elements and groups as text, such as Si and C(=O)(N)c."""
-    cell = build_cell([cycle.chain for cycle in mix(polymers)[1]])
+    cell = mixed_cell(polymers)[2]
     colours, symbols = levels(cell), SYMBOLS[cell.element]
     atoms = np.where(cell.aromatic, np.strings.lower(symbols), symbols)
     bonded = np.strings.add(

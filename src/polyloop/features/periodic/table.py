@@ -70,7 +70,7 @@ def _describe(cycles: Sequence[Cycle]) -> tuple[Array, dict[str, Tally]]:
         "homo": tally(smallest, frontier, homo),
         "lumo": tally(smallest, frontier, lumo),
     }
-    dyads = np.array(list(map(_dyads, cycles))) / np.bincount(cell.polymer)[:, None]
+    dyads = count_dyads(cycles, cell)
     return np.column_stack([*intensive.describe(cell).values(), dyads, solved.features]), tallies
 
 
@@ -83,8 +83,17 @@ def _smallest(cycles: Sequence[Cycle], cell: Cell, colours: Array) -> Cell:
     return replace(smallest, geometry=0 * smallest.geometry)
 
 
+def count_dyads(cycles: Sequence[Cycle], cell: Cell) -> Array:
+    """(cycles, 3): tacticity, for each heavy atom."""
+    counts = np.zeros((len(cycles), len(_TACTICITY)))
+    for place, cycle in enumerate(cycles):
+        if not cycle.is_ladder and "@" in "".join(cycle.units):
+            counts[place] = _dyads(cycle)
+    return np.asarray(counts / np.bincount(cell.polymer)[:, None])
+
+
 def _dyads(cycle: Cycle) -> tuple[int, ...]:
     """The meso and racemo pairs of successive backbone centres, and the triads with one of each."""
-    signs = [] if cycle.is_ladder else [side for unit in cycle.units for side in sides(unit)]
+    signs = [side for unit in cycle.units for side in sides(unit)]
     meso = [sign == signs[n - 1] for n, sign in enumerate(signs)]
     return sum(meso), len(meso) - sum(meso), sum(m != meso[n - 1] for n, m in enumerate(meso))

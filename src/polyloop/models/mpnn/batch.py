@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from polyloop.arrays import Array
-from polyloop.graph.cell import build_cell
+from polyloop.graph.cell import Cell, build_cell
 from polyloop.graph.environments import refine
 from polyloop.models.mpnn.encoding import encode_atoms, encode_edges
 from polyloop.polymer.chain import Chain
@@ -25,7 +25,10 @@ class Batch:
 
     @classmethod
     def of(cls, chains: Sequence[Chain], depth: int) -> "Batch":
-        cell = build_cell(chains)
+        return cls.of_cell(build_cell(chains), depth)
+
+    @classmethod
+    def of_cell(cls, cell: Cell, depth: int) -> "Batch":
         found = refine(cell, depth)
         layers = [[encode_edges(cell, level.examples), level.inflow] for level in found.edges]
         layers += [[encode_atoms(cell, found.atoms.examples), found.atoms.inflow], [found.readout]]

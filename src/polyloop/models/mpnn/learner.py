@@ -21,6 +21,14 @@ from polyloop.progress import track
 _ROWS_AT_ONCE = 5_000
 
 
+def require_torch() -> None:
+    if find_spec("torch") is None:
+        raise PolyloopError(
+            "Training a network needs PyTorch: pip install torch, or install polyloop's "
+            "train extra. Prediction does not need it."
+        )
+
+
 @dataclass(frozen=True)
 class Network(Refitted[NetworkSettings]):
     settings: NetworkSettings
@@ -43,26 +51,36 @@ class Network(Refitted[NetworkSettings]):
 
     @classmethod
     def epochs(
-        cls, inputs: Batch, conditions: Array, values: Array, settings: NetworkSettings, run: Run
+        cls,
+        inputs: Batch,
+        conditions: Array,
+        values: Array,
+        settings: NetworkSettings,
+        run: Run,
+        emphasis: Array | None = None,
     ) -> Iterator[Self]:
         """The network after each epoch of training."""
-        if find_spec("torch") is None:
-            raise PolyloopError(
-                "Training a network needs PyTorch: pip install torch, or install polyloop's "
-                "train extra. Prediction does not need it."
-            )
+        require_torch()
         # OpenMP's idle threads spin for so long that two trainings on two cores take ten times
         # as long. It reads this once, when PyTorch is imported.
         os.environ.setdefault("GOMP_SPINCOUNT", "5000")
         from polyloop.models.mpnn.training import descend
 
-        return (cls(settings, w) for w in descend(inputs, conditions, values, settings, run))
+        return (
+            cls(settings, w) for w in descend(inputs, conditions, values, settings, run, emphasis)
+        )
 
     @classmethod
     def fit(
-        cls, inputs: Batch, conditions: Array, values: Array, settings: NetworkSettings, run: Run
+        cls,
+        inputs: Batch,
+        conditions: Array,
+        values: Array,
+        settings: NetworkSettings,
+        run: Run,
+        emphasis: Array | None = None,
     ) -> Self:
-        networks = cls.epochs(inputs, conditions, values, settings, run)
+        networks = cls.epochs(inputs, conditions, values, settings, run, emphasis)
         for network in track(networks, "Training", settings.epochs):
             last = network
         return last

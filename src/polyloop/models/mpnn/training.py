@@ -19,9 +19,18 @@ WARM_UP = 0.04  # of the steps: two epochs in fifty
 
 
 def descend(
-    table: Batch, conditions: Array, values: Array, settings: NetworkSettings, run: Run
+    table: Batch,
+    conditions: Array,
+    values: Array,
+    settings: NetworkSettings,
+    run: Run,
+    emphasis: Array | None = None,
 ) -> Iterator[dict[str, Array]]:
-    """Yield the weights after each epoch of Adam on the squared error of the known values."""
+    """Yield the weights after each epoch of Adam on the squared error of the known values.
+
+    `emphasis` scales each error. It comes with a teacher's values, which have no noise to overfit,
+    so the learning rate then falls to zero, in a line.
+    """
     device = choose_device(run.device)
     random = np.random.default_rng(run.seed)
     rows, targets = values.shape
@@ -35,11 +44,16 @@ def descend(
     optimiser = _Adam(list(weights.values()))
     given, wanted, known = (
         torch.tensor(array, dtype=torch.float32, device=device)
-        for array in (conditions, np.nan_to_num(values), ~np.isnan(values))
+        for array in (
+            conditions,
+            np.nan_to_num(values),
+            ~np.isnan(values) if emphasis is None else emphasis,
+        )
     )
 
     batches = ceil(rows / settings.batch_size)
-    rates = iter(_learning_rates(settings.learning_rate, settings.epochs * batches))
+    steps, peak = settings.epochs * batches, settings.learning_rate
+    rates = iter(_learning_rates(peak, steps, emphasis is not None))
     for _ in range(settings.epochs):
         with limited_threads(run.n_jobs):
             for chosen in np.array_split(random.permutation(rows), batches):
@@ -60,11 +74,16 @@ def _silence_unseen(weights: dict[str, Array], table: Batch, conditions: Array) 
     weights["hidden_0"][len(weights["atom_message"]) :] *= conditions.T.any(axis=1, keepdims=True)
 
 
-def _learning_rates(peak: float, steps: int) -> list[float]:
+def _learning_rates(peak: float, steps: int, to_zero: bool) -> list[float]:
     """Chemprop's schedule: up from a tenth of the peak in a line, and back exponentially."""
     rising = int(WARM_UP * steps)
     up = np.linspace(peak / 10, peak, rising, endpoint=False)
-    return [*up.tolist(), *np.geomspace(peak, peak / 10, steps - rising).tolist()]
+    down = (
+        np.linspace(peak, 0, steps - rising, False)
+        if to_zero
+        else np.geomspace(peak, peak / 10, steps - rising)
+    )
+    return [*up.tolist(), *down.tolist()]
 
 
 class _Adam:

@@ -1,0 +1,79 @@
+"""The pi system of each cell, as Hückel's matrices in units of |beta| from carbon's alpha."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from polyloop.arrays import Array
+from polyloop.features.periodic.atoms import by_element, charges
+from polyloop.graph.cell import Cell
+from polyloop.polymer.elements import OUTER_ELECTRONS
+
+# Coulomb and resonance parameters of atoms that give one electron, and of those that give none
+# or two: Van-Catledge, J. Org. Chem. 45, 4801 (1980). Heavier atoms follow their group.
+_COULOMB = (
+    by_element(0, N=0.51, O=0.97, P=0.19, S=0.46, Se=0.35),
+    by_element(1, B=-0.45, C=0, N=1.37, O=2.09, F=2.71, P=0.75, S=1.11, Cl=1.48, Br=1.3, I=1.1),
+)
+_RESONANCE = (
+    by_element(0.7, C=1, N=1.02, O=1.06, Si=0.75, P=0.77, S=0.81),
+    by_element(0.6, B=0.73, C=1, N=0.89, O=0.66, F=0.52, P=0.76, S=0.69, Cl=0.62, Br=0.4, I=0.3),
+)
+_ENTRIES_AT_ONCE = 100_000
+
+
+@dataclass(frozen=True)
+class PiSystems:
+    cell: Cell
+    in_pi: Array  # (atoms,)
+    electrons: Array  # (atoms,)
+    coulomb: Array  # (atoms,) with the inductive pull of saturated neighbours
+    hopping: Array  # (edges,)
+
+    @classmethod
+    def of(cls, cell: Cell) -> "PiSystems":
+        electrons, in_pi = _pi_electrons(cell)
+        coulomb, resonance = (
+            np.where(electrons == 1, one[cell.element], other[cell.element])
+            for one, other in (_COULOMB, _RESONANCE)
+        )
+        pull = cell.into_atoms((charges(cell)[0] * ~in_pi)[cell.source])
+        hopping = resonance[cell.source] * resonance[cell.target]
+        hopping *= np.interp(cell.order, (1.5, 2, 3), (1, 1.1, 1.25))
+        return cls(cell, in_pi, electrons, coulomb + (0.8 * cell.charge + 1.5 * pull), hopping)
+
+    def matrices(self, terms: Array, hamiltonians: int) -> Iterator[tuple[Array, Array, Array]]:
+        """Cells with pi systems of one size, their atoms, and (cells, columns, atoms, atoms).
+
+        Each column of `terms` has a value for each edge, and makes one matrix. The first
+        `hamiltonians` of them get the atoms' energies on the diagonal.
+        """
+        cell, in_pi = self.cell, self.in_pi
+        source, target, atoms = cell.source, cell.target, np.flatnonzero(in_pi)
+        edges = np.flatnonzero(in_pi[source] & in_pi[target])
+        sizes = np.bincount(cell.polymer[atoms], minlength=cell.polymers)
+        starts, owner = np.cumsum(sizes) - sizes, cell.polymer[source[edges]]
+        place = np.cumsum(in_pi) - 1 - starts[cell.polymer]
+        for size in np.unique(sizes[sizes > 0]).tolist():
+            alike, step = np.flatnonzero(sizes == size), _ENTRIES_AT_ONCE // size**2 + 1
+            for cells in np.split(alike, range(step, len(alike), step)):
+                number = np.full(cell.polymers, -1)
+                number[cells] = np.arange(len(cells))
+                here, bonds = atoms[starts[cells, None] + np.arange(size)], number[owner] >= 0
+                at = number[owner[bonds]], place[source[edges[bonds]]], place[target[edges[bonds]]]
+                found = np.zeros((len(cells), size, size, terms.shape[1]), terms.dtype)
+                np.add.at(found, at, terms[edges[bonds]])
+                found[:, range(size), range(size), :hamiltonians] -= self.coulomb[here, None]
+                yield cells, here, np.moveaxis(found, -1, 1)
+
+
+def _pi_electrons(cell: Cell) -> tuple[Array, Array]:
+    """How many electrons each atom gives, and whether it has a p orbital to give them in."""
+    able = cell.degree <= 3
+    free = OUTER_ELECTRONS[cell.element] - cell.charge - cell.degree
+    multiple = cell.into_atoms((cell.order >= 2) & able[cell.source]) > 0
+    gives_one = multiple | (cell.aromatic & (free % 2 == 1))
+    is_empty = (free == 0) & (cell.degree == 3)
+    in_pi = able & (cell.degree > 0) & (gives_one | is_empty | (free >= 2))
+    return np.where(gives_one, 1, np.where(is_empty, 0, 2)), in_pi

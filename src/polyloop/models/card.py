@@ -1,0 +1,44 @@
+"""What a model's maker says of it."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from polyloop.errors import PolyloopError
+from polyloop.files import PathLike
+
+
+@dataclass(frozen=True)
+class Property:
+    label: str = ""
+    unit: str = ""
+    basis: str = ""  # what its values stand for: measurement, DFT or molecular dynamics
+
+
+@dataclass(frozen=True)
+class Card:
+    about: str = ""
+    data: str = ""
+    credit: str = ""
+    terms: str = ""
+    weaknesses: str = ""
+    properties: Mapping[str, Property] = field(default_factory=dict)  # by target
+
+    @classmethod
+    def of(cls, stated: Mapping[str, Any]) -> "Card":
+        """Raises TypeError for what is no card."""
+        texts = dict(stated)
+        listed = {name: dict(each) for name, each in dict(texts.pop("properties", {})).items()}
+        if not all(isinstance(v, str) for each in (texts, *listed.values()) for v in each.values()):
+            raise TypeError("a card's entries must be text")
+        return cls(**texts, properties={name: Property(**each) for name, each in listed.items()})
+
+    @classmethod
+    def read(cls, path: PathLike) -> "Card":
+        try:
+            with open(path, "rb") as stream:
+                return cls.of(tomllib.load(stream))
+        except (OSError, ValueError, TypeError) as error:
+            cause = str(error).split("__init__() ")[-1].replace("keyword argument", "key")
+            raise PolyloopError(f"Cannot read the card {path}: {cause}.") from None

@@ -1,0 +1,63 @@
+"""Finding models by name: the built-in one, and those of installed packs."""
+
+import os
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from polyloop.errors import ModelFileError, nearest
+from polyloop.files import PathLike
+from polyloop.models.model import Model
+from polyloop.models.model_file import read_model
+
+GROUP = "polyloop.models"  # an entry point there gives the path of a model file
+BUILT_IN = "builtin"
+
+Given = Model | PathLike
+
+
+def installed_names() -> list[str]:
+    return [BUILT_IN, *sorted(entry_points(group=GROUP).names - {BUILT_IN})]
+
+
+@cache
+def _installed(name: str) -> Model:
+    if name == BUILT_IN:
+        return read_model(Path(__file__).with_name("builtin.polyloop"))
+    try:
+        path = os.fspath(entry_points(group=GROUP)[name].load())
+    except (ImportError, AttributeError, TypeError) as error:
+        raise ModelFileError(f"The pack '{name}' is broken ({error}); install it again.") from None
+    return read_model(path)
+
+
+def load(given: Given) -> Model:
+    """Open a saved model, or an installed one by its name. A file of that name comes first.
+
+    A damaged, foreign or newer file raises `ModelFileError`.
+
+    >>> load("builtin").card.properties["tg"].basis
+    'measurement'
+    """
+    if isinstance(given, Model):
+        return given
+    if (
+        isinstance(given, str)
+        and given.replace("-", "_").isidentifier()
+        and not os.path.isfile(given)
+    ):
+        if given in (names := installed_names()):
+            return _installed(given)
+        raise ModelFileError(
+            f"There is no model file or installed model '{given}'.{nearest(given, names)} "
+            f"Installed: {', '.join(names)}."
+        )
+    return read_model(given)
+
+
+def load_all(given: Given | Sequence[Given] | None) -> list[Model]:
+    """With none given, all installed ones that need no conditions."""
+    if given is None or given == []:
+        return [each for each in map(_installed, installed_names()) if not each.conditions]
+    return list(map(load, [given] if isinstance(given, Model | str | os.PathLike) else given))

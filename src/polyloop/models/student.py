@@ -1,0 +1,111 @@
+"""A distilled model: one network that has learned another model's values and doubts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from polyloop.arrays import Array, Parts, shaped
+from polyloop.errors import PolyloopError
+from polyloop.features.periodic.mixture import mixed_cell
+from polyloop.features.periodic.quick import quick_features, quick_width
+from polyloop.models.learner import Estimate, Learner, Lesson, Run
+from polyloop.models.mpnn.batch import Batch
+from polyloop.models.mpnn.learner import Network
+from polyloop.models.mpnn.settings import NetworkSettings
+from polyloop.polymer.lot import once
+from polyloop.polymer.polymer import Polymer
+
+_DOUBT_SCALE = 0.15  # of the logarithm of a doubt among the outputs, where a value's is 1
+
+
+@dataclass(frozen=True)
+class StudentSettings(NetworkSettings):
+    representation: str = field(default="periodic", metadata={"choices": ("periodic",)})
+    depth: int = field(default=4, metadata={"range": (1, 16)})
+    width: int = field(default=192, metadata={"range": (1, 4096)})
+    epochs: int = field(default=30, metadata={"range": (1, 100_000)})
+    batch_size: int = field(default=192, metadata={"range": (1, 100_000)})
+    learning_rate: float = field(default=2e-3, metadata={"range": (1e-6, 1.0)})
+
+
+@dataclass(frozen=True)
+class Glance:
+    graphs: Batch
+    features: Array
+
+    @classmethod
+    def of(cls, polymers: Sequence[Polymer], depth: int) -> "Glance":
+        mixture, _, cell = once(mixed_cell, polymers)
+        *layers, readout = Batch.of_cell(cell, depth).layers
+        graphs = Batch((*layers, (mixture @ readout).astype(np.float32)))
+        return cls(graphs, once(quick_features, polymers))
+
+    def __getitem__(self, rows: Array) -> "Glance":
+        return Glance(self.graphs[rows], self.features[rows])
+
+    def for_network(self, conditions: Array, scaling: Array) -> tuple[Batch, Array]:
+        standard = ((self.features - scaling[0]) * scaling[1]).clip(-8, 8)
+        return self.graphs, np.hstack([conditions, 0.5 * standard])
+
+
+@dataclass(frozen=True)
+class Student(Learner[StudentSettings]):
+    settings: StudentSettings
+    network: Network  # gives each target's value, then the logarithm of each one's doubt
+    scaling: Array  # (2, features): the mean, and one over the spread
+    usual_doubts: Array  # (targets,)
+
+    settings_type = StudentSettings
+    characters = 70_000
+    doubts = 1
+
+    @classmethod
+    def inputs(
+        cls, polymers: Sequence[Polymer], settings: StudentSettings, n_jobs: int | None = 1
+    ) -> Glance:
+        return once(Glance.of, polymers, settings.depth)
+
+    @classmethod
+    def learn(cls, lesson: Lesson, settings: StudentSettings, run: Run) -> tuple[Self, Estimate]:
+        raise PolyloopError("A distilled model is made from another, with `polyloop distill`.")
+
+    @classmethod
+    def imitate(
+        cls,
+        inputs: Glance,
+        conditions: Array,
+        taught: Estimate,
+        emphasis: Array,
+        settings: StudentSettings,
+        run: Run,
+    ) -> Self:
+        """Learn estimates with one kind of doubt. `emphasis` scales each value's error."""
+        spread = inputs.features.std(axis=0)
+        scaling = np.array([inputs.features.mean(axis=0), (spread > 1e-6) / (spread + 1e-9)])
+        usual = np.median(taught.doubts[..., 0], axis=0) + 1e-12
+        logs = _DOUBT_SCALE * np.log(taught.doubts[..., 0] / usual + 0.05)
+        wanted, emphasis = np.hstack([taught.values, logs]), np.hstack([emphasis, logs * 0 + 1])
+        given = inputs.for_network(conditions, scaling)
+        return cls(settings, Network.fit(*given, wanted, settings, run, emphasis), scaling, usual)
+
+    def for_network(self, inputs: Glance, conditions: Array) -> tuple[Batch, Array]:
+        return inputs.for_network(conditions, self.scaling)
+
+    def estimate(self, inputs: Glance, conditions: Array) -> Estimate:
+        outputs = self.network.predict(*self.for_network(inputs, conditions)).astype(float)
+        values, logs = np.hsplit(outputs, 2)
+        doubts = self.usual_doubts * np.exp(np.minimum(logs / _DOUBT_SCALE, 8))
+        return Estimate(values, doubts[..., None])
+
+    def parts(self) -> Parts:
+        return {**self.network.parts(), "scaling": self.scaling, "usual_doubts": self.usual_doubts}
+
+    @classmethod
+    def from_parts(
+        cls, parts: Parts, settings: StudentSettings, conditions: int, targets: int
+    ) -> Self:
+        network = Network.from_parts(parts, settings, conditions + quick_width(), 2 * targets)
+        scaling = shaped(parts, "scaling", 2, quick_width())
+        return cls(settings, network, scaling, shaped(parts, "usual_doubts", targets))

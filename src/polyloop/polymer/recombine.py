@@ -1,0 +1,116 @@
+"""New polymers from the pieces of known ones, to ask a model about what lies between them."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from random import Random
+
+from rdkit import Chem, rdBase
+
+from polyloop.errors import PolymerError
+from polyloop.polymer.canonical import segments_of
+from polyloop.polymer.ladder import LADDER_MARKER, Ladder
+from polyloop.polymer.ladder_oligomer import LETTERS
+from polyloop.polymer.polymer import Polymer
+from polyloop.polymer.smiles import label_ends, read_smiles
+from polyloop.polymer.splice import join
+from polyloop.polymer.structure import Homopolymer
+
+MAX_ATOMS = 120
+_COPOLYMERS = 0.12  # of the children of homopolymers
+_MULTIPLE_END = re.compile(r"\*\][=#]|[=#]\[\d\*")
+_SINGLE = Chem.MolFromSmarts("[!#0]-!@[!#0]")
+
+
+def recombine(first: Polymer, second: Polymer, random: Random) -> Polymer | None:
+    """A polymer like `first` with something of `second`; None if the attempt gives none."""
+    own, others = _units(first), _units(second)
+    with rdBase.BlockLogs(), suppress(PolymerError, Chem.MolSanitizeException):
+        text, other = random.choice(own), random.choice(others)
+        if len(own) > 1 or random.random() < _COPOLYMERS:
+            rule = vars(first.structure).get("architecture") or random.choice(
+                ["random"] * 4 + ["block"]
+            )
+            units = own if len(own) > 1 and random.random() < 0.4 else [text, other]
+            amounts = [1.0 if "alternating" in str(rule) else random.expovariate(1) for _ in units]
+            shares = [amount / sum(amounts) for amount in amounts]
+            return Polymer.copolymer(zip(units, shares, strict=True), str(rule))
+        for _ in range(random.choice((1, 1, 2))):
+            has_segments = "*" in text and "*" in other and random.random() < 0.65
+            text = (_cross_backbones if has_segments else _move_side_group)(text, other, random)
+        child = Polymer(text)
+        return child if child.structure.heavy_atoms <= MAX_ATOMS else None
+    return None
+
+
+def _units(polymer: Polymer) -> list[str]:
+    structure = polymer.structure
+    if isinstance(structure, Homopolymer | Ladder):
+        return [structure.text if isinstance(structure, Ladder) else structure.smiles]
+    return [unit.smiles for unit in vars(structure)["comonomers"]]
+
+
+@lru_cache(maxsize=20_000)
+def _segments(smiles: str) -> tuple[list[tuple[str, str]], list[str]]:
+    segments, ions = segments_of(read_smiles(smiles))
+    return segments, list(ions.elements())
+
+
+def _cross_backbones(text: str, other: str, random: Random) -> str:
+    """A stretch of the backbone, perhaps of no length, gives way to one of the other's."""
+    (own, ions), (given, _) = _segments(text), _segments(other)
+    if any(_MULTIPLE_END.search(piece) for piece in (own[0][0], given[0][0])):
+        return text
+    start, at = random.randrange(len(own)), random.randrange(len(given))
+    kept = (own[start:] + own[:start])[random.randint(0, min(len(own), 3)) :]
+    added = (given[at:] + given[:at])[: random.randint(0 if kept else 1, 4)]
+    turned = random.random() < 0.5
+    pieces = [each[0] for each in kept] + [each[turned] for each in added[:: -1 if turned else 1]]
+    return ".".join([join(pieces), *ions])
+
+
+@lru_cache(maxsize=5_000)
+def _side_groups(text: str) -> tuple[Chem.Mol, list[tuple[int, int, frozenset[int]]]]:
+    """The molecule; and for each side group the atom that bears it, its first atom and all."""
+    ladder = LADDER_MARKER.sub(lambda end: f"[{LETTERS.index(end[1]) + 1}*]", text)
+    mol = Chem.MolFromSmiles(label_ends(text) if "*" in text else ladder)
+    if mol is None:
+        raise PolymerError("the unit is no molecule on its own")
+    distances, groups = Chem.GetDistanceMatrix(mol), []
+    markers = {atom.GetIdx() for atom in mol.GetAtoms() if not atom.GetAtomicNum()}
+    for bearer, first in mol.GetSubstructMatches(_SINGLE, uniquify=False):
+        atoms = frozenset((distances[first] < distances[bearer]).nonzero()[0].tolist())
+        if markers.isdisjoint(atoms):
+            groups.append((bearer, first, atoms))
+    return mol, groups
+
+
+def _move_side_group(text: str, other: str, random: Random) -> str:
+    """A hydrogen or a side group gives way to a side group of the other, or to a hydrogen."""
+    (mol, own), (donor, given) = _side_groups(text), _side_groups(other)
+    hydrogens = [atom.GetIdx() for atom in mol.GetAtoms() if atom.GetTotalNumHs()]
+    gone: Sequence[int] | frozenset[int] = ()
+    if own and (not hydrogens or random.random() < 0.6):
+        place, _, gone = random.choice(own)
+    elif hydrogens:
+        place = random.choice(hydrogens)
+    else:
+        return text
+    both, size = Chem.RWMol(Chem.CombineMols(mol, donor)), mol.GetNumAtoms()
+    atom, taken = both.GetAtomWithIdx(place), frozenset[int]()
+    freed = int(bool(gone))
+    if given and (not gone or random.random() < 0.8):
+        _, first, taken = random.choice(given)
+        both.AddBond(place, size + first, Chem.BondType.SINGLE)
+        freed -= 1
+    atom.SetNumExplicitHs(mol.GetAtomWithIdx(place).GetTotalNumHs() + freed)
+    atom.SetChiralTag(Chem.CHI_UNSPECIFIED)
+    unused = (size + n for n in range(donor.GetNumAtoms()) if n not in taken)
+    for number in sorted([*gone, *unused], reverse=True):
+        both.RemoveAtom(number)
+    Chem.SanitizeMol(both)
+    smiles = str(Chem.MolToSmiles(both))
+    if "*" in text:
+        return smiles
+    return re.sub(r"\[(\d)\*\]", lambda end: f"[{LETTERS[int(end[1]) - 1]}]", smiles)

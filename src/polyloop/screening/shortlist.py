@@ -1,0 +1,65 @@
+"""The best rows of a stream under one goal or several, in memory that does not grow with it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from polyloop.arrays import Array
+from polyloop.errors import PolyloopError
+from polyloop.tables.annotated import Annotated
+
+MAX_KEPT = 100_000
+_PAIRS_AT_ONCE = 4_000_000
+
+
+def shortlist(
+    pages: Iterable[Annotated], merits: Callable[[Annotated], Array], top: int | None
+) -> Annotated:
+    """The `top` rows that the fewest others beat; with no `top`, the Pareto front.
+
+    `merits` are (rows, goals), and more is better. A row is beaten by one that is as good in every
+    goal and better in one. One that `top` others beat can never be chosen, and is forgotten.
+    """
+    kept: list[Annotated] = []
+    for page in pages:
+        if kept:
+            page = page.take(_unbeaten(merits(page), merits(kept[0]), top or 1))
+        both = Annotated.join([*kept, page])
+        kept = [both.take(_unbeaten(merits(both), merits(both), top or 1))]
+        if len(kept[0].source) > MAX_KEPT:
+            raise PolyloopError(f"Over {MAX_KEPT:,} rows tie or trade off; give fewer goals.")
+    (found,) = kept
+    values = merits(found)
+    beaten = beaten_by(values, values)
+    order = np.lexsort([*-values.T[::-1], beaten])[:top]
+    found = found.take(order.tolist())
+    if values.shape[1] == 1:
+        return found
+    added = found.added
+    added = replace(
+        added,
+        header=["beaten_by", *added.header],
+        columns=[beaten[order], *added.columns],
+        kinds=[None, *added.column_kinds],
+    )
+    return Annotated(found.source, added)
+
+
+def _unbeaten(values: Array, rivals: Array, limit: int) -> list[int]:
+    return [*np.flatnonzero(beaten_by(values, rivals) < limit).tolist()]
+
+
+def beaten_by(values: Array, rivals: Array) -> Array:
+    """For each row of `values`, the number of `rivals` that beat it."""
+    if values.shape[1] == 1:
+        return len(rivals) - np.searchsorted(np.sort(rivals[:, 0]), values[:, 0], "right")
+    counts, step = np.zeros(len(values), int), _PAIRS_AT_ONCE // (len(rivals) + 1) + 1
+    for start in range(0, len(values), step):
+        some = values[start : start + step]
+        as_good, better = np.ones((len(some), len(rivals)), bool), np.zeros((len(some), 1), bool)
+        for ours, theirs in zip(some.T, rivals.T, strict=True):
+            as_good &= theirs >= ours[:, None]
+            better = better | (theirs > ours[:, None])
+        counts[start : start + step] = (as_good & better).sum(axis=1)
+    return counts

@@ -1,0 +1,78 @@
+"""A table that comes in pages gives what it would give whole."""
+
+import gzip
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import polyloop
+from polyloop import TableError
+from polyloop.tables import formats, layout
+from polyloop.tables.read import read_pages
+
+ROWS = 130
+FRAME = pd.DataFrame(
+    {
+        "n": range(ROWS),
+        "smiles": ["CCO" if n < 60 else f"*{'C' * (n % 7 + 1)}O*" for n in range(ROWS)],
+        "late": [None] * 100 + ["é"] * 30,
+    }
+)
+
+
+@pytest.fixture(autouse=True)
+def short_pages(monkeypatch):
+    for module in (layout, formats):
+        monkeypatch.setattr(module, "PAGE_ROWS", 50)
+
+
+@pytest.mark.parametrize("source", ["in.csv", "in.csv.gz", "in.csv.zip", "in.parquet"])
+@pytest.mark.parametrize("output", ["out.csv", "out.parquet", "out.xlsx"])
+def test_pages_join_up(source, output, run, model, model_path):
+    (FRAME.to_parquet if "parquet" in source else FRAME.to_csv)(source, index=False)
+    assert len(list(read_pages(source))) == 3
+    assert run("predict", source, "-m", model_path, "-o", output)[0] == 0
+    read = {".csv": pd.read_csv, ".parquet": pd.read_parquet, ".xlsx": pd.read_excel}
+    found, expected = read[Path(output).suffix](output), polyloop.predict(FRAME, model)
+    assert list(found) == list(expected)
+    assert found.late.tolist()[100:] == FRAME.late.tolist()[100:]
+    for title in ("n", "Tg (K)_low", "Tg (K)_in_domain"):
+        ours, theirs = (each[title].astype("Float64").fillna(-1) for each in (found, expected))
+        assert ours.tolist() == pytest.approx(theirs.tolist(), abs=1e-3)
+
+
+def test_a_late_row_is_numbered_and_judged_as_an_early_one(run):
+    Path("in.csv").write_text("id,smiles,\n" + "1,*CC*,\n" * 120 + "2,*CC*,kept\n3,*CC*,a,b\n")
+    assert "row 123 ('*CC*'): the row has more cells" in run("canonicalize", "in.csv")[2]
+    assert polyloop.canonicalize("in.csv").iloc[120, 2] == "kept"
+
+
+def test_the_parts_of_a_table_are_read_in_order_with_their_keys(run, model_path):
+    for n in range(12):
+        Path(f"parts/batch={n // 6}").mkdir(parents=True, exist_ok=True)
+        FRAME[60 + n : 61 + n].to_parquet(f"parts/batch={n // 6}/part.{n}.parquet")
+    Path("parts/_SUCCESS").touch()
+    found = polyloop.predict("parts", model_path)
+    assert found.n.tolist() == list(range(60, 72))
+    assert found.batch.tolist() == ["0"] * 6 + ["1"] * 6
+    first = "parts/batch=0/part.0.parquet"
+    assert "overwrite an input" in run("predict", "parts", "-m", model_path, "-o", first)[2]
+    assert run("predict", first, first.replace("t.0", "t.1"), "-m", model_path)[1].count("\n") == 3
+    Path("other.csv").write_text("smiles\n*CC*\n")
+    assert "other columns" in run("predict", first, "other.csv", "-m", model_path)[2]
+
+
+def test_an_encoding_that_changes_late_and_an_endless_line_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(formats, "HEAD", 1_000)
+    (tmp_path / "late").write_bytes(b"*CC*\n" * 5_000 + b"caf\xe9\n")
+    with pytest.raises(TableError, match="--encoding"):
+        list(read_pages(tmp_path / "late"))
+    (tmp_path / "long").write_bytes(gzip.compress(b"C" * 5_000))
+    with pytest.raises(TableError, match="line past the limit"):
+        list(read_pages(tmp_path / "long"))
+
+
+def test_utf_8_full_of_symbols_is_utf_8(tmp_path):
+    (tmp_path / "t").write_text("smiles,y\n" + "*CC*,−1±2°→3\n" * 3, "utf-8")
+    assert next(read_pages(tmp_path / "t"))["y"][0] == "−1±2°→3"

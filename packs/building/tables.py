@@ -60,7 +60,13 @@ def polyverse() -> pd.DataFrame:
     rows = read("gas-transport")
     # One Barrer is 1e-10 of the table's unit.
     gases = {f"perm_{gas}": _numbers(rows, f"p_exp_{gas}") + 10 for gas in GASES}
-    return _merged([*parts, rows[["polymer"]].assign(**gases)])
+    rows = _merged([*parts, rows[["polymer"]].assign(**gases)])
+    # The two band edges of a chain lie its gap apart; where they do not, one is wrong.
+    edges = ["ionization_energy", "electron_affinity"]
+    is_wrong = (rows[edges[0]] - rows[edges[1]] - rows.bandgap).abs() > 1.5
+    print(f"{is_wrong.sum()} pairs of band edges are over 1.5 eV off their gap, and left out.")
+    rows.loc[is_wrong, edges] = None
+    return rows
 
 
 def unlabelled(with_romp: bool, seed: int) -> list[str]:

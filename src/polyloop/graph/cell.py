@@ -7,7 +7,7 @@ so continuous in the composition.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -40,8 +40,8 @@ def build_cell(chains: Sequence[Chain]) -> Cell:
     # A lone pair beside a pi bond joins it, as on the nitrogen of an amide.
     flattened = np.minimum(graph.into_atoms(conjugated), 1) * ((orbitals == 4) & (degree <= 3))
     orbitals = np.where(aromatic, 3, orbitals - flattened)
-    return Cell(
-        **vars(graph), degree=degree, aromatic=aromatic, orbitals=orbitals, conjugated=conjugated
+    stated = {each.name: getattr(graph, each.name) for each in fields(graph)}
+    return Cell(**stated, degree=degree, aromatic=aromatic, orbitals=orbitals, conjugated=conjugated
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -39,11 +40,11 @@ class Topology:
     geometry: Array  # 1 cis, 2 trans, 0 neither
     step: Array  # in a fixed sequence: 1 into the next repeat, -1 into the one before, else 0
 
-    @property
+    @cached_property
     def source(self) -> Array:
         return np.take(self.port_atom, self.exit)
 
-    @property
+    @cached_property
     def target(self) -> Array:
         return np.take(self.port_atom, self.entry)
 

@@ -53,10 +53,10 @@ class Domain:
         return np.asarray(self.counts[places] * found[:, None])
 
     def strangeness(self, polymers: Surroundings) -> Strangeness:
-        counts = list(map(self.count, polymers.colours))
-        rarity = np.mean([1 / (1 + each.astype(np.float32)) for each in counts[RADII]], axis=0)
-        atoms = counts[ELEMENT] == 0, counts[GROUP] == 0, counts[-1] == 0, rarity
-        return Strangeness(*(polymers.shares @ each for each in atoms))
+        levels = [(each.amounts, self.count(each.colours)) for each in polymers.by_level]
+        new = [levels[n][0] @ (levels[n][1] == 0) for n in (ELEMENT, GROUP, -1)]
+        rarity = [shares @ (1 / (1.0 + counts)) for shares, counts in levels[RADII]]
+        return Strangeness(new[0], new[1], new[2], np.mean(rarity, axis=0))
 
     def holds(self, strange: Strangeness, is_doubtful: Array | bool = False) -> Array:
         """(polymers, targets). A polymer with no new environment is always inside."""

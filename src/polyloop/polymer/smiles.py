@@ -82,9 +82,11 @@ def label_ends(text: str) -> str:
 
 def read_smiles(text: str) -> OpenUnit:
     """The unit that `text` describes. Its first marker is its head."""
+    if (ends := text.count("*")) > 2 and ALPHABET.fullmatch(text):  # half of some libraries
+        raise PolymerError(_wrong_number_of_ends(ends))
     with rdBase.BlockLogs():
         mol = parse_smiles(text, label_ends(text))
-        if (ends := text.count("*")) != 2:
+        if ends != 2:
             raise PolymerError(_wrong_number_of_ends(ends))
         stubs = tuple(sorted(mol.GetSubstructMatches(_STUB, False)))  # in the order of the text
         unit = OpenUnit.with_stubs(mol, stubs, "/" in text or "\\" in text)

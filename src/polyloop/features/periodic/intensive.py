@@ -94,6 +94,8 @@ def _side_chain_depth(cell: Cell) -> Array:
     source, target = cell.source, cell.target
     reached, depth = cell.backbone > 0, np.zeros(len(cell.element))
     for _ in range(_LONGEST_SIDE_CHAIN):
+        if reached.all():
+            break
         depth += ~reached
         reached[target[reached[source]]] = True
     return depth

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -43,6 +44,10 @@ class Surroundings:
     def __getitem__(self, rows: Array) -> "Surroundings":
         shares, atoms = without_empty_columns(self.shares[rows])
         return Surroundings(shares, self.colours[:, atoms])
+
+    @cached_property
+    def by_level(self) -> list[Tally]:
+        return [self.tally(slice(level, level + 1)) for level in range(len(self.colours))]
 
     def tally(self, chosen: slice = slice(None)) -> Tally:
         """The share of each polymer's atoms that have each colour of some levels."""

@@ -71,7 +71,7 @@ def run_jobs(
         median_cost([*predict, f"one-{form}.csv"], folder, runs=3),
     ]
     measure([*predict, f"test-{form}.csv"], folder)
-    predicted = pd.read_csv(folder / "out.csv").filter(like="bandgap_chain").iloc[:, -1]
+    predicted = pd.read_csv(folder / "out.csv").filter(regex=r"^bandgap_chain(_pred)?$").iloc[:, -1]
     errors = predicted - pd.read_csv(folder / "test-bare.csv").bandgap_chain
     print(form, costs, file=sys.stderr)
     return costs, float(np.sqrt(np.mean(errors**2)))

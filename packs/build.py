@@ -25,7 +25,7 @@ HOMES = {
     "builtin": HERE.parent / "src/polyloop/models/builtin.polyloop",
     "polyverse": HERE / "polyverse/polyloop_polyverse/polyverse.polyloop",
 }
-EXAMPLES = {"builtin": 35_000, "polyverse": 60_000}
+EXAMPLES = {"builtin": 30_000, "polyverse": 50_000}
 LEAST_R2 = 0.5
 SEED = 0
 STAGES = ("random", "cluster", "final")

@@ -81,7 +81,10 @@ def _with_helpers(function: Callable[[T], R], tasks: Iterator[T], helpers: int) 
     from threadpoolctl import threadpool_limits
 
     pool = ProcessPoolExecutor(
-        helpers, initializer=_take_up, initargs=(function,), env=dict.fromkeys(_THREAD_COUNTS, "1")
+        helpers,
+        initializer=_take_up,
+        initargs=(function, os.getpid()),
+        env=dict.fromkeys(_THREAD_COUNTS, "1"),
     )
     pending: deque[Future[R]] = deque()
     try:
@@ -105,10 +108,11 @@ def _with_helpers(function: Callable[[T], R], tasks: Iterator[T], helpers: int) 
 _function: list[Callable[[Any], Any]] = []  # in a helper: sent once, as it may hold a large model
 
 
-def _take_up(function: Callable[[Any], Any]) -> None:
+def _take_up(function: Callable[[Any], Any], parent: int) -> None:
     _function.append(function)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_leave_with, args=(os.getppid(),), daemon=True).start()
+    if os.name == "posix":
+        threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
 
 
 def _leave_with(parent: int) -> None:

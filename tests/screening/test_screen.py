@@ -38,7 +38,9 @@ def test_rules_are_on_predictions_and_on_columns(library, two, everything):
     assert chosen() == cheap.query("tg_pred > 250").price.tolist()
     assert chosen(safe=True) == cheap.query("tg_low > 250").price.tolist()
     edge = f"tg > {everything.tg_pred[0] - 0.001}"
-    assert [0 in polyloop.screen(library, two, where=edge, safe=s).price.tolist() for s in (0, 1)] == [True, False]
+    assert [
+        0 in polyloop.screen(library, two, where=edge, safe=s).price.tolist() for s in (0, 1)
+    ] == [True, False]
     inside = polyloop.screen(library, two, where="tg > 0", in_domain=True).price.tolist()
     assert inside == everything.query("tg_in_domain").price.tolist() != everything.price.tolist()
     assert polyloop.screen(library, two, where="tg > 9000", top=3).empty

@@ -15,7 +15,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--library", metavar="TABLE", help="polymers like those that it will be asked about")
     add("--card", metavar="TOML", help="units, credit and terms, for `polyloop info` to show")
     add("--examples", type=int, metavar="N", help="default: 40 a training row, 5,000 to 50,000")
-    add("--epochs", type=int, metavar="N", help="default: 30")
+    add("--epochs", type=int, metavar="N", help="default: 36")
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--device", help="auto, cpu, cuda or cuda:N (default: auto)")
     add("-j", "--jobs", dest="n_jobs", type=int, metavar="N", help="cores to use (default: all)")

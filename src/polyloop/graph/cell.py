@@ -41,7 +41,8 @@ def build_cell(chains: Sequence[Chain]) -> Cell:
     flattened = np.minimum(graph.into_atoms(conjugated), 1) * ((orbitals == 4) & (degree <= 3))
     orbitals = np.where(aromatic, 3, orbitals - flattened)
     stated = {each.name: getattr(graph, each.name) for each in fields(graph)}
-    return Cell(**stated, degree=degree, aromatic=aromatic, orbitals=orbitals, conjugated=conjugated
+    return Cell(
+        **stated, degree=degree, aromatic=aromatic, orbitals=orbitals, conjugated=conjugated
     )
 
 

@@ -85,8 +85,9 @@ def distill(
         Student.inputs(polymers, settings),
         encode_conditions(teacher.conditions, levels),
     )
-    # Values that the teacher is unsure of are less worth the network's room.
-    emphasis = np.minimum(np.quantile(scales, 0.15, axis=0) / scales, 1)
+    # The surer the teacher is of a value, or of a whole target, the closer it must be followed.
+    usual = np.quantile(scales, 0.15, axis=0)
+    emphasis = np.minimum(usual / scales, 1) * np.clip(np.median(usual) / usual, 0.5, 3)
     lesson = Estimate(values[rows], doubts[rows, :, None])
     student = Student.imitate(inputs[rows], given[rows], lesson, emphasis[rows], settings, run)
     found = student.estimate(inputs[held], given[held])

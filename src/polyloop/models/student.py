@@ -8,7 +8,6 @@ import numpy as np
 
 from polyloop.arrays import Array, Parts, shaped
 from polyloop.errors import PolyloopError
-from polyloop.features.periodic.mixture import mixed_cell
 from polyloop.features.periodic.quick import quick_features, quick_width
 from polyloop.models.learner import Estimate, Learner, Lesson, Run
 from polyloop.models.mpnn.batch import Batch
@@ -25,7 +24,7 @@ class StudentSettings(NetworkSettings):
     representation: str = field(default="periodic", metadata={"choices": ("periodic",)})
     depth: int = field(default=4, metadata={"range": (1, 16)})
     width: int = field(default=192, metadata={"range": (1, 4096)})
-    epochs: int = field(default=30, metadata={"range": (1, 100_000)})
+    epochs: int = field(default=36, metadata={"range": (1, 100_000)})
     batch_size: int = field(default=192, metadata={"range": (1, 100_000)})
     learning_rate: float = field(default=2e-3, metadata={"range": (1e-6, 1.0)})
 
@@ -37,10 +36,7 @@ class Glance:
 
     @classmethod
     def of(cls, polymers: Sequence[Polymer], depth: int) -> "Glance":
-        mixture, _, cell = once(mixed_cell, polymers)
-        *layers, readout = Batch.of_cell(cell, depth).layers
-        graphs = Batch((*layers, (mixture @ readout).astype(np.float32)))
-        return cls(graphs, once(quick_features, polymers))
+        return cls(Batch.of_cycles(polymers, depth), once(quick_features, polymers))
 
     def __getitem__(self, rows: Array) -> "Glance":
         return Glance(self.graphs[rows], self.features[rows])

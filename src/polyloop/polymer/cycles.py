@@ -7,6 +7,7 @@ chain's composition and its dyads. That is the mixture behind Barton's equation 
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from polyloop.polymer.canonical import canonical_chain
 from polyloop.polymer.chain import Chain, Link
@@ -62,11 +63,14 @@ _ONE_WAY = (Link(0, 3, 1.0), Link(3, 0, 1.0), Link(1, 2, 1.0), Link(2, 1, 1.0))
 _OPPOSED = (Link(0, 2, 1.0), Link(2, 0, 1.0), Link(1, 3, 1.0), Link(3, 1, 1.0))
 
 
+@lru_cache(maxsize=20_000)
 def _dyad(first: Comonomer, second: Comonomer, opposed: bool) -> Cycle:
     """Two units head to tail, or head to head and tail to tail."""
     if second.smiles < first.smiles:
         first, second = second, first
     texts = first.smiles, second.backward if opposed else second.smiles
+    if first.end_order > 1:  # such a bond decides the aromaticity of the rings beside it
+        return Cycle(texts, Homopolymer.read(join(list(map(label_ends, texts)))).chain)
     if texts[0] == texts[1]:
         return Cycle(texts[:1], Chain((first.unit,)))
     links = _OPPOSED if opposed else _ONE_WAY

@@ -7,6 +7,7 @@ model, option or input, and a record cut short, all end the replay at the right 
 import hashlib
 import io
 import json
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -38,9 +39,12 @@ def journaled(spread: Spread, output: PathLike, resume: bool) -> Iterator[Spread
         remove_partial(target)
     else:
         path.unlink(missing_ok=True)
+    start = time.monotonic()
     try:
         yield partial(_through, spread, path)
-    except BaseException:
+    except BaseException as error:
+        if isinstance(error, PolyloopError) and not resume and time.monotonic() - start < 30:
+            path.unlink(missing_ok=True)  # a mistake that showed early has cost little
         if path.exists():
             log.warning("Stopped before %s was written. Add --resume to go on from here.", output)
         raise

@@ -7,10 +7,13 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from polyloop.arrays import Array
+from polyloop.features.periodic.mixture import mixed_cell
 from polyloop.graph.cell import Cell, build_cell
 from polyloop.graph.environments import refine
 from polyloop.models.mpnn.encoding import encode_atoms, encode_edges
 from polyloop.polymer.chain import Chain
+from polyloop.polymer.lot import once
+from polyloop.polymer.polymer import Polymer
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,13 @@ class Batch:
         layers = [[encode_edges(cell, level.examples), level.inflow] for level in found.edges]
         layers += [[encode_atoms(cell, found.atoms.examples), found.atoms.inflow], [found.readout]]
         return cls(tuple(hstack(parts, format="csr", dtype=np.float32) for parts in layers))
+
+    @classmethod
+    def of_cycles(cls, polymers: Sequence[Polymer], depth: int) -> "Batch":
+        """On the cell that the domain needs too. It is the same but for a copolymer's triads."""
+        mixture, _, cell = once(mixed_cell, polymers)
+        *layers, readout = cls.of_cell(cell, depth).layers
+        return cls((*layers, (mixture @ readout).astype(np.float32)))
 
     def __getitem__(self, polymers: Array) -> "Batch":
         """The batch of some of the polymers: only the environments that they reach."""

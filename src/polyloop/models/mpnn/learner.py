@@ -46,6 +46,8 @@ class Network(Refitted[NetworkSettings]):
         cls, polymers: Sequence[Polymer], settings: NetworkSettings, n_jobs: int | None = 1
     ) -> Batch:
         length = OLIGOMERS.get(settings.representation)
+        if not length and all(each.structure.kind != "copolymer" for each in polymers):
+            return Batch.of_cycles(polymers, settings.depth)
         chains = [open_chain(p.smiles, length) if length else p.chain for p in polymers]
         return Batch.of(chains, settings.depth)
 

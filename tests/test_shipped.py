@@ -1,0 +1,138 @@
+"""The built-in model and the polyverse pack. Reference values are model-labelled, from memory."""
+
+import io
+import os
+import subprocess
+import sys
+import zipfile
+from importlib.metadata import EntryPoint, EntryPoints
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from building.tg_audit import audited
+
+import polyloop
+from polyloop.models import installed
+
+ROOT = Path(__file__).parent.parent
+BUILT_IN = ROOT / "src/polyloop/models/builtin.polyloop"
+PACK = ROOT / "packs/polyverse/polyloop_polyverse/polyverse.polyloop"
+
+# Tg (K), and the amorphous density (g/cm³) and refractive index.
+EVERYDAY = {
+    "polyethylene": (195, 0.85, 1.49),
+    "polypropylene": (255, 0.85, 1.48),
+    "polyisobutylene": (200, 0.88, 1.51),
+    "cis-polyisoprene": (203, 0.91, 1.52),
+    "polystyrene": (373, 1.05, 1.59),
+    "PMMA": (378, 1.17, 1.49),
+    "PVC": (354, 1.39, 1.54),
+    "PVDF": (235, 1.68, 1.42),
+    "PTFE": (390, 2.0, 1.35),
+    "PAN": (372, 1.18, 1.52),
+    "poly(vinyl acetate)": (305, 1.19, 1.47),
+    "poly(vinyl alcohol)": (358, 1.26, 1.50),
+    "PEO": (208, 1.12, 1.46),
+    "PET": (345, 1.33, 1.57),
+    "PLA": (331, 1.25, 1.46),
+    "PC": (423, 1.20, 1.585),
+    "nylon 6": (325, 1.08, 1.53),
+    "nylon 6,6": (330, 1.07, 1.53),
+    "PEEK": (418, 1.26, 1.67),
+    "PDMS": (150, None, None),
+}
+
+
+@pytest.mark.parametrize(("name", "known"), EVERYDAY.items())
+def test_an_everyday_polymer_gets_sensible_values(name, known):
+    found = polyloop.predict(name, "builtin", reasons=True).iloc[0]
+    assert found.tg_pred == pytest.approx(known[0], abs=30)
+    if name == "PDMS":
+        assert (found.density_in_domain, found.density_reason) == (False, "unseen element Si")
+    else:
+        assert found.density_pred == pytest.approx(known[1], rel=0.13)
+        assert found.refractive_index_pred == pytest.approx(known[2], abs=0.09)
+
+
+def test_a_copolymers_tg_lies_near_the_fox_equation():
+    styrene, acrylate, half = polyloop.load("builtin").predict(
+        ["PS", "poly(butyl acrylate)", "50wt% PS + 50wt% poly(butyl acrylate)"]
+    )[:, 0]
+    assert half == pytest.approx(2 / (1 / styrene + 1 / acrylate), abs=20)
+
+
+def test_the_pack_knows_insulators_from_conductors_and_barriers_from_membranes():
+    found = polyloop.predict(["PE", "PS", "polythiophene", "PET", "PDMS", "PIM-1"], PACK)
+    assert found.bandgap_pred[:3].tolist() == pytest.approx([6.9, 5.1, 1.7], abs=0.7)
+    assert found.perm_O2_pred[3:].tolist() == pytest.approx([-1.2, 2.8, 2.8], abs=0.7)
+    assert (found.perm_CO2_pred > found.perm_N2_pred).all()
+
+
+def test_shipped_models_are_small_hold_no_rows_and_carry_their_cards():
+    assert BUILT_IN.stat().st_size + PACK.stat().st_size < 25e6
+    for path in (BUILT_IN, PACK):
+        model = polyloop.load(path)
+        assert not model.holds_structures
+        assert not [name for name in zipfile.ZipFile(path).namelist() if name.endswith(".txt")]
+        assert all(vars(model.card).values())
+        for target in model.targets:
+            assert model.property_of(target).basis in ("measurement", "DFT", "molecular dynamics")
+            assert {"rmse", "coverage", "cluster_coverage"} <= set(model.scores[target.name])
+
+
+def test_a_pack_is_found_through_its_entry_point(run, model, tmp_path, monkeypatch):
+    model.save(tmp_path / "own.polyloop")
+    (tmp_path / "own_pack.py").write_text(f"MODEL = {str(tmp_path / 'own.polyloop')!r}")
+    monkeypatch.syspath_prepend(tmp_path)
+    points = [EntryPoint("own", "own_pack:MODEL", installed.GROUP)]
+    monkeypatch.setattr(installed, "entry_points", lambda group: EntryPoints(points))
+    assert {"tg_pred", "Tg (K)_pred"} <= set(polyloop.predict("PS"))
+    assert "tg_pred" not in polyloop.predict("PS", "own")
+    assert "tg_2_pred" in polyloop.predict("PS", ["builtin", "builtin"])
+    assert "Hayashi" in run("info")[1]
+    points.append(EntryPoint("lost", "no_such_module:MODEL", installed.GROUP))
+    assert "The pack 'lost' is broken" in run("predict", "PS")[2]
+
+
+def test_a_terminal_gets_units_intervals_and_what_each_value_stands_for(run, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "120")
+    lines = run("predict", "PDMS", "CCO", "-m", "builtin")[1].splitlines()
+    (density,) = (line for line in lines if "density" in line)
+    assert all(word in density for word in (" to ", "g/cm³", "molecular dynamics", "OUT OF DOMAIN"))
+    assert any("no ends are marked" in line for line in lines)
+
+
+def test_the_wheels_answer_alone_without_pytorch(tmp_path):
+    pytest.importorskip("hatchling")
+    for project in (ROOT, ROOT / "packs/polyverse"):
+        build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+        subprocess.run(build, cwd=project, check=True, capture_output=True)
+    for wheel in tmp_path.glob("*.whl"):
+        zipfile.ZipFile(wheel).extractall(tmp_path / "site")
+    program = (
+        "import sys, polyloop.cli.main as cli; cli.main(['predict', 'polystyrene', '*CC(*)Cl']);"
+        "assert 'site/polyloop' in cli.__file__.replace(chr(92), '/');"
+        "assert not {'torch', 'sklearn', 'pandas', 'lightgbm'} & set(sys.modules)"
+    )
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    out = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, env=environment)
+    found = pd.read_csv(io.BytesIO(out))
+    assert (found.tg_unit[0], found.bandgap_basis[1]) == ("K", "DFT")
+
+
+def test_the_audit_keeps_only_what_can_be_checked():
+    rows = [
+        ("polyethylene", "*CC(*)c1ccccc1", 237),
+        ("PI", "*CC(*)(C)C=C", 537),
+        ("polyamide", "*NCCCCCC(*)=O", 443),
+        ("poly(styrene-co-ethylene)", "*CCCC(*)c1ccccc1", 300),
+        ("polypropylene", "*CC(*)C", 270),
+        ("poly(vinyl oxalate)", "*CC(*)OC(=O)C(=O)[O-]", 250),
+        *(("PVC", "*CC(*)Cl", value) for value in (350, 354, 500, 355, 353)),
+        *(("PMMA", "*CC(*)(C)C(=O)OC", value) for value in (280, 380)),
+    ]
+    kept, left_out = audited(pd.DataFrame(rows, columns=["Name", "PSMILES", "Tg (K)"]), ["*C(C)C*"])
+    assert kept.to_numpy().tolist() == [[polyloop.Polymer("PVC").canonical, 354]]
+    assert left_out.sum() == 8

@@ -1,4 +1,5 @@
 import os
+import shutil
 from itertools import combinations_with_replacement
 from pathlib import Path
 
@@ -78,3 +79,28 @@ def run(capsys, tmp_path, monkeypatch):
     """Run a command in an empty folder; returns its status, its output and its messages."""
     monkeypatch.chdir(tmp_path)
     return lambda *arguments: (main(list(map(str, arguments))), *capsys.readouterr())
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not (program := shutil.which("chromium")):
+        assert not os.environ.get("CI"), "Chromium is missing"
+        pytest.skip("chromium is not on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+
+
+@pytest.fixture
+def page(browser):
+    """A page that must throw no error, and ask nothing of another machine."""
+    with browser.new_context() as context:
+        page, faults = context.new_page(), []
+        page.set_default_timeout(60_000)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        local = ("http://127.0.0.1", "data:", "blob:", "file:")
+        page.on("request", lambda asked: asked.url.startswith(local) or faults.append(asked.url))
+        yield page
+    assert not faults

@@ -136,3 +136,13 @@ def test_the_audit_keeps_only_what_can_be_checked():
     kept, left_out = audited(pd.DataFrame(rows, columns=["Name", "PSMILES", "Tg (K)"]), ["*C(C)C*"])
     assert kept.to_numpy().tolist() == [[polyloop.Polymer("PVC").canonical, 354]]
     assert left_out.sum() == 8
+
+
+def test_rings_and_hydrogen_bonds_raise_tg_and_flexible_links_lower_it():
+    effects = polyloop.explain_model("builtin", "tg", n_jobs=1).set_index(["group", "place"]).effect
+    raising = [("benzene ring", "backbone"), ("amide", "backbone")]
+    lowering = [("ether oxygen", "backbone"), ("methylene", "backbone")]
+    assert effects[raising].min() > 30
+    assert effects[lowering].max() < -30
+    alcohol = polyloop.explain("poly(vinyl alcohol)", "builtin").groups.set_index("group")
+    assert alcohol.contribution["hydroxyl"] > 30

@@ -16,7 +16,9 @@ from polyloop.progress import track
 T = TypeVar("T")
 R = TypeVar("R")
 
-_THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
 
 
 def chunks(sizes: Iterable[int], budget: int) -> list[slice]:
@@ -84,7 +86,7 @@ def _with_helpers(function: Callable[[T], R], tasks: Iterator[T], helpers: int) 
         helpers,
         initializer=_take_up,
         initargs=(function, os.getpid()),
-        env=dict.fromkeys(_THREAD_COUNTS, "1"),
+        env=ONE_THREAD,
     )
     pending: deque[Future[R]] = deque()
     try:
@@ -110,16 +112,20 @@ _function: list[Callable[[Any], Any]] = []  # in a helper: sent once, as it may 
 
 def _take_up(function: Callable[[Any], Any], parent: int) -> None:
     _function.append(function)
+    leave_with(parent)
+
+
+def leave_with(parent: int) -> None:
+    """Let a helper end when `parent` does, and not before: it would otherwise wait for ever."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
-        threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
-
-
-def _leave_with(parent: int) -> None:
-    """A helper of a killed process would otherwise wait for ever."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _carry_out(task: Any) -> Any:

@@ -40,15 +40,20 @@ def add_confidence(parser: ArgumentParser) -> None:
     parser.add_argument("--confidence", type=float, metavar="X", help="of intervals (default: 0.9)")
 
 
-def add_predicting(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add(
+def add_models(parser: ArgumentParser, with_conditions: bool = True) -> None:
+    parser.add_argument(
         "-m",
         "--model",
         action="append",
         help="a file, builtin, or a pack's name; may be repeated (default: all installed)",
     )
-    _add_conditions(parser)
+    if with_conditions:
+        _add_conditions(parser)
+
+
+def add_predicting(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add_models(parser)
     add_confidence(parser)
     add("--reasons", action="store_true", help="say why a polymer is out of the domain")
     add("--nearest", type=int, metavar="N", help="show the N nearest training polymers")

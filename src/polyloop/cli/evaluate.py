@@ -8,8 +8,10 @@ from polyloop.cli.arguments import SEVERAL, add_confidence, add_learning, add_re
 from polyloop.cli.output import draw
 from polyloop.evaluation.evaluate import evaluate
 from polyloop.evaluation.plots import check_plot
+from polyloop.evaluation.report import check_report
 from polyloop.evaluation.splitting import KINDS
 from polyloop.files import check_destination
+from polyloop.tables.read import input_files
 from polyloop.tables.write import check_format, write_table
 
 _ACCURACY = {
@@ -44,6 +46,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--json", dest="as_json", action="store_true", help="print the scores as JSON")
     add("-o", "--predictions", metavar="OUT", help="save the held-out predictions to a table")
     add("--plot", metavar="OUT", help="save the parity plot or learning curve (.png, .svg, .pdf)")
+    add("--report", metavar="OUT", help="save a page of scores, plots and structures (.html)")
     add_confidence(parser)
     add_reading(parser)
 
@@ -53,12 +56,13 @@ def run(
     as_json: bool = False,
     predictions: str | None = None,
     plot: str | None = None,
+    report: str | None = None,
     **options: Any,
 ) -> None:
-    for path, check in ((predictions, check_format), (plot, check_plot)):
+    for path, check in ((predictions, check_format), (plot, check_plot), (report, check_report)):
         if path is not None:
             check(path)
-            check_destination(path, [data])
+            check_destination(path, input_files(data))
     result = evaluate(data, **options)
     if as_json:
         print(json.dumps(result.summary(), indent=2))
@@ -72,3 +76,5 @@ def run(
         write_table(result.prediction_rows().table(), predictions)
     if plot is not None:
         result.plot(plot)
+    if report is not None:
+        result.report(report)

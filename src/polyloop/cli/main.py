@@ -16,6 +16,8 @@ from polyloop.progress import log
 COMMANDS = {
     "predict": "predict the properties of polymers",
     "screen": "filter and rank a library of polymers by predicted properties",
+    "explain": "show which groups raise and lower a property",
+    "serve": "open a web page and a JSON API for the models",
     "train": "train a model on a table of measurements",
     "evaluate": "score methods on rows that they were not trained on",
     "distill": "make a model fast, and free of its training rows",

@@ -13,6 +13,7 @@ from polyloop.errors import PolyloopError, TableError
 from polyloop.files import check_destination
 from polyloop.options import as_list
 from polyloop.progress import log
+from polyloop.rounding import plain
 from polyloop.tables.annotated import Annotated
 from polyloop.tables.read import input_files, is_file_name
 from polyloop.tables.table import Table, as_text
@@ -119,6 +120,6 @@ def draw(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def legible(cell: Any) -> str:
-    if isinstance(cell, float | np.floating) and not np.isnan(cell):
-        return f"{cell:.0f}" if 1e3 <= abs(float(cell)) < 1e7 else f"{cell:#.4g}"
+    if isinstance(cell, float | np.floating):
+        return plain(float(cell))
     return "".join(letter if letter.isprintable() else " " for letter in as_text(cell))

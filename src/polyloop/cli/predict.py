@@ -8,8 +8,9 @@ from polyloop.cli.arguments import add_input, add_predicting, add_reading
 from polyloop.cli.output import as_file, check_good, deliver_rows, prepare
 from polyloop.cli.sheets import show_sheets
 from polyloop.jobs.predict import predicting
-from polyloop.models.answers import Asking, named_targets
+from polyloop.models.answers import Asking
 from polyloop.models.installed import load_all
+from polyloop.models.targets import named_targets
 from polyloop.options import pick
 
 

@@ -7,8 +7,8 @@ from typing import Any
 from polyloop.cli.arguments import SEVERAL, add_input, add_predicting, add_reading
 from polyloop.cli.output import as_file, deliver_rows, prepare
 from polyloop.cli.sheets import show_shortlist
-from polyloop.models.answers import named_targets
 from polyloop.models.installed import load_all
+from polyloop.models.targets import named_targets
 from polyloop.screening.screen import screening
 
 

@@ -1,11 +1,11 @@
 """Predictions for the eye."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from polyloop.cli.output import MAX_ROWS, draw, legible
 from polyloop.models.card import Property
+from polyloop.rounding import rounded
 from polyloop.tables.annotated import Annotated
 from polyloop.tables.table import as_text
 
@@ -73,10 +73,7 @@ def show_shortlist(targets: Mapping[str, Property], named: Sequence[str], page: 
 def _rounded(found: Mapping[str, Any], row: int, name: str) -> list[str]:
     """The value and its interval's ends, to the digits that the interval leaves worth reading."""
     value, low, high = (float(found[f"{name}_{side}"][row]) for side in ("pred", "low", "high"))
-    if not (high > low and 1e-6 < high - low < 1e7):
-        return [legible(each) for each in (value, low, high)]
-    digits = max(1 - math.floor(math.log10(high - low)), 0)
-    return [f"{each:z.{digits}f}" for each in (value, low, high)]
+    return [rounded(each, high - low) for each in (value, low, high)]
 
 
 def _draw_filled(header: list[str], lines: list[list[str]]) -> None:

@@ -1,12 +1,15 @@
 """`polyloop train`"""
 
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
 from polyloop.cli.arguments import add_learning, add_reading
+from polyloop.errors import PolyloopError
 from polyloop.files import check_destination
 from polyloop.jobs.train import train
 from polyloop.progress import log
+from polyloop.tables.read import input_files
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -17,11 +20,14 @@ def configure(parser: ArgumentParser) -> None:
         action="store_true",
         help="hold the training polymers, for predict --nearest (auto and gp always do)",
     )
+    parser.add_argument("--report", metavar="OUT", help="save a page of held-out results (.html)")
     add_reading(parser)
 
 
 def run(data: str, output: str, **options: Any) -> None:
-    check_destination(output, [data])
+    check_destination(output, [*input_files(data), options.get("from_model", "")])
+    if "report" in options and Path(options["report"]).resolve() == Path(output).resolve():
+        raise PolyloopError("The report and the model need different names.")
     model = train(data, **options)
     model.save(output)
     rows = f"{model.provenance['rows']:,}"

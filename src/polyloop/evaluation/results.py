@@ -11,6 +11,7 @@ from polyloop.files import PathLike
 from polyloop.models.model import Prediction
 from polyloop.models.scores import Scores, average, score
 from polyloop.tables.annotated import Annotated
+from polyloop.tables.faults import Fault
 from polyloop.tables.measurements import Measurements
 from polyloop.tables.table import Column, Table
 
@@ -36,6 +37,8 @@ class Evaluation:
     trials: Sequence[Trial]
     confidence: float
     seen_by_source: int | None = None  # rows that were never scored for that reason
+    is_calibration: bool = False  # whether these are the held-out rows of one training
+    suspects: Sequence[Fault] = ()
 
     @property
     def methods(self) -> list[str]:
@@ -94,7 +97,7 @@ class Evaluation:
             for size in self.train_sizes
             for name, scores in self.targets(method, size).items()
         ]
-        return Table.of({title: [row[title] for row in rows] for title in rows[0]})
+        return Table.of_rows(rows)
 
     @property
     def scores(self) -> "pd.DataFrame":
@@ -134,6 +137,18 @@ class Evaluation:
         from polyloop.evaluation.plots import save_plot
 
         save_plot(self, path)
+
+    def report(self, path: PathLike) -> None:
+        """Save one HTML page of scores, plots and structures."""
+        from polyloop.evaluation.report import save_report
+
+        save_report(self, path)
+
+    def _repr_html_(self) -> str:
+        from polyloop.evaluation.report import report_page
+        from polyloop.pages import render
+
+        return render("framed.html", page=report_page(self, most=300))
 
     def __repr__(self) -> str:
         return str(self.scores.to_string(index=False))

@@ -9,15 +9,22 @@ import rdkit
 
 from polyloop import __version__
 from polyloop.datasets.resolve import open_data
+from polyloop.evaluation.results import Evaluation, Trial
+from polyloop.evaluation.splits import Split
+from polyloop.files import PathLike
 from polyloop.jobs.suspects import find_suspects
+from polyloop.models.intervals import CONFIDENCE
 from polyloop.models.learner import Run
 from polyloop.models.methods import DEFAULT_METHOD, learner_type
-from polyloop.models.model import Model
+from polyloop.models.model import Model, Prediction
 from polyloop.models.recipe import Columns, Recipe, Start
+from polyloop.models.scores import interval_scores
 from polyloop.models.training_set import TrainingSet
 from polyloop.options import check_known, pick
 from polyloop.progress import log
-from polyloop.tables.measurements import Selection, read_measurements
+from polyloop.tables.faults import Fault
+from polyloop.tables.measurements import Measurements, Selection, read_measurements
+from polyloop.tables.read import input_files
 from polyloop.tables.reading import Reading
 
 MAX_SUSPECTS = 20  # that get a line each
@@ -29,6 +36,7 @@ def train(
     method: str = DEFAULT_METHOD,
     *,
     keep_structures: bool = False,
+    report: PathLike | None = None,
     **options: Any,
 ) -> Model:
     """Train on a file, a data set, a frame or a mapping of columns. Bad rows are left out.
@@ -44,11 +52,16 @@ def train(
     kind = learner_type(method)
     check_known(options, [Reading, Selection, Run, Start, kind.settings_type], f"training {method}")
     run = pick(Run, options)
+    if report is not None:
+        from polyloop.evaluation.report import check_report
+
+        check_report(report, input_files(data))
     recipe = Recipe(method, pick(kind.settings_type, options), pick(Start, options).opened())
     table, reading, target = open_data(data, target, options)
     rows = read_measurements(table, target, reading, pick(Selection, options), recipe.objection)
     samples = recipe.samples(rows, run.n_jobs)
-    model, predicted = recipe.fit(Columns.of(rows), samples, rows.values, run)
+    model, held_out = recipe.fit(Columns.of(rows), samples, rows.values, run)
+    predicted = held_out.values.copy()
 
     if len(rest := np.flatnonzero((np.isnan(predicted) > np.isnan(rows.values)).any(axis=1))):
         predicted[rest] = model.assess(samples[rest]).values
@@ -59,6 +72,9 @@ def train(
         log.warning("Values that look wrong: %s. They were trained on.", f"{len(suspects):,}")
     for each in model.targets:
         log.info("%s: %s.", each.name, model.error_in_words(each))
+
+    if report is not None:
+        _as_evaluation(model, rows, held_out, suspects).report(report)
 
     facts = {
         "polyloop": __version__,
@@ -73,3 +89,17 @@ def train(
         provenance={**facts, **model.provenance},
         training_set=kept if keep_structures or kind.holds_rows else None,
     )
+
+
+def _as_evaluation(
+    model: Model, rows: Measurements, held_out: Prediction, suspects: list[Fault]
+) -> Evaluation:
+    split = Split.of("held out", np.isfinite(held_out.values).sum(axis=1) > 0)
+    found = Prediction(*(each[split.test] for each in held_out))
+    errors = found.values - rows.values[split.test]
+    scores = [
+        {**model.scores[name], **interval_scores(errors[:, n], found.half_widths[:, n], CONFIDENCE)}
+        for n, name in enumerate(rows.targets)
+    ]
+    trials = [Trial(model.method, split, found, scores)]
+    return Evaluation(rows, trials, CONFIDENCE, is_calibration=True, suspects=suspects)

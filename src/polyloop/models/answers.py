@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
 from numbers import Integral
 
 import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
-from polyloop.models.card import Property
 from polyloop.models.intervals import CONFIDENCE, as_confidence
 from polyloop.models.model import Model
 from polyloop.models.reasons import reasons
+from polyloop.models.targets import named_targets
 from polyloop.polymer.polymer import Polymer
 from polyloop.progress import log
 from polyloop.tables.annotate import Job
@@ -42,16 +41,6 @@ class Asking:
             found[f"near_{rank}"] = str
             found |= {f"near_{rank}_value": float, f"near_{rank}_similarity": float}
         return found
-
-
-def named_targets(models: Sequence[Model]) -> dict[str, Property]:
-    """All their targets in order. A name that an earlier model has taken gets a number."""
-    found: dict[str, Property] = {}
-    for model in models:
-        for target in model.targets:
-            names = (f"{target.name}_{n}" if n > 1 else target.name for n in count(1))
-            found[next(name for name in names if name not in found)] = model.property_of(target)
-    return found
 
 
 def answering(models: Sequence[Model], asking: Asking) -> Job:

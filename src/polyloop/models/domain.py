@@ -30,8 +30,8 @@ class Domain:
     limits: Array  # (2, targets): of `groups` and of `novelty`
 
     @classmethod
-    def fit(cls, seen: Surroundings, groups: Array, known: Array) -> tuple["Domain", Array]:
-        """The domain of rows with `known` values, and each row's novelty without its polymer."""
+    def fit(cls, seen: Surroundings, groups: Array, known: Array) -> tuple["Domain", Strangeness]:
+        """The domain of rows with `known` values, and each row's strangeness if left out."""
         examples = np.unique(groups, return_index=True)[1]
         has_value = np.zeros((len(examples), known.shape[1]), bool)
         np.logical_or.at(has_value, groups, known)
@@ -45,7 +45,7 @@ class Domain:
                 np.quantile(alone.groups[rows, target], _PASS_GROUPS),
                 np.quantile(alone.novelty[rows, target], _PASS_DISTANCE),
             )
-        return cls(tally.colours, counts, limits), alone.novelty[groups]
+        return cls(tally.colours, counts, limits), Strangeness(*(each[groups] for each in alone))
 
     def count(self, colours: Array) -> Array:
         """(colours, targets)"""

@@ -11,6 +11,7 @@ from polyloop.errors import PolyloopError
 from polyloop.features.periodic.surroundings import Surroundings
 from polyloop.files import PathLike
 from polyloop.models.card import Card, Property
+from polyloop.models.description import describe
 from polyloop.models.domain import Domain
 from polyloop.models.intervals import CONFIDENCE, Intervals
 from polyloop.models.learner import Estimate, Learner
@@ -96,6 +97,10 @@ class Model:
         return any(each.training_set or each.learner.holds_rows for each in self.lineage)
 
     @property
+    def has_network(self) -> bool:
+        return isinstance(getattr(self.learner, "network", self.learner), Network)
+
+    @property
     def network(self) -> Network:
         """The network whose last hidden layer gives the learned descriptors."""
         network = getattr(self.learner, "network", self.learner)
@@ -174,6 +179,11 @@ class Model:
         return replace(
             self.prediction(), title="Describing", columns=columns, compute=self._describe
         )
+
+    def _repr_html_(self) -> str:
+        from polyloop.pages import render
+
+        return render("model.html", lines=describe(self))
 
     def _given(self, samples: Samples) -> Array:
         return np.hstack([encode_conditions(self.conditions, samples.levels), samples.borrowed])

@@ -11,10 +11,10 @@ from polyloop.errors import PolyloopError
 from polyloop.features.periodic.surroundings import Surroundings
 from polyloop.models.domain import Domain
 from polyloop.models.installed import Given, load
-from polyloop.models.intervals import Intervals
+from polyloop.models.intervals import CONFIDENCE, Intervals
 from polyloop.models.learner import Lesson, Run, Settings
 from polyloop.models.methods import learner_type, objection
-from polyloop.models.model import Model
+from polyloop.models.model import Model, Prediction
 from polyloop.models.samples import Samples
 from polyloop.models.scales import ScaledCondition, Target, encode_conditions
 from polyloop.models.scores import score
@@ -63,8 +63,8 @@ class Recipe:
 
     def fit(
         self, columns: "Columns", samples: Samples, values: Array, run: Run
-    ) -> tuple[Model, Array]:
-        """The model; and (rows, targets), predictions made without the row, or else NaN."""
+    ) -> tuple[Model, Prediction]:
+        """The model, and for each row a prediction made without it, or else NaN."""
         each = values / samples.sizes
         targets = tuple(map(Target.of, columns.targets, each.T, columns.per_unit))
         conditions = tuple(map(ScaledCondition.fit, columns.conditions, samples.levels.T))
@@ -81,13 +81,18 @@ class Recipe:
         learner, held_out = learner_type(self.method).learn(lesson, self.settings, run)
         held_out = replace(held_out, values=held_out.values + guess)
 
-        domain, novelty = Domain.fit(samples.surroundings, groups, ~np.isnan(values))
-        intervals = Intervals.fit(held_out, novelty, standard)
+        domain, alone = Domain.fit(samples.surroundings, groups, ~np.isnan(values))
+        intervals = Intervals.fit(held_out, alone.novelty, standard)
+        scales = intervals.scales(held_out, alone.novelty)
+        widths = intervals.half_widths(scales, CONFIDENCE) * scale * samples.sizes
+        inside = domain.holds(alone, scales > intervals.widest).astype(float)
         predicted = (held_out.values * scale + mean) * samples.sizes
         scores = map(_scores, values.T, predicted.T, (mean * samples.sizes).T)
         facts = {"seed": int(run.seed)}
         model = Model(self.method, learner, targets, conditions, facts, domain, intervals, transfer)
-        return replace(model, scores=dict(zip(columns.targets, scores, strict=True))), predicted
+        return replace(model, scores=dict(zip(columns.targets, scores, strict=True))), Prediction(
+            predicted, widths, inside
+        )
 
 
 @dataclass(frozen=True)

@@ -72,6 +72,14 @@ class Polymer:
             raise PolymerError(f"a {self.structure.kind} has no single repeat unit with two ends")
         return self.structure.smiles
 
+    def svg(self) -> str:
+        """The unit or units as written, in brackets. Jupyter shows it by itself."""
+        from polyloop.polymer.picture import as_svg, panels_of
+
+        return as_svg(panels_of(self.structure))
+
+    _repr_svg_ = svg
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Polymer) and self.canonical == other.canonical
 

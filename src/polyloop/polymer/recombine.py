@@ -10,12 +10,10 @@ from rdkit import Chem, rdBase
 
 from polyloop.errors import PolymerError
 from polyloop.polymer.canonical import segments_of
-from polyloop.polymer.ladder import LADDER_MARKER, Ladder
-from polyloop.polymer.ladder_oligomer import LETTERS
+from polyloop.polymer.open_units import add_hydrogens, to_molecule, to_text, unit_texts
 from polyloop.polymer.polymer import Polymer
-from polyloop.polymer.smiles import label_ends, read_smiles
+from polyloop.polymer.smiles import read_smiles
 from polyloop.polymer.splice import join
-from polyloop.polymer.structure import Homopolymer
 
 MAX_ATOMS = 120
 _COPOLYMERS = 0.12  # of the children of homopolymers
@@ -25,7 +23,7 @@ _SINGLE = Chem.MolFromSmarts("[!#0]-!@[!#0]")
 
 def recombine(first: Polymer, second: Polymer, random: Random) -> Polymer | None:
     """A polymer like `first` with something of `second`; None if the attempt gives none."""
-    own, others = _units(first), _units(second)
+    own, others = unit_texts(first.structure), unit_texts(second.structure)
     with rdBase.BlockLogs(), suppress(PolymerError, Chem.MolSanitizeException):
         text, other = random.choice(own), random.choice(others)
         if len(own) > 1 or random.random() < _COPOLYMERS:
@@ -42,13 +40,6 @@ def recombine(first: Polymer, second: Polymer, random: Random) -> Polymer | None
         child = Polymer(text)
         return child if child.structure.heavy_atoms <= MAX_ATOMS else None
     return None
-
-
-def _units(polymer: Polymer) -> list[str]:
-    structure = polymer.structure
-    if isinstance(structure, Homopolymer | Ladder):
-        return [structure.text if isinstance(structure, Ladder) else structure.smiles]
-    return [unit.smiles for unit in vars(structure)["comonomers"]]
 
 
 @lru_cache(maxsize=20_000)
@@ -73,10 +64,7 @@ def _cross_backbones(text: str, other: str, random: Random) -> str:
 @lru_cache(maxsize=5_000)
 def _side_groups(text: str) -> tuple[Chem.Mol, list[tuple[int, int, frozenset[int]]]]:
     """The molecule; and for each side group the atom that bears it, its first atom and all."""
-    ladder = LADDER_MARKER.sub(lambda end: f"[{LETTERS.index(end[1]) + 1}*]", text)
-    mol = Chem.MolFromSmiles(label_ends(text) if "*" in text else ladder)
-    if mol is None:
-        raise PolymerError("the unit is no molecule on its own")
+    mol = to_molecule(text)
     distances, groups = Chem.GetDistanceMatrix(mol), []
     markers = {atom.GetIdx() for atom in mol.GetAtoms() if not atom.GetAtomicNum()}
     for bearer, first in mol.GetSubstructMatches(_SINGLE, uniquify=False):
@@ -104,13 +92,9 @@ def _move_side_group(text: str, other: str, random: Random) -> str:
         _, first, taken = random.choice(given)
         both.AddBond(place, size + first, Chem.BondType.SINGLE)
         freed -= 1
-    atom.SetNumExplicitHs(mol.GetAtomWithIdx(place).GetTotalNumHs() + freed)
-    atom.SetChiralTag(Chem.CHI_UNSPECIFIED)
+    add_hydrogens(atom, mol.GetAtomWithIdx(place).GetTotalNumHs(), freed)
     unused = (size + n for n in range(donor.GetNumAtoms()) if n not in taken)
     for number in sorted([*gone, *unused], reverse=True):
         both.RemoveAtom(number)
     Chem.SanitizeMol(both)
-    smiles = str(Chem.MolToSmiles(both))
-    if "*" in text:
-        return smiles
-    return re.sub(r"\[(\d)\*\]", lambda end: f"[{LETTERS[int(end[1]) - 1]}]", smiles)
+    return to_text(both)

@@ -1,6 +1,5 @@
 """What a screen asks of each polymer: rules, the domain, and goals."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from numbers import Integral
@@ -8,11 +7,11 @@ from numbers import Integral
 import numpy as np
 
 from polyloop.arrays import Array
-from polyloop.errors import PolyloopError, nearest, shorten
+from polyloop.errors import PolyloopError, shorten
+from polyloop.models.targets import find_target, unknown_target
 from polyloop.options import as_list
 from polyloop.screening.shortlist import MAX_KEPT
 from polyloop.tables.annotated import Annotated
-from polyloop.tables.table import fold
 from polyloop.tables.where import ORDERS, meets, read_rule
 
 USUAL_TOP = 100
@@ -48,7 +47,7 @@ class Criteria:
         bounds, rules, goals = [], [], dict[str, int]()
         for rule in as_list(wishes.where):
             name, sign, _, number = read_rule(rule)
-            if (target := _find(name, targets)) is None:
+            if (target := find_target(name, targets)) is None:
                 rules.append(rule)
             elif sign in ORDERS:
                 bounds.append((target, sign, number))
@@ -56,8 +55,8 @@ class Criteria:
                 raise PolyloopError(f"{shorten(rule)} is about a prediction; use <, <=, > or >=.")
         for names, direction in ((wishes.maximize, 1), (wishes.minimize, -1)):
             for name in as_list(names):
-                if (target := _find(name, targets)) is None:
-                    raise PolyloopError(_unknown(name, targets))
+                if (target := find_target(name, targets)) is None:
+                    raise PolyloopError(unknown_target(name, targets))
                 if goals.setdefault(target, direction) != direction:
                     raise PolyloopError(f"'{target}' cannot be both maximized and minimized.")
         if wishes.top and not goals:
@@ -85,7 +84,7 @@ class Criteria:
             passes &= np.asarray(page.added[f"{target}_in_domain"], bool)
         for rule in self.rules:
             if not page.table().matches(name := read_rule(rule)[0]):
-                raise PolyloopError(f"{_unknown(name, self.targets)} Nor is it a column.")
+                raise PolyloopError(f"{unknown_target(name, self.targets)} Nor is it a column.")
             passes &= meets(page.table(), rule).astype(bool)
         return page.take(np.flatnonzero(passes).tolist())
 
@@ -100,21 +99,3 @@ class Criteria:
 
 def _direction(sign: str) -> int:
     return 1 if sign.startswith(">") else -1
-
-
-def _find(name: str, targets: Collection[str]) -> str | None:
-    """By its name in any case, and with or without its unit."""
-    for plain in (str, fold, lambda text: fold(re.sub(r"[(\[].*[)\]]$", "", text))):
-        found = [each for each in targets if plain(each) == (name if plain is str else fold(name))]
-        if len(found) > 1:
-            raise PolyloopError(f"'{name}' may mean {' or '.join(found)}; write it in full.")
-        if found:
-            return found[0]
-    return None
-
-
-def _unknown(name: str, targets: Collection[str]) -> str:
-    return (
-        f"No model here predicts {shorten(name)}.{nearest(name, targets)} "
-        f"The properties are {', '.join(targets)}."
-    )

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 from polyloop.errors import PolyloopError, TableError
 from polyloop.files import PathLike
 from polyloop.jobs.predict import Models, Running, predicting
-from polyloop.models.answers import Asking, named_targets
+from polyloop.models.answers import Asking
 from polyloop.models.installed import load_all
+from polyloop.models.targets import named_targets
 from polyloop.options import check_known, names_of, pick
 from polyloop.progress import log
 from polyloop.screening.criteria import Criteria, Wishes

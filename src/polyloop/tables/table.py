@@ -93,6 +93,10 @@ class Table:
         return replace(first, columns=columns, rows=rows, faults=faults)
 
     @classmethod
+    def of_rows(cls, rows: Sequence[Mapping[str, Any]]) -> "Table":
+        return cls.of({title: [row[title] for row in rows] for title in rows[0]})
+
+    @classmethod
     def of(cls, columns: Mapping[str, Column], name: str = "the input") -> "Table":
         """A table made in memory. Its rows are numbered from 1."""
         lengths = {len(column) for column in columns.values()}

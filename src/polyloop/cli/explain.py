@@ -1,0 +1,100 @@
+"""`polyloop explain`"""
+
+import json
+from argparse import ArgumentParser
+from typing import Any
+
+from polyloop.cli.arguments import add_models, add_reading
+from polyloop.cli.output import draw
+from polyloop.errors import PolyloopError
+from polyloop.explaining.explain import choose, examples, explain, group_effects
+from polyloop.explaining.explanation import Explanation, check_picture
+from polyloop.files import check_destination
+from polyloop.jobs.rank import rank_rows
+from polyloop.polymer.polymer import Polymer
+from polyloop.progress import log
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "polymer", nargs="?", metavar="POLYMER", help="with none, the model as a whole is explained"
+    )
+    add("-t", "--target", metavar="PROPERTY", help="default: the first")
+    add("-o", "--output", metavar="OUT", help="save the picture (.svg or .png)")
+    add("--over", metavar="TABLE", help="the polymers on which to explain a model")
+    add("--json", dest="as_json", action="store_true", help="print JSON")
+    add_models(parser)
+    add_reading(parser)
+
+
+def run(
+    polymer: str | None = None,
+    model: list[str] | None = None,
+    target: str | None = None,
+    output: str | None = None,
+    over: str | None = None,
+    as_json: bool = False,
+    **options: Any,
+) -> None:
+    if polymer is None:
+        if output is not None:
+            raise PolyloopError("A picture is of one polymer; name it.")
+        _whole_model(model, target, over, as_json, options)
+        return
+    if over is not None:
+        raise PolyloopError("--over is for a model as a whole; leave out the polymer.")
+    if output is not None:
+        check_picture(output)
+        check_destination(output, model or ())
+    given = Polymer(polymer, implicit_ends=options.get("implicit_ends", False))
+    found = explain(given, model, target, options.get("conditions"))
+    _print(found, as_json)
+    if output is not None:
+        found.save(output)
+        log.info("Saved the picture to %s.", output)
+
+
+def _print(found: Explanation, as_json: bool) -> None:
+    if as_json:
+        facts = {"target": found.target, "unit": found.stated.unit, "value": found.value}
+        print(json.dumps(facts | {"baseline": found.baseline, "groups": found.rows()}, indent=2))
+        return
+    print(found.summary(), end="\n\n")
+    rows = (
+        (r["group"], r["place"], f"{r['share']:.0%}", found.amount(r["contribution"], "+"))
+        for r in found.rows()
+    )
+    draw(["group", "place", "of the atoms", "contribution"], rows)
+
+
+def _whole_model(
+    given: list[str] | None,
+    target: str | None,
+    over: str | None,
+    as_json: bool,
+    options: dict[str, Any],
+) -> None:
+    model, place, name = choose(given, target)
+    conditions, n_jobs = options.pop("conditions", None), options.pop("n_jobs", -1)
+    polymers = examples(model, place, over, options)
+    tables = {"groups": group_effects(model, place, polymers, conditions, n_jobs)}
+    homopolymers = [each for each in polymers if each.structure.kind == "homopolymer"]
+    if model.has_network and len(homopolymers) > 2:
+        ranked = rank_rows(homopolymers, model, 3, conditions=conditions, n_jobs=n_jobs)
+        own = [n for n, each in enumerate(ranked["target"]) if each == model.targets[place].name]
+        tables["descriptors"] = ranked.take(own)
+    if as_json:
+        found = {k: t.to_frame().to_dict("records") for k, t in tables.items()}
+        print(json.dumps({"target": name, **found}, indent=2))
+        return
+    stated = model.property_of(model.targets[place])
+    unit = f" ({stated.unit})" * bool(stated.unit)
+    titles = {
+        "groups": f"How far a chain of each group would take {stated.label} from the mean{unit}",
+        "descriptors": "The weightiest learned descriptors, and RDKit's that are most like them",
+    }
+    for key, table in tables.items():
+        print(titles[key], end="\n\n")
+        draw(table.header, zip(*table.columns, strict=True))
+        print()

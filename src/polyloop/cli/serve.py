@@ -1,0 +1,52 @@
+"""`polyloop serve`"""
+
+import logging
+import socket
+from argparse import ArgumentParser
+from importlib.util import find_spec
+from pathlib import Path
+
+from polyloop.cli.arguments import add_models
+from polyloop.errors import PolyloopError
+from polyloop.models.installed import installed_names, load
+from polyloop.progress import log
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_models(parser, with_conditions=False)
+    add = parser.add_argument
+    add("--host", help="default: 127.0.0.1, which only this machine can reach")
+    add("--port", type=int, metavar="N", help="default: 8000; 0 takes any that is free")
+
+
+def run(model: list[str] | None = None, host: str = "127.0.0.1", port: int = 8000) -> None:
+    if not (find_spec("fastapi") and find_spec("uvicorn")):
+        raise PolyloopError("Serving needs FastAPI and Uvicorn: install polyloop's web extra.")
+    import uvicorn
+    from threadpoolctl import threadpool_limits
+
+    from polyloop.web.app import make_app
+    from polyloop.web.guard import LOOPBACK
+
+    given = list(dict.fromkeys(model or installed_names()))
+    titles = [Path(each).name for each in given]
+    named = {
+        title if titles.count(title) == 1 else f"{title} ({n + 1})": load(each)
+        for n, (title, each) in enumerate(zip(titles, given, strict=True))
+    }
+    app = make_app(named, LOOPBACK if host in LOOPBACK else ())
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise PolyloopError(f"Cannot listen on {host}:{port} ({error}); try --port 0.") from None
+    # Uvicorn sets this only on sockets of its own making; without it each answer waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if host not in LOOPBACK:
+        log.warning("There is no login: anyone who can reach %s can use the models.", host)
+    shown = f"[{host}]" if ":" in host else host
+    log.info("Open http://%s:%d in a browser. Ctrl-C stops it.", shown, listener.getsockname()[1])
+    log.setLevel(logging.ERROR)  # visitors get their own messages
+    config = uvicorn.Config(app, log_level="warning", limit_concurrency=256, ws="none")
+    with listener, threadpool_limits(1):
+        uvicorn.Server(config).run([listener])

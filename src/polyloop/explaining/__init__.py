@@ -1,0 +1,1 @@
+"""Why a model predicts what it does, in terms of chemical groups."""

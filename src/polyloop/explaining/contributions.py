@@ -1,0 +1,109 @@
+"""Each group's part in a prediction, as a partial molar quantity.
+
+A property times the number of heavy atoms is extensive. What that product loses when one group is
+taken out of a short run of units is the group's part in it. If the property is additive, these
+parts add up to the whole; whatever is left over is shared out by atoms. Only predictions are
+needed, so it works for every method.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from math import ceil
+from typing import Any
+
+import numpy as np
+
+from polyloop.arrays import Array
+from polyloop.errors import PolyloopError, PolymerError
+from polyloop.models.model import Model, Prediction
+from polyloop.polymer.groups import DividedUnit
+from polyloop.polymer.lot import Lot
+from polyloop.polymer.open_units import unit_texts
+from polyloop.polymer.polymer import Polymer
+from polyloop.polymer.splice import join
+from polyloop.tables.conditions import condition_column, fixed_values, read_conditions
+from polyloop.tables.table import Table
+
+MAX_ATOMS = 300  # in all units; each group costs a prediction
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Arrays end in an axis of targets. The groups of all units stand one after the other."""
+
+    polymer: Polymer  # in its canonical form
+    units: list[DividedUnit]
+    shares: Array  # (groups,) of the heavy atoms
+    contributions: Array  # (groups, targets)
+    baseline: Array  # the mean of the training values
+    prediction: Prediction
+
+
+def split_up(model: Model, polymer: Polymer, conditions: Mapping[str, Any] | None = None) -> Parts:
+    if cause := model.objection(polymer):
+        raise PolymerError(cause)
+    canonical = Polymer(polymer.canonical)
+    if (size := canonical.chain.size) > MAX_ATOMS + 2 * len(canonical.chain.units):
+        raise PolymerError(f"an explanation takes up to {MAX_ATOMS} atoms, and this has {size:,}")
+    units = [DividedUnit.of(text) for text in unit_texts(canonical.structure)]
+    levels = _levels(model, polymer, conditions)
+    samples = model.samples(Lot([polymer]), levels)
+    prediction = Prediction(*(each[0] for each in model.assess(samples)))
+    mean, scale = np.array([(target.mean, target.scale) for target in model.targets]).T
+
+    weighted = list(zip(units, canonical.chain.fractions, strict=True))
+    atoms = np.array([part * _heavy(u, g.atoms) for u, part in weighted for g in u.groups])
+    own = np.vstack([part * _own_parts(model, unit, levels) for unit, part in weighted])
+    found, baseline = own / atoms.sum() * scale * samples.sizes, mean * samples.sizes[0]
+    shares = atoms / atoms.sum()
+    found += shares[:, None] * (prediction.values - baseline - found.sum(axis=0))
+    return Parts(canonical, units, shares, found, baseline, prediction)
+
+
+def _levels(model: Model, polymer: Polymer, conditions: Mapping[str, Any] | None) -> Array:
+    fixed, table = fixed_values(model.conditions, conditions or {}), Table.of({"": [None]})
+    columns = [condition_column(each, table, [polymer.written], fixed) for each in model.conditions]
+    levels, faults = read_conditions(model.conditions, columns, 1, False)
+    if faults:
+        raise PolyloopError(f"The conditions cannot be used: {faults[0]}.")
+    return levels
+
+
+def _heavy(unit: DividedUnit, atoms: Sequence[int] | set[int]) -> int:
+    return sum(unit.mol.GetAtomWithIdx(atom).GetAtomicNum() > 1 for atom in atoms)
+
+
+def _own_parts(model: Model, unit: DividedUnit, levels: Array) -> Array:
+    """(groups, targets): standardised, and summed over each group's atoms.
+
+    Two side groups on one atom act together, as in PMMA. So each is taken out both first and last
+    of them, and gets the mean.
+    """
+    steps = []
+    for number, group in enumerate(unit.groups):
+        own = frozenset([number])
+        others = unit.borne(group.bearer) - own
+        steps.append([(frozenset[int](), own), (others, others | own)])
+    needed = [*dict.fromkeys(gone for each in steps for step in each for gone in step)]
+    totals = dict(zip(needed, _totals(model, unit, needed, levels), strict=True))
+    branches = np.array([np.mean([totals[a] - totals[b] for a, b in each], 0) for each in steps])
+    borne = [branches[sorted(unit.borne(n))].sum(axis=0) for n in range(len(branches))]
+    return np.asarray(branches - borne)
+
+
+def _totals(model: Model, unit: DividedUnit, needed: list[frozenset[int]], levels: Array) -> Array:
+    """The value times the heavy atoms of a run of units, the last of which lacks some branches."""
+    whole = unit.without(())
+    assert whole
+    # Whole units stand between the shortened ones, so that these are not each other's neighbours.
+    copies = ceil(3 / sum(group.on_backbone for group in unit.groups)) if "*" in whole else 0
+    polymers = [Polymer(whole)] * len(needed)
+    for place, gone in enumerate(needed):
+        # A branch that cannot be taken out has the value of the unit as a whole.
+        if gone and (text := unit.without(gone)):
+            with suppress(PolymerError):
+                polymers[place] = Polymer(join([*[whole] * copies, text]) if copies else text)
+    values = model.estimate(model.samples(Lot(polymers), levels.repeat(len(needed), 0))).values
+    lost = [sum(_heavy(unit, unit.branch(number)) for number in gone) for gone in needed]
+    return np.asarray(values * ((copies + 1) * unit.mol.GetNumHeavyAtoms() - np.c_[lost]))

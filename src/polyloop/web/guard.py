@@ -1,0 +1,61 @@
+"""Refusing requests that are too large, or that another site's page has sent."""
+
+from collections.abc import Mapping
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+MAX_BYTES = 250_000
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class Guard:
+    """`hosts` are the names under which it may be reached; none, for any."""
+
+    def __init__(self, app: ASGIApp, hosts: tuple[str, ...], larger: Mapping[str, int]) -> None:
+        self.app, self.hosts, self.larger = app, hosts, larger
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        headers, limit = Headers(scope=scope), self.larger.get(scope["path"], MAX_BYTES)
+        too_large = f"The request is larger than the limit of {limit:,} bytes."
+        host, length, received = headers.get("host", ""), headers.get("content-length", ""), 0
+
+        async def counted() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > limit:
+                raise HTTPException(413, too_large)
+            return message
+
+        async def marked(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        app = self.app
+        # Another site can point its own name at this machine, or post to it from a visitor's page.
+        if self.hosts and not _is_among(host, self.hosts):
+            app = JSONResponse({"detail": "This server answers only as localhost."}, 403)
+        elif headers.get("origin", f"//{host}").partition("//")[2] != host:
+            app = JSONResponse({"detail": "Pages of other sites may not use this server."}, 403)
+        elif length.isdecimal() and int(length[:20]) > limit:
+            app = JSONResponse({"detail": too_large}, 413)
+        return await app(scope, counted, marked)
+
+
+def _is_among(host: str, names: tuple[str, ...]) -> bool:
+    try:
+        return urlsplit(f"//{host}").hostname in names
+    except ValueError:
+        return False

@@ -1,0 +1,32 @@
+import { compare } from "./compare.js";
+import { mix } from "./mix.js";
+import { byId, make, served } from "./parts.js";
+import { predict } from "./predict.js";
+import "./spreadsheet.js";
+
+const needsConditions = Object.keys(served.conditions).length > 0;
+const actions = { predict, compare, mix };
+const visited = new Set();
+
+function show() {
+  const views = [...document.querySelectorAll("[data-view]")];
+  const { view } = (views.find((each) => `#${each.dataset.view}` === location.hash) ?? views[0]).dataset;
+  for (const each of views) each.hidden = each.dataset.view !== view;
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${view}` ? "page" : null;
+  byId("conditions").hidden = !(needsConditions && view in actions);
+  // Each view opens on an example, so that it shows what it is for.
+  if (!visited.has(view) && !needsConditions) actions[view]?.();
+  visited.add(view);
+}
+
+byId("names").append(...served.names.map((value) => make("option", { value })));
+byId("conditions").querySelector(".fields").append(...Object.entries(served.conditions).map(([name, { levels, known }]) =>
+  make("label", {}, name, levels.length
+    ? make("select", { name }, levels.map((level) => make("option", {}, level)))
+    : make("input", { name, inputmode: "decimal", placeholder: known, "aria-describedby": "conditions-error" }))));
+byId("cards").append(...Object.entries(served.cards).map(([name, lines]) =>
+  make("div", { class: "card" }, make("h2", {}, name),
+    make("table", {}, lines.map(([title, text]) => make("tr", {}, make("th", {}, title), make("td", {}, text)))))));
+byId("polymer").value ||= "PET";
+addEventListener("hashchange", show);
+show();

@@ -1,0 +1,74 @@
+// What the views share. Text reaches the page only as text nodes, and pictures only as images.
+
+export const byId = (id) => document.getElementById(id);
+export const served = await (await fetch("/api/models")).json();
+
+export function make(tag, attributes = {}, ...children) {
+  const isDrawn = ["svg", "path", "text", "circle"].includes(tag);
+  const node = isDrawn ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children.flat().filter(Boolean));
+  return node;
+}
+
+export const soft = (text) => text && make("span", { class: "soft" }, text);
+export const picture = (svg, alt) => svg && make("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt });
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
+
+// To the second digit of `width`.
+export function rounded(value, width) {
+  if (!(width > 1e-6 && width < 1e7)) return value.toPrecision(4);
+  const text = value.toFixed(Math.max(1 - Math.floor(Math.log10(width)), 0));
+  return Number(text) === 0 ? text.replace("-", "") : text.replace("-", "−");
+}
+
+export const amount = (name, found) => `${rounded(found.value, found.high - found.low)} ${served.properties[name].unit}`;
+export const interval = ({ low, high }) => low === null ? "" : `${rounded(low, high - low)} to ${rounded(high, high - low)}`;
+export const warning = (found) => found.in_domain === false ? [make("span", { class: "outside" }, "out of domain"), soft(found.reason)] : [];
+
+export function complain(field, message) {
+  byId(`${field}-error`).textContent = message;
+  byId(field).setAttribute("aria-invalid", Boolean(message));
+}
+
+function conditions() {
+  const inputs = [...byId("conditions").querySelectorAll("input, select")];
+  return Object.fromEntries(inputs.map((input) => [input.name, input.value]));
+}
+
+const newest = new Map();
+
+// The response to a POST; or null, if it failed or a newer one has taken its place.
+// A failure is shown beside the field that the server blames, or else beside the first of `fields`.
+export async function send(address, body, fields, busy) {
+  const turn = Symbol();
+  newest.set(busy, turn);
+  busy.setAttribute("aria-busy", true);
+  let response = null;
+  let refusal = { detail: "The server does not answer. Is polyloop serve still running?" };
+  try {
+    const headers = { "Content-Type": body instanceof Blob ? "application/octet-stream" : "application/json" };
+    response = await fetch(address, { method: "POST", headers, body });
+    response.content = response.ok && body instanceof Blob ? await response.blob() : await response.json();
+    refusal = response.ok ? null : response.content;
+  } catch {
+    // `refusal` says so already.
+  }
+  if (newest.get(busy) !== turn) return null;
+  busy.setAttribute("aria-busy", false);
+  for (const field of [...fields, "conditions"]) complain(field, "");
+  if (refusal) complain([...fields, "conditions"].includes(refusal.field) ? refusal.field : fields[0], sentence(refusal.detail));
+  return refusal ? null : response;
+}
+
+export async function ask(route, question, fields, busy) {
+  const body = JSON.stringify({ ...question, conditions: conditions() });
+  return (await send(`/api/${route}`, body, fields, busy))?.content;
+}
+
+export function onSubmit(form, action) {
+  byId(form).addEventListener("submit", (event) => {
+    event.preventDefault();
+    action();
+  });
+}

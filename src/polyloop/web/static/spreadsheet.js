@@ -1,0 +1,34 @@
+import { byId, complain, make, onSubmit, send } from "./parts.js";
+
+const MAX_BYTES = 50e6;
+
+async function upload() {
+  const [file] = byId("file").files;
+  const status = byId("table-status");
+  status.textContent = "";
+  if (!file) return complain("file", "Choose a file first.");
+  if (file.size > MAX_BYTES) return complain("file", "The file is over 50 MB; polyloop predict takes any size.");
+  status.textContent = `Predicting for ${file.name}…`;
+  const options = new URLSearchParams(new FormData(byId("table-form")));
+  const response = await send(`/api/table?${options}`, file, ["file"], byId("drop"));
+  status.textContent = "";
+  if (!response) return;
+  const [rows, good] = ["X-Rows", "X-Good-Rows"].map((name) => Number(response.headers.get(name)));
+  const name = `${file.name.replace(/\.[^.]*$/, "")}-predictions.${options.get("format")}`;
+  const link = make("a", { href: URL.createObjectURL(response.content), download: name }, `Download ${name}`);
+  const rest = good < rows ? "; the column “error” says why the others did not" : "";
+  status.append(`${good.toLocaleString()} of ${rows.toLocaleString()} rows got predictions${rest}. `, link);
+  link.click();
+}
+
+for (const kind of ["dragover", "dragleave", "drop"]) {
+  byId("drop").addEventListener(kind, (event) => {
+    event.preventDefault();
+    byId("drop").classList.toggle("over", kind === "dragover");
+    if (kind !== "drop") return;
+    byId("file").files = event.dataTransfer.files;
+    upload();
+  });
+}
+byId("file").addEventListener("change", upload);
+onSubmit("table-form", upload);

@@ -1,0 +1,86 @@
+"""Predicting for an uploaded table in another process, so that the server goes on answering."""
+
+import asyncio
+import logging
+import os
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+from starlette.exceptions import HTTPException
+
+from polyloop.errors import PolyloopError, TableError
+from polyloop.jobs.predict import predicting
+from polyloop.models.model import Model
+from polyloop.parallel import ONE_THREAD, leave_with
+from polyloop.tables.annotated import Annotated
+from polyloop.tables.table import Table
+from polyloop.tables.write import write_pages
+
+MAX_BYTES = 50 * 10**6
+MAX_ROWS = 200_000
+MAX_WAITING = 4
+_IDLE = 300  # seconds after which the process is let go
+
+
+class Uploads:
+    def __init__(self, models: Sequence[Model]) -> None:
+        self.models, self.waiting = models, 0
+        self.pool: ProcessPoolExecutor | None = None
+
+    async def predict(
+        self, body: AsyncIterator[bytes], output: Path, options: Mapping[str, Any]
+    ) -> tuple[int, int]:
+        """Write `output`, and count the rows and the good ones. The upload is kept beside it."""
+        if self.waiting >= MAX_WAITING:
+            raise HTTPException(429, f"{MAX_WAITING} tables are waiting already; try again soon.")
+        self.waiting += 1
+        try:
+            with open(upload := output.with_name("upload"), "wb") as stream:
+                async for piece in body:
+                    stream.write(piece)
+            self.pool = self.pool or ProcessPoolExecutor(
+                1, timeout=_IDLE, initializer=_begin, initargs=(os.getpid(),), env=ONE_THREAD
+            )
+            work = self.pool.submit(_predict, self.models, upload, output, options)
+            rows, good = await asyncio.wrap_future(work)
+            return rows, good
+        except BrokenProcessPool:
+            self.pool = None
+            raise PolyloopError("The table took more memory than there is.") from None
+        finally:
+            self.waiting -= 1
+
+    def close(self) -> None:
+        if self.pool:
+            self.pool.shutdown(kill_workers=True)
+
+
+def _begin(parent: int) -> None:
+    leave_with(parent)
+    logging.disable(logging.WARNING)  # bad rows are explained in the result
+
+
+def _predict(
+    models: Sequence[Model], upload: Path, output: Path, options: Mapping[str, Any]
+) -> tuple[int, int]:
+    rows = good = 0
+
+    def counted(pages: Iterable[Annotated]) -> Iterator[Table]:
+        nonlocal rows, good
+        for page in pages:
+            rows, good = rows + len(page.source), good + len(page.good())
+            if rows > MAX_ROWS:
+                raise TableError(f"The limit here is {MAX_ROWS:,} rows; use `polyloop predict`.")
+            yield page.table()
+
+    try:
+        with predicting(upload, models, None, {**options, "n_jobs": 1}) as pages:
+            write_pages(counted(pages), output)
+    except PolyloopError as error:
+        message = str(error).replace(str(upload), "the file")
+        for option in ("polymer-column", "sheet", "encoding"):
+            message = message.replace(f"--{option}", f"the option “{option.replace('-', ' ')}”")
+        raise PolyloopError(message[0].upper() + message[1:]) from None
+    return rows, good

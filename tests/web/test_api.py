@@ -1,0 +1,92 @@
+import io
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import openpyxl
+import pandas as pd
+import pytest
+
+import polyloop
+
+
+def test_the_api_gives_what_python_does(client):
+    good, bad = client.post("/api/predict", json={"polymers": ["PDMS", "CCO"]}).json()["results"]
+    expected = polyloop.predict("PDMS", "builtin").iloc[0]
+    assert good["properties"]["tg"]["low"] == pytest.approx(expected.tg_low)
+    assert good["properties"]["density"]["reason"] == "unseen element Si"
+    assert (bad["error"].startswith("no ends"), bad["properties"]) == (True, {})
+    found = client.post("/api/explain", json={"polymer": "PET", "property": "density"}).json()
+    parts = sum(group["contribution"] for group in found["groups"])
+    assert parts == pytest.approx(found["value"] - found["baseline"])
+    mixed = client.post("/api/mix", json={"first": "PDMS", "second": "PS"}).json()
+    assert mixed["results"][0]["properties"]["tg"]["value"] == pytest.approx(
+        expected.tg_pred, abs=0.01
+    )
+
+
+@pytest.mark.parametrize(
+    ("route", "question", "field"),
+    [
+        ("predict", {"polymers": ["PS"], "model": "/etc/hostname"}, "model"),
+        ("predict", {"polymers": ["PS"] * 1_001}, "polymers"),
+        ("predict", {"polymers": ["PS"], "conditions": {"T": 3}}, "conditions"),
+        ("explain", {"polymer": "PS", "property": "colour"}, "property"),
+        ("explain", {"polymer": "CCO"}, "polymer"),
+        ("mix", {"first": "PIM-1", "second": "PS"}, "first"),
+    ],
+)
+def test_a_refusal_names_the_field(route, question, field, client):
+    response = client.post(f"/api/{route}", json=question)
+    assert (response.status_code, response.json()["field"]) == (422, field)
+
+
+def test_a_path_in_a_request_is_only_a_bad_polymer(client, tmp_path):
+    (path := tmp_path / "secret.csv").write_text("smiles\n*CC*\n")
+    results = client.post("/api/predict", json={"polymers": [str(path)]}).json()["results"]
+    assert [bool(each["error"]) for each in results] == [True]
+    assert client.post("/api/explain", json={"polymer": str(path)}).status_code == 422
+    response = client.post("/api/table?format=csv", content=str(path))
+    assert "*CC*" not in response.text
+
+
+def test_large_and_foreign_requests_are_refused(client):
+    assert client.post("/api/predict", content=b" " * 250_001).status_code == 413
+    assert client.post("/api/predict", content=iter([b" " * 200_000] * 2)).status_code == 413
+    assert client.get("/", headers={"Host": "elsewhere.test"}).status_code == 403
+    assert client.post("/api/table", headers={"Origin": "http://elsewhere.test"}).status_code == 403
+
+
+def test_an_upload_comes_back_with_its_text_as_text(client):
+    response = client.post("/api/table", content="smiles;note\n*CC*;=1+1\nCCO;é\n".encode("cp1252"))
+    assert (response.headers["x-rows"], response.headers["x-good-rows"]) == ("2", "1")
+    sheet = openpyxl.load_workbook(io.BytesIO(response.content)).active
+    assert (sheet["B2"].data_type, sheet["B3"].value, sheet["C1"].value) == ("s", "é", "tg_pred")
+    detail = client.post("/api/table", content="a,b\n1,2\n").json()["detail"]
+    assert detail.startswith("No column of the file holds polymers; name one with the option")
+
+
+def test_many_clients_are_answered_during_an_upload(client, family):
+    table = "\n".join(a[:-1] + b[1:] for a in family.smiles for b in family.smiles[:60])
+
+    def ask(text):
+        found = client.post("/api/predict", json={"polymers": [text]}).json()
+        return found["results"][0]["properties"]["tg"]["value"]
+
+    with ThreadPoolExecutor(17) as pool:
+        upload = pool.submit(client.post, "/api/table?format=csv", content=table)
+        values = list(pool.map(ask, family.smiles[:32]))
+        assert not upload.done()
+    assert values == pytest.approx(polyloop.predict(family[:32], "builtin").tg_pred, abs=0.01)
+    assert len(pd.read_csv(io.BytesIO(upload.result().content))) == len(family) * 60
+
+
+def test_the_api_keeps_to_its_schema(address, tmp_path):
+    # A text may fit the schema and still be no polymer.
+    statuses = '[checks.positive_data_acceptance]\nexpected-statuses = ["2xx", "422"]\n'
+    (tmp_path / "schemathesis.toml").write_text(statuses)
+    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{address}/openapi.json"]
+    command += ["--checks", "all", "--max-examples", "25", "--seed", "0"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "Tested: 5" in done.stdout

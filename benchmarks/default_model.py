@@ -36,22 +36,15 @@ def one_table(name: str, split: str) -> dict:
 
 
 def band_gaps() -> dict:
-    return scores("bandgap-chain", train_size=0.8, repeats=5)
+    return scores("bandgap-chain", train_size=0.8, repeats=4)
 
 
-def small_tables() -> pd.DataFrame:
-    """A row for each polymer, with gaps."""
+def together() -> dict:
+    """The small tables in one model. All targets of a held-out polymer are held out."""
     tables = [pd.read_csv(DATA / "folds" / f"{name}.csv") for name in SMALL]
     rows = pd.concat(tables).drop(columns="fold")
     rows["smiles"] = [polyloop.Polymer(text).canonical for text in rows.smiles]
-    return rows.groupby("smiles", as_index=False).mean()
-
-
-def together(*names: str) -> dict:
-    """Some of the small tables in one model. All targets of a held-out polymer are held out."""
-    rows = small_tables()
-    rows["fold"] = np.random.default_rng(0).permutation(len(rows)) % 5
-    return scores(rows.dropna(subset=names, how="all"), names, fold_column="fold")
+    return scores(rows.groupby("smiles", as_index=False).mean(), SMALL)
 
 
 def copolymer_errors(monomer: str | None) -> list[float]:
@@ -69,23 +62,12 @@ def copolymer_errors(monomer: str | None) -> list[float]:
     return (found["Tg(K)_pred"] - found["Tg(K)_actual"])[found.comp_0 * found.comp_1 > 0].tolist()
 
 
-def transfer(name: str) -> list[float]:
-    """The RMSE after training on few rows: alone, and from other properties of other polymers."""
-    rows = small_tables()
-    lent = rows.sample(frac=0.5, random_state=0)
-    others = [each for each in SMALL if each != name]
-    source = polyloop.train(lent, others, n_jobs=1)
-    rest = rows.drop(lent.index).dropna(subset=name)
-    starts = ({}, {"from_model": source})
-    return [scores(rest, name, train_size=0.2, **start)[name]["rmse"] for start in starts]
-
-
 def with_error(each: dict, score: str = "r2") -> str:
     return f"{each[score]:.3f} ± {each[f'{score}_std'] / each['splits'] ** 0.5:.3f}"
 
 
 def call(function: str, *arguments) -> object:
-    trials = one_table, band_gaps, together, copolymer_errors, transfer
+    trials = one_table, band_gaps, together, copolymer_errors
     return {each.__name__: each for each in trials}[function](*arguments)
 
 
@@ -95,8 +77,7 @@ def main() -> None:
     pairs = pd.read_csv(DATA / polyloop.dataset("copolymer-tg").file).dropna(subset="Poly2")
     monomers = sorted({*pairs.Poly1, *pairs.Poly2})
     tasks = [("one_table", name, split) for name in names for split in ("random", "cluster")]
-    tasks += [("band_gaps",), ("copolymer_errors", None), ("together", *SMALL)]
-    tasks += [("together", name) for name in SMALL] + [("transfer", n) for n in ("Eea", "EPS")]
+    tasks += [("band_gaps",), ("together",), ("copolymer_errors", None)]
     tasks += [("copolymer_errors", monomer) for monomer in monomers]
     found = dict(zip(tasks, store.run_all(folder, call, tasks), strict=True))
 
@@ -105,8 +86,8 @@ def main() -> None:
         for n, p in PUBLISHED.items()
     ]
     store.print_table("R² ± standard error", ["", "best published", "auto"], rows)
-    rows = [[n, *(with_error(found["together", *each][n]) for each in ([n], SMALL))] for n in SMALL]
-    store.print_table("R² with whole polymers held out", ["", "alone", "six together"], rows)
+    rows = [[name, with_error(found["together",][name])] for name in SMALL]
+    store.print_table("R² with whole polymers held out", ["", "six together"], rows)
     rows = []
     for name in names:
         random, cluster = (found["one_table", name, split] for split in ("random", "cluster"))
@@ -121,8 +102,6 @@ def main() -> None:
             )
     header = ["", "coverage", "by cluster", "score ÷ constant", "in domain", "RMSE out ÷ in"]
     store.print_table("90% intervals and the domain", header, rows)
-    rows = [[name, *found["transfer", name]] for name in ("Eea", "EPS")]
-    store.print_table("RMSE from about 40 rows", ["", "alone", "with --from"], rows)
     print(
         "\nbandgap-chain at 80/20, RMSE:", with_error(found["band_gaps",]["bandgap_chain"], "rmse")
     )

@@ -25,7 +25,7 @@ HOMES = {
     "builtin": HERE.parent / "src/polyloop/models/builtin.polyloop",
     "polyverse": HERE / "polyverse/polyloop_polyverse/polyverse.polyloop",
 }
-EXAMPLES = {"builtin": 30_000, "polyverse": 50_000}
+EXAMPLES = 50_000
 LEAST_R2 = 0.5
 SEED = 0
 STAGES = ("random", "cluster", "final")
@@ -76,9 +76,7 @@ def run_stage(task: tuple[str, pd.DataFrame, Path, str]) -> None:
     card = Card.read(HERE / "building" / f"{name}.toml")
     card = replace(card, properties={each: card.properties[each] for each in targets})
     library = tables.unlabelled(name == "polyverse", SEED)
-    student = polyloop.distill(
-        teacher, library, examples=EXAMPLES[name], card=card, seed=SEED, n_jobs=1
-    )
+    student = polyloop.distill(teacher, library, examples=EXAMPLES, card=card, seed=SEED, n_jobs=1)
     student.save(folder / f"{stage}-student")
     models = {"teacher": teacher, "student": student} if test.any() else {}
     with write_atomically(folder / f"{stage}.json") as stream:

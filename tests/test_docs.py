@@ -1,6 +1,9 @@
 import re
+import shlex
+import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from polyloop import Polymer
@@ -17,6 +20,20 @@ def test_the_python_page_runs(tmp_path, monkeypatch):
     ):
         exec(block, names)
     assert len(names["scores"]) == 2
+
+
+def test_the_tutorial_runs(run, tmp_path):
+    shutil.copytree(ROOT / "docs/tutorial", tmp_path, dirs_exist_ok=True)
+    page = (ROOT / "docs/tutorial.md").read_text("utf-8")
+    results = [run(*shlex.split(line)) for line in re.findall(r"^polyloop (.*)", page, re.M)]
+    assert [status for status, _, _ in results] == [0] * 7
+    assert "Left out 2 of" in results[0][2]
+    assert "kelvin among °C" in results[0][2]
+    assert "unseen element Si" in results[3][1]
+    shortlist = pd.read_excel("shortlist.xlsx")
+    assert shortlist["Tg (°C)_pred"].min() > 100
+    assert shortlist.density_pred.is_monotonic_increasing
+    assert len(shortlist) == 5
 
 
 def test_the_copolymers_and_the_count_of_names_on_the_polymer_page():

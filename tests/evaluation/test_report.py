@@ -19,7 +19,7 @@ def test_a_report_shows_the_rows_and_keeps_their_text_as_text(command, run, fami
     assert page.locator("svg").first.locator("circle").count() == 60
     assert page.locator(".worst figcaption").first.inner_text().startswith("Row 7: ")
     assert page.get_by_text("predicting the training mean").is_visible()
-    assert TRAP in page.get_by_role("row", name="row 62").inner_text()
+    assert TRAP in page.locator("tr").last.inner_text()
     page.locator('circle[data-polymer="5"]').first.hover()
     assert family.smiles[5] in page.locator("#tip").inner_text()
     assert page.locator("#tip img").evaluate("async i => (await i.decode(), i.naturalWidth)") > 50

@@ -35,7 +35,11 @@ def test_true_group_contributions_are_recovered(text, exact):
 
 
 def test_a_model_as_a_whole_gives_each_groups_own_value(exact, family):
-    effects = polyloop.explain_model(exact, over=family[:70], n_jobs=1).set_index(["group", "place"]).effect
+    effects = (
+        polyloop.explain_model(exact, over=family[:70], n_jobs=1)
+        .set_index(["group", "place"])
+        .effect
+    )
     true = {
         ("chlorine", "side"): 50,
         ("sulfide", "backbone"): -40,

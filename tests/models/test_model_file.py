@@ -87,3 +87,7 @@ def test_a_model_of_a_released_format_predicts_as_it_did(path):
     expected = json.loads(path.with_suffix(".json").read_text())
     predicted = polyloop.load(path).predict(expected["input"])
     assert np.allclose(predicted, expected["predicted"], rtol=1e-5)
+    found = polyloop.predict(expected["input"], path)
+    for title, column in expected.get("columns", {}).items():
+        assert found[title].tolist() == pytest.approx(column, rel=1e-4)
+    assert found.filter(like="_low").isna().all(axis=None) == path.name.startswith("1-")

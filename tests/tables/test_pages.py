@@ -63,6 +63,17 @@ def test_the_parts_of_a_table_are_read_in_order_with_their_keys(run, model_path)
     assert "other columns" in run("predict", first, "other.csv", "-m", model_path)[2]
 
 
+def test_a_bad_row_of_one_part_spoils_no_row_of_another(tmp_path):
+    (tmp_path / "1.csv").write_text("smiles,y\n*CC*,1\n*CCO*,2\n")
+    (tmp_path / "2.csv").write_text("smiles,y\n*CC*,1,5\n*CCO*,2\n")
+    assert polyloop.canonicalize(tmp_path).error.astype(bool).tolist() == [
+        False,
+        False,
+        True,
+        False,
+    ]
+
+
 def test_an_encoding_that_changes_late_and_an_endless_line_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(formats, "HEAD", 1_000)
     (tmp_path / "late").write_bytes(b"*CC*\n" * 5_000 + b"caf\xe9\n")

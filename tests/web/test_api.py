@@ -53,6 +53,7 @@ def test_a_path_in_a_request_is_only_a_bad_polymer(client, tmp_path):
 def test_large_and_foreign_requests_are_refused(client):
     assert client.post("/api/predict", content=b" " * 250_001).status_code == 413
     assert client.post("/api/predict", content=iter([b" " * 200_000] * 2)).status_code == 413
+    assert "200,000 rows" in client.post("/api/table", content=b"*CC*\n" * 200_001).text
     assert client.get("/", headers={"Host": "elsewhere.test"}).status_code == 403
     assert client.post("/api/table", headers={"Origin": "http://elsewhere.test"}).status_code == 403
 
@@ -82,8 +83,9 @@ def test_many_clients_are_answered_during_an_upload(client, family):
 
 
 def test_the_api_keeps_to_its_schema(address, tmp_path):
-    # A text may fit the schema and still be no polymer.
-    statuses = '[checks.positive_data_acceptance]\nexpected-statuses = ["2xx", "422"]\n'
+    # A text may fit the schema and still be no polymer, and a large body is refused unread.
+    statuses = '[checks.positive_data_acceptance]\nexpected-statuses = ["2xx", "413", "422"]\n'
+    statuses += "[checks.negative_data_rejection]\nexpected-statuses = [400, 405, 413, 422]\n"
     (tmp_path / "schemathesis.toml").write_text(statuses)
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{address}/openapi.json"]
     command += ["--checks", "all", "--max-examples", "25", "--seed", "0"]

@@ -57,7 +57,8 @@ def show_shortlist(targets: Mapping[str, Property], named: Sequence[str], page: 
     ranks = [title for title in found if title == "beaten_by"]
     header = [*page.source.header, *ranks]
     for name in named:
-        header.append(", ".join(filter(None, (name, targets[name].unit, targets[name].basis))))
+        unit = "" if name.endswith((")", "]")) else targets[name].unit
+        header.append(", ".join(filter(None, (name, unit, targets[name].basis))))
     rows = []
     for row in range(len(page.source)):
         cells = [column[row] for column in [*page.source.columns, *map(found.__getitem__, ranks)]]

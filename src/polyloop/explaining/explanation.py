@@ -72,7 +72,7 @@ class Explanation:
 
     def amount(self, value: float, sign: str = "") -> str:
         """A number in the property's unit, to the digits that the interval leaves worth reading."""
-        width = float(self.parts.prediction.half_widths[self.place]) / 2
+        width = 2 * float(self.parts.prediction.half_widths[self.place])
         return f"{rounded(value, width, sign)} {self.stated.unit}".strip()
 
     def summary(self) -> str:

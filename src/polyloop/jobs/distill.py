@@ -22,6 +22,7 @@ from polyloop.models.training_set import TrainingSet
 from polyloop.options import check_known, pick
 from polyloop.parallel import in_stream
 from polyloop.polymer.lot import Lot
+from polyloop.polymer.open_units import unit_texts
 from polyloop.polymer.polymer import Polymer
 from polyloop.polymer.recombine import recombine
 from polyloop.progress import log, track
@@ -124,7 +125,12 @@ def _sample(library: Any, count: int, teacher: Model, random: np.random.Generato
 def _recombined(known: TrainingSet, count: int, teacher: Model, run: Run) -> list[Polymer]:
     """Both parents have values of one target. A small table gets more than its share."""
     has_value = ~np.isnan(known.values)
-    tables = [[known.polymers[n] for n in np.flatnonzero(rows)] for rows in has_value.T]
+    # A series of compositions is one parent, or it would crowd out the other chemistry.
+    families = [frozenset(unit_texts(polymer.structure)) for polymer in known.polymers]
+    tables = [
+        [*{families[n]: known.polymers[n] for n in np.flatnonzero(rows)}.values()]
+        for rows in has_value.T
+    ]
     kin = has_value.T.astype(float) @ has_value / has_value.sum(axis=0)[:, None]
     weights = (has_value.sum(axis=0) ** 0.5 / kin.sum(axis=1)).tolist()
     random, found = Random(run.seed), dict[str, Polymer]()

@@ -7,7 +7,7 @@ from polyloop.models.samples import Samples
 from polyloop.tables.faults import Fault
 from polyloop.tables.measurements import Measurements
 
-_GROSS = 8  # times the median error
+_GROSS, _TELLING = 8, 5  # times the median error; the second where it looks like a wrong unit
 _KELVIN = 273.15
 
 
@@ -32,11 +32,12 @@ def find_suspects(data: Measurements, samples: Samples, predicted: Array) -> lis
                 odd = max(places, key=errors.__getitem__)
                 others = [f"{given[n]:.4g} in row {data.table.rows[n]}" for n in places if n != odd]
                 causes[odd] = f"but the same polymer has {', '.join(others[:3])}"
-        for place in np.argsort(-errors, kind="stable")[
-            : np.sum(errors > max(_GROSS * usual, spread))
-        ].tolist():
+        for place in np.argsort(-errors, kind="stable").tolist():
+            if not errors[place] > max(_TELLING * usual, spread):
+                break
             hint = _mix_up(given[place], expected[place])
-            causes.setdefault(place, f"but the other rows suggest {expected[place]:.3g}{hint}")
+            if hint or errors[place] > _GROSS * usual:
+                causes.setdefault(place, f"but the other rows suggest {expected[place]:.3g}{hint}")
         found += [
             Fault(
                 data.table.rows[n], data.polymers[n].written, f"{name} is {given[n]:.4g}, {cause}"

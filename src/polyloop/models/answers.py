@@ -96,10 +96,7 @@ def _answer(model: Model, asking: Asking, polymers: Sequence[Polymer], levels: A
     values, widths, inside = model.assess(samples, asking.confidence)
     columns = [*map(model.rounded, (values, values - widths, values + widths)), inside]
     if asking.reasons:
-        columns.append(np.full(values.shape, "", object))
-        if len(rows := np.flatnonzero((inside == 0).any(axis=1))):
-            some = [polymers[n] for n in rows.tolist()]
-            columns[-1][rows] = reasons(model, some, samples[rows], inside[rows])
+        columns.append(reasons(model, polymers, samples, inside))
     if asking.nearest and model.training_set:
         near = model.training_set.nearest(samples.surroundings, asking.nearest)
         columns.append(near.reshape(*values.shape, -1))

@@ -8,17 +8,19 @@ from polyloop.arrays import Array
 from polyloop.features.periodic.surroundings import ELEMENT, GROUP, name_atoms
 from polyloop.models.model import Model
 from polyloop.models.samples import Samples
+from polyloop.polymer.lot import once
 from polyloop.polymer.polymer import Polymer
 
 
 def reasons(model: Model, polymers: Sequence[Polymer], samples: Samples, inside: Array) -> Array:
     """(polymers, targets): the first cause that applies, or "" for a polymer that is `inside`."""
-    assert model.domain
-    domain, seen, names = model.domain, samples.surroundings, name_atoms(polymers)
+    found = np.full(inside.shape, "", object)
+    if model.domain is None or inside.all():
+        return found
+    domain, seen, names = model.domain, samples.surroundings, once(name_atoms, polymers)
     novelty = domain.strangeness(seen).novelty
     unseen = [domain.count(seen.colours[level]) == 0 for level in (ELEMENT, GROUP)]
     atoms_of = np.split(seen.shares.indices, seen.shares.indptr[1:-1])
-    found = np.full(inside.shape, "", object)
     for row, target in np.argwhere(inside == 0).tolist():
         atoms, distance, limit = atoms_of[row], novelty[row, target], domain.limits[1, target]
         elements, groups = (

@@ -22,8 +22,13 @@ def read_table(data: Any, how: Opening = _AS_FOUND) -> Table:
     if isinstance(data, Table):
         return data
     if _is_stored(data):
-        pages, size = [], 0
+        pages, size, last = list[Table](), 0, 0
         for page in _read_parts(data, how):
+            if len(page) and page.rows[0] <= last:  # another part: its rows are numbered onward
+                number = {row: n for n, row in enumerate(page.rows, last + 1)}
+                faults = {number[row]: cause for row, cause in page.faults.items()}
+                page = replace(page, rows=list(number.values()), faults=faults)
+            last = page.rows[-1] if len(page) else last
             pages.append(page)
             size += sum(len(str(cell)) + 1 for column in page.columns for cell in column)
             check_size(size, page.name)

@@ -4,12 +4,14 @@ import asyncio
 import logging
 import os
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 from starlette.exceptions import HTTPException
 
+from polyloop.datasets.resolve import open_pages
 from polyloop.errors import PolyloopError, TableError
 from polyloop.jobs.predict import predicting
 from polyloop.models.model import Model
@@ -71,11 +73,11 @@ def _predict(
         nonlocal rows, good
         for page in pages:
             rows, good = rows + len(page.source), good + len(page.good())
-            if rows > MAX_ROWS:
-                raise TableError(f"The limit here is {MAX_ROWS:,} rows; use `polyloop predict`.")
             yield page.table()
 
     try:
+        if any(n > MAX_ROWS for n in accumulate(map(len, open_pages(upload, options)[0]))):
+            raise TableError(f"The limit here is {MAX_ROWS:,} rows; use `polyloop predict`.")
         with predicting(upload, models, None, {**options, "n_jobs": 1}) as pages:
             write_pages(counted(pages), output)
     except PolyloopError as error:

@@ -71,7 +71,7 @@ class Surroundings:
 
 def name_atoms(polymers: Sequence[Polymer]) -> dict[int, str]:
     """The colours of the polymers' elements and groups as text, such as Si and C(=O)(N)c."""
-    cell = mixed_cell(polymers)[2]
+    cell = once(mixed_cell, polymers)[2]
     colours, symbols = levels(cell), SYMBOLS[cell.element]
     atoms = np.where(cell.aromatic, np.strings.lower(symbols), symbols)
     bonded = np.strings.add(

@@ -38,7 +38,7 @@ async function explain(result, name) {
   const rows = found.groups.map(({ group, place, contribution }) => {
     const bar = make("span", { class: contribution > 0 ? "raises" : "lowers" });
     bar.style.width = `${(48 * Math.abs(contribution)) / largest}%`;
-    const text = `${contribution > 0 ? "+" : ""}${rounded(contribution, (high - low) / 4)} ${served.properties[name].unit}`;
+    const text = `${contribution > 0 ? "+" : ""}${rounded(contribution, high - low)} ${served.properties[name].unit}`;
     return make("tr", {}, make("th", { scope: "row" }, group, soft(place)), make("td", { class: "bar" }, bar), make("td", { class: "right" }, text));
   });
   byId("why").replaceChildren(

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -69,16 +70,21 @@ def read_pages(data: Any, how: Opening = _AS_FOUND) -> Iterator[Table]:
 
 
 def _read_parts(data: Any, how: Opening) -> Iterator[Table]:
-    header = None
+    first: tuple[list[str], list[str]] | None = None
     for path, keys in parts_of(data).items():
         for page in _read_file(path, how):
-            if keys:
-                columns = page.columns + [[value] * len(page) for value in keys.values()]
-                kinds = [*page.column_kinds, *[str] * len(keys)]
-                page = replace(page, header=[*page.header, *keys], columns=columns, kinds=kinds)
-            if page.header != (header := header or page.header):
+            header, names = first = first or (page.header, list(keys))
+            # A row with too many cells, which is a bad row, adds columns that have no title.
+            titles = zip_longest(header, page.header, fillvalue="")
+            if any(ours != theirs for ours, theirs in titles) or list(keys) != names:
                 raise TableError(f"{path} has other columns than the part before it.")
-            yield page
+            own = min(len(header), len(page.header))
+            added = [[cell] * len(page) for cell in [""] * (len(header) - own) + [*keys.values()]]
+            columns, kinds = (
+                page.columns[:own] + added,
+                [*page.column_kinds[:own], *[str] * len(added)],
+            )
+            yield replace(page, header=header + names, columns=columns, kinds=kinds)
 
 
 def parts_of(data: Any) -> dict[str, dict[str, str]]:

@@ -76,7 +76,7 @@ def main() -> None:
     names = [*SMALL[:2], *OTHERS, "Egc", *SMALL[2:]]
     pairs = pd.read_csv(DATA / polyloop.dataset("copolymer-tg").file).dropna(subset="Poly2")
     monomers = sorted({*pairs.Poly1, *pairs.Poly2})
-    tasks = [("one_table", name, split) for name in names for split in ("random", "cluster")]
+    tasks = [("one_table", name, split) for split in ("random", "cluster") for name in names]
     tasks += [("band_gaps",), ("together",), ("copolymer_errors", None)]
     tasks += [("copolymer_errors", monomer) for monomer in monomers]
     found = dict(zip(tasks, store.run_all(folder, call, tasks), strict=True))

@@ -15,6 +15,7 @@ from polyloop.models.learner import Estimate
 CONFIDENCE = 0.9
 _LEVELS = np.r_[np.arange(1, 100) / 100, 0.995, 0.999]
 _OWN_TERMS = 4
+_STUDENT_MARGIN = 1.15  # a student smooths over the doubts that flag its teacher's worst errors
 _USUAL_SCALES = 0.95  # of the held-out rows
 
 
@@ -68,7 +69,8 @@ class Intervals:
         for target, slip in enumerate(slips.T):
             weights[target] += _weigh(terms[:, target], 0 * slip, slip)
         ours, theirs = (replace(self, weights=w).scales(found, novelty) for w in (weights, taught))
-        return replace(self, weights=weights, widest=self.widest * np.median(ours / theirs, axis=0))
+        widest = self.widest * np.median(ours / theirs, axis=0)
+        return Intervals(weights, _STUDENT_MARGIN * self.quantiles, self.constant, widest)
 
     def constant_half_widths(self, confidence: float) -> Array:
         return _at(self.constant, confidence)

@@ -6,7 +6,7 @@ parts add up to the whole; whatever is left over is shared out by atoms. Only pr
 needed, so it works for every method.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from math import ceil
@@ -53,7 +53,7 @@ def split_up(model: Model, polymer: Polymer, conditions: Mapping[str, Any] | Non
     mean, scale = np.array([(target.mean, target.scale) for target in model.targets]).T
 
     weighted = list(zip(units, canonical.chain.fractions, strict=True))
-    atoms = np.array([part * _heavy(u, g.atoms) for u, part in weighted for g in u.groups])
+    atoms = np.array([part * u.heavy_atoms(g.atoms) for u, part in weighted for g in u.groups])
     own = np.vstack([part * _own_parts(model, unit, levels) for unit, part in weighted])
     found, baseline = own / atoms.sum() * scale * samples.sizes, mean * samples.sizes[0]
     shares = atoms / atoms.sum()
@@ -68,10 +68,6 @@ def _levels(model: Model, polymer: Polymer, conditions: Mapping[str, Any] | None
     if faults:
         raise PolyloopError(f"The conditions cannot be used: {faults[0]}.")
     return levels
-
-
-def _heavy(unit: DividedUnit, atoms: Sequence[int] | set[int]) -> int:
-    return sum(unit.mol.GetAtomWithIdx(atom).GetAtomicNum() > 1 for atom in atoms)
 
 
 def _own_parts(model: Model, unit: DividedUnit, levels: Array) -> Array:
@@ -105,5 +101,6 @@ def _totals(model: Model, unit: DividedUnit, needed: list[frozenset[int]], level
             with suppress(PolymerError):
                 polymers[place] = Polymer(join([*[whole] * copies, text]) if copies else text)
     values = model.estimate(model.samples(Lot(polymers), levels.repeat(len(needed), 0))).values
-    lost = [sum(_heavy(unit, unit.branch(number)) for number in gone) for gone in needed]
-    return np.asarray(values * ((copies + 1) * unit.mol.GetNumHeavyAtoms() - np.c_[lost]))
+    size = sum(unit.heavy_atoms(group.atoms) for group in unit.groups)
+    lost = [sum(unit.heavy_atoms(unit.branch(number)) for number in gone) for gone in needed]
+    return np.asarray(values * ((copies + 1) * size - np.c_[lost]))

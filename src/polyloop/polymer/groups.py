@@ -38,6 +38,9 @@ class DividedUnit:
             mol = to_molecule(_cut_between_groups(canonical) if "*" in canonical else canonical)
             return cls(mol, _divide(mol))
 
+    def heavy_atoms(self, atoms: Collection[int]) -> int:
+        return sum(self.mol.GetAtomWithIdx(atom).GetAtomicNum() > 1 for atom in atoms)
+
     def borne(self, number: int | None) -> frozenset[int]:
         """The side groups that hang from a group."""
         return frozenset(n for n, g in enumerate(self.groups) if g.bearer == number is not None)

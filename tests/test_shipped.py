@@ -112,7 +112,7 @@ def test_the_wheels_answer_alone_without_pytorch(tmp_path):
     for wheel in tmp_path.glob("*.whl"):
         zipfile.ZipFile(wheel).extractall(tmp_path / "site")
     program = (
-        "import sys, polyloop.cli.main as cli; cli.main(['predict', 'polystyrene', '*CC(*)Cl']);"
+        "import sys, polyloop.cli.main as cli; assert not cli.main(['predict', 'PS', '*CC(*)Cl']);"
         "assert 'site/polyloop' in cli.__file__.replace(chr(92), '/');"
         "assert not {'torch', 'sklearn', 'pandas', 'lightgbm'} & set(sys.modules)"
     )

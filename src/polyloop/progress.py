@@ -5,6 +5,7 @@ import multiprocessing
 import sys
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
+from itertools import chain, islice
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -20,6 +21,12 @@ def track(steps: Iterable[T], description: str, total: int | None) -> Iterator[T
     if total in (0, 1) or not watched or _bar_is_shown.get() or multiprocessing.parent_process():
         yield from steps
         return
+    if total is None:  # a stream may be too short to need one
+        steps = iter(steps)
+        yield from islice(steps, 2)
+        if not (third := list(islice(steps, 1))):
+            return
+        steps = chain(third, steps)
     from rich import progress
     from rich.console import Console
 

@@ -30,7 +30,7 @@ def test_the_tutorial_runs(run, tmp_path):
     assert "Left out 2 of" in results[0][2]
     assert "kelvin among °C" in results[0][2]
     assert "unseen element Si" in results[3][1]
-    shortlist = pd.read_excel("shortlist.xlsx")
+    shortlist = pd.read_excel("shortlist.xlsx", engine="openpyxl")
     assert shortlist["Tg (°C)_pred"].min() > 100
     assert shortlist.density_pred.is_monotonic_increasing
     assert len(shortlist) == 5

@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from polyloop import __version__
 from polyloop.errors import PolyloopError, shorten
 from polyloop.progress import log
@@ -56,4 +58,5 @@ def _unpacked(version: str, packed: bytes) -> object:
 
 def _carry_out(function: Callable[[T], R], task: bytes) -> R:
     """A task travels as bytes, or Dask would search each of its strings for the name of another."""
+    threadpool_limits(1)  # as in a local run; never put back, since other tasks may be running
     return function(pickle.loads(task))

@@ -7,8 +7,11 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
+from functools import cache, partial
 from itertools import chain, islice
 from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 from polyloop.errors import PolyloopError
 from polyloop.progress import track
@@ -69,7 +72,7 @@ def in_stream(function: Callable[[T], R], tasks: Iterable[T], n_jobs: int | None
 
     Starting a process costs as much as three tasks, so that many are simply run here.
     """
-    tasks = iter(tasks)
+    function, tasks = partial(_on_one_thread, function), iter(tasks)
     first = list(islice(tasks, 4))
     workers = count_workers(n_jobs) if len(first) > 3 or n_jobs == 0 else 1
     first += islice(tasks, 2 * workers)
@@ -77,10 +80,20 @@ def in_stream(function: Callable[[T], R], tasks: Iterable[T], n_jobs: int | None
     yield from _with_helpers(function, tasks, workers - 1) if workers > 1 else map(function, tasks)
 
 
+def _on_one_thread(function: Callable[[T], R], task: T) -> R:
+    """A matrix product's last digits depend on its threads, and a result must not."""
+    with _thread_pools().limit(limits=1):
+        return function(task)
+
+
+@cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()
+
+
 def _with_helpers(function: Callable[[T], R], tasks: Iterator[T], helpers: int) -> Iterator[R]:
     """This process works too, which saves the memory and the start of one more."""
     from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
-    from threadpoolctl import threadpool_limits
 
     pool = ProcessPoolExecutor(
         helpers,
@@ -90,16 +103,15 @@ def _with_helpers(function: Callable[[T], R], tasks: Iterator[T], helpers: int) 
     )
     pending: deque[Future[R]] = deque()
     try:
-        with threadpool_limits(1):
-            for task in tasks:
-                # Each helper has two more waiting, for while this process reads and writes.
-                if sum(not future.done() for future in pending) < 3 * helpers:
-                    pending.append(pool.submit(_carry_out, task))
-                else:
-                    pending.append(Future())
-                    pending[-1].set_result(function(task))
-                while pending and (pending[0].done() or len(pending) > 16 * helpers):
-                    yield pending.popleft().result()
+        for task in tasks:
+            # Each helper has two more waiting, for while this process reads and writes.
+            if sum(not future.done() for future in pending) < 3 * helpers:
+                pending.append(pool.submit(_carry_out, task))
+            else:
+                pending.append(Future())
+                pending[-1].set_result(function(task))
+            while pending and (pending[0].done() or len(pending) > 16 * helpers):
+                yield pending.popleft().result()
         yield from (future.result() for future in pending)
     except BrokenProcessPool:
         raise PolyloopError("A worker process was killed, perhaps for want of memory.") from None

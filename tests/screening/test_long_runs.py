@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import ExitStack
 from pathlib import Path
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
@@ -43,7 +44,7 @@ def has_begun():
     return JOURNAL.exists() and JOURNAL.stat().st_size > 100_000
 
 
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
 def test_a_stopped_run_leaves_no_result_and_resumes_to_the_same(stop, run, library, model_path):
     command = ["predict", str(library[0]), "-m", str(model_path), "-o", "out.csv"]
     with subprocess.Popen([*POLYLOOP, *command], stderr=subprocess.PIPE) as process:
@@ -58,10 +59,14 @@ def test_a_stopped_run_leaves_no_result_and_resumes_to_the_same(stop, run, libra
     assert [path.name for path in Path().iterdir()] == ["out.csv"]
 
 
+def test_the_number_of_processes_changes_no_digit(run, library, model_path):
+    assert run("predict", library[0], "-m", model_path, "-j", 1)[1].encode() == library[1]
+
+
 def test_a_journal_of_other_options_is_not_used(run, library, model_path, monkeypatch):
     command = "screen", library[0] / "0.parquet", "-m", model_path, "-j", 1, "--maximize", "tg"
     with monkeypatch.context() as patch:
-        patch.setattr(annotate, "report", lambda *_: signal.raise_signal(signal.SIGINT))
+        patch.setattr(annotate, "report", Mock(side_effect=KeyboardInterrupt))
         assert run(*command, "-o", "out.csv")[0] == 130
     assert has_begun()
     assert "interrupted" not in run(*command, "-o", "out.csv", "--resume", "--confidence", 0.5)[2]

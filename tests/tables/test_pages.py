@@ -1,6 +1,7 @@
 """A table that comes in pages gives what it would give whole."""
 
 import gzip
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -33,7 +34,11 @@ def test_pages_join_up(source, output, run, model, model_path):
     (FRAME.to_parquet if "parquet" in source else FRAME.to_csv)(source, index=False)
     assert len(list(read_pages(source))) == 3
     assert run("predict", source, "-m", model_path, "-o", output)[0] == 0
-    read = {".csv": pd.read_csv, ".parquet": pd.read_parquet, ".xlsx": pd.read_excel}
+    read = {
+        ".csv": pd.read_csv,
+        ".parquet": pd.read_parquet,
+        ".xlsx": partial(pd.read_excel, engine="openpyxl"),
+    }
     found, expected = read[Path(output).suffix](output), polyloop.predict(FRAME, model)
     assert list(found) == list(expected)
     assert found.late.tolist()[100:] == FRAME.late.tolist()[100:]

@@ -66,7 +66,7 @@ def test_a_dropped_spreadsheet_is_downloaded_with_predictions(page, address):
     with page.expect_download() as download:
         page.dispatch_event("#drop", "drop", {"dataTransfer": files})
     assert download.value.suggested_filename == "mine-predictions.xlsx"
-    found = pd.read_excel(download.value.path(), dtype={"id": str})
+    found = pd.read_excel(download.value.path(), dtype={"id": str}, engine="openpyxl")
     assert (found.id[0], found.tg_unit[0]) == ("007", "K")
     expect(page.locator("#table-status")).to_contain_text("1 of 2 rows")
 

@@ -50,10 +50,11 @@ def main() -> None:
     store.print_table("polyloop", ["", "seconds", "memory (MB)"], rows)
 
     texts = found.polym[found.error.isna()].drop_duplicates().tolist()
-    distinct = polyloop.canonicalize(texts).canonical.nunique()
-    rate = distinct / costs["predict"].seconds
-    print(f"\n{distinct:,} distinct polymers at {rate:,.0f} a second; Chemprop has {theirs:,.0f}.")
-    print(f"That is {rate / theirs:.1f} times as fast.")
+    counts = {"texts": len(texts), "chains": polyloop.canonicalize(texts).canonical.nunique()}
+    print(f"\nChemprop predicts {theirs:,.0f} polymers a second.")
+    for kind, count in counts.items():
+        rate = count / costs["predict"].seconds
+        print(f"{count:,} distinct {kind}: {rate:,.0f} a second, {rate / theirs:.1f} times that.")
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ def unpack(stream: Any, name: str, how: Opening, packed: bool = False) -> Iterat
     """The pages of a binary stream. Formats are told by their first bytes, since names lie."""
     buffered = io.BufferedReader(stream, HEAD)
     try:
-        head = buffered.peek()
+        head = buffered.peek()[:4]
         if head.startswith(b"\x1f\x8b") and not packed:
             yield from unpack(gzip.GzipFile(fileobj=buffered), name, how, packed=True)
         elif head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")):
@@ -57,7 +57,7 @@ def unpack(stream: Any, name: str, how: Opening, packed: bool = False) -> Iterat
             whole.seek(0)
             yield from _read_container(whole, head[:2], name, how, packed)
         else:
-            yield from _read_text(buffered, head, name, how.encoding)
+            yield from _read_text(buffered, name, how.encoding)
     except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
         raise TableError(f"{name} is a damaged or locked archive: {error}.") from None
     finally:
@@ -109,27 +109,34 @@ def _only_table(archive: zipfile.ZipFile, name: str) -> str:
     return tables[0]
 
 
-def _read_text(stream: Any, head: bytes, name: str, encoding: str | None) -> Iterator[Table]:
+def _unknown(name: str, encoding: str | None) -> TableError:
+    return TableError(
+        f"{name} is not a table in {encoding or 'a known format or encoding'}; save it as CSV "
+        "in UTF-8, Excel or Parquet, or name its encoding, as in --encoding gbk."
+    )
+
+
+def _dialect(head: bytes, name: str, encoding: str | None) -> tuple[str, str]:
+    """The encoding and the delimiter."""
     from charset_normalizer import from_bytes
 
     # On a table's few words, other code pages cannot be told from Western Europe's. And SMILES
     # looks like noise to the detector, so its test for noise is off. What is valid UTF-8 is UTF-8.
     choices = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    whole_letters = head.rstrip(bytes(range(128, 256))) if len(head) == HEAD else head
-    fits = from_bytes(
-        whole_letters, cp_isolation=choices, threshold=1e9, preemptive_behaviour=False
-    )
+    letters = head.rstrip(bytes(range(128, 256))) if len(head) == HEAD else head  # none cut in two
+    fits = from_bytes(letters, cp_isolation=choices, threshold=1e9, preemptive_behaviour=False)
     found = max(fits, key=lambda fit: "utf_8" in fit.could_be_from_charset, default=None)
-    unknown = TableError(
-        f"{name} is not a table in {encoding or 'a known format or encoding'}; save it as CSV "
-        "in UTF-8, Excel or Parquet, or name its encoding, as in --encoding gbk."
-    )
     if found is None or "\0" in (start := str(found)[:200_000].removeprefix("\ufeff")):
-        raise unknown
+        raise _unknown(name, encoding)
     code = "utf_8" if "utf_8" in found.could_be_from_charset else found.encoding
     if code == "cp1252" and not encoding:
         log.info("Reading %s as Western European text; if it is not, use --encoding.", name)
-    delimiter, text = find_delimiter(start), io.TextIOWrapper(stream, code, newline="")
+    return code, find_delimiter(start)
+
+
+def _read_text(stream: io.BufferedReader, name: str, encoding: str | None) -> Iterator[Table]:
+    code, delimiter = _dialect(stream.peek(), name, encoding)
+    text = io.TextIOWrapper(stream, code, newline="")
     lines = iter(partial(text.readline, HEAD), "")
     try:
         first, comma = next(lines, "").removeprefix("\ufeff"), None
@@ -140,7 +147,7 @@ def _read_text(stream: Any, head: bytes, name: str, encoding: str | None) -> Ite
                 comma = not points and (commas or delimiter == ";")
             yield replace(page, decimal_comma=comma)
     except UnicodeError:
-        raise unknown from None
+        raise _unknown(name, encoding) from None
     finally:
         text.detach()
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from polyloop.cli.output import MAX_ROWS, draw, legible
+from polyloop.cli.output import MAX_COLUMNS, MAX_ROWS, draw, legible
 from polyloop.models.card import Property
 from polyloop.rounding import rounded
 from polyloop.tables.annotated import Annotated
@@ -51,7 +51,7 @@ def _lines(found: Mapping[str, Any], row: int, name: str, stated: Property) -> l
 
 def show_shortlist(targets: Mapping[str, Property], named: Sequence[str], page: Annotated) -> bool:
     """A row for each polymer, with the properties that were asked about."""
-    if len(page.source) > MAX_ROWS or len(named) + len(page.source.header) > 12:
+    if len(page.source) > MAX_ROWS or len(named) + len(page.source.header) > MAX_COLUMNS:
         return False
     found = dict(zip(page.added.header, page.added.columns, strict=True))
     ranks = [title for title in found if title == "beaten_by"]

@@ -9,8 +9,8 @@ import numpy as np
 from polyloop import __version__
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
-from polyloop.features.periodic.surroundings import RADII, Surroundings
-from polyloop.features.periodic.tally import Tally, tanimoto
+from polyloop.features.periodic.surroundings import Surroundings
+from polyloop.features.periodic.tally import tanimoto
 from polyloop.files import PathLike, check_destination, write_atomically
 from polyloop.pages import render
 from polyloop.polymer.picture import as_svg, panels_of
@@ -91,7 +91,7 @@ def report_page(result: "Evaluation", most: int = MAX_POINTS) -> str:
     return render(
         "report.html",
         result=result,
-        table=data.table.path.name if data.table.path else data.table.name,
+        table=data.table.short_name,
         splits=len(trials),
         tested=len(rows),
         sections=sections,
@@ -112,8 +112,7 @@ def _map(polymers: Sequence[Polymer]) -> Array:
     """(polymers, 2): the first two principal components of their similarity, in the frame."""
     if len(polymers) < 3:
         return np.full((len(polymers), 2), 200)
-    found = Surroundings.of(polymers).tally(RADII)
-    roots = Tally(found.colours, found.amounts.sqrt())
+    roots = Surroundings.of(polymers).roots()
     similarity = tanimoto(roots, roots)
     similarity -= similarity.mean(axis=0)
     similarity -= similarity.mean(axis=1, keepdims=True)

@@ -79,7 +79,7 @@ def train(
     facts = {
         "polyloop": __version__,
         "rdkit": rdkit.__version__,
-        "data": table.path.name if table.path else table.name,
+        "data": table.short_name,
         "rows": len(rows),
         "left_out": len(rows.left_out),
     }

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from polyloop.arrays import Array, Parts, shaped
-from polyloop.features.periodic.surroundings import RADII, Surroundings
+from polyloop.features.periodic.surroundings import Surroundings
 from polyloop.features.periodic.tally import Tally, tanimoto
 from polyloop.polymer.polymer import Polymer
 
@@ -26,11 +26,11 @@ class TrainingSet:
 
     @cached_property
     def _tally(self) -> Tally:
-        return _roots(Surroundings.of(self.polymers))
+        return Surroundings.of(self.polymers).roots()
 
     def nearest(self, polymers: Surroundings, count: int) -> Array:
         """(polymers, targets, count, 3): a text, its value and its similarity, or None."""
-        new, texts = _roots(polymers), np.array(self.texts, object)
+        new, texts = polymers.roots(), np.array(self.texts, object)
         size = new.amounts.shape[0]
         found = np.full((size, self.values.shape[1], count, 3), None)
         for rows in np.array_split(
@@ -56,8 +56,3 @@ class TrainingSet:
         texts = str(parts["polymers"]).split("\n")
         values = np.asarray(parts["values"], float).reshape(len(texts), targets)
         return cls(texts, values, shaped(parts, "levels", len(texts), conditions))
-
-
-def _roots(polymers: Surroundings) -> Tally:
-    found = polymers.tally(RADII)
-    return Tally(found.colours, found.amounts.sqrt())

@@ -38,6 +38,11 @@ class Table:
         return self.columns[self.find(name)]
 
     @property
+    def short_name(self) -> str:
+        """Without its folders, for what others may see."""
+        return self.path.name if self.path else self.name
+
+    @property
     def column_kinds(self) -> Sequence[Any]:
         return self.kinds or [None] * len(self.columns)
 

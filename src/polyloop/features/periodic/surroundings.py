@@ -56,6 +56,11 @@ class Surroundings:
         each = Tally.of(atoms, colours.ravel(), np.ones(len(atoms)), colours.shape[1])
         return Tally(each.colours, self.shares @ each.amounts)
 
+    def roots(self) -> Tally:
+        """The roots of the environments' shares, on which similarity is measured."""
+        found = self.tally(RADII)
+        return Tally(found.colours, found.amounts.sqrt())
+
     def groups(self) -> Array:
         """A number for each polymer, the same for all its spellings and its stereoisomers."""
         found = self.tally(slice(-1, None))

@@ -9,6 +9,13 @@ from rdkit import Chem
 
 CASES = Path(__file__).parent / "cases"
 
+SIDE_GROUPS = [
+    *("N=C=O", "N=C=S", "CN=[N+]=[N-]", "N=C=NC", "C=C=C", "C=C=O", "C=[N+]=[N-]"),
+    *("N=S=O", "[N+]#[C-]", "N(=O)=O", "N=O", "C#C", "B(O)O", "S(=O)(=O)F", "OO", "I", "[SeH]"),
+    *("C=P(C)(C)C", "ON1CCCC1", "C1CC(C)(C)N([O])C(C)(C)C1", "[CH2]", "c1cc[c]cc1"),
+    *("n1ccnc1", "[n+]1ccccc1", "n1ccccc1=O", "C1=CC=CC1", "c1cnn[nH]1"),
+]
+
 # Each entry is a stretch of backbone, in pieces between which the chain may be cut.
 STRETCHES = [
     *(["C"], ["O"], ["N"], ["S"], ["C(C)"], ["C(=O)"], ["C(F)(F)"], ["N(C)"], ["S(=O)(=O)"]),
@@ -18,6 +25,9 @@ STRETCHES = [
     *(["[C@H]1CC[C@@H](CC1)"], ["[C@H]1CC[C@H](CC1)"], ["[C@@H]1CC[C@H](C1)"], ["C1(CCCC1)"]),
     *(["C1(c2ccccc2-c2ccccc12)"], ["N1C(=O)c2ccc(cc2C1=O)"], ["C(C(=O)[O-])"], ["[N+](C)(C)"]),
     *(["C", "=C"], ["C", "=N"], ["C", "#C"], ["N", "=P(Cl)(Cl)"], ["C", "=C1C=CC(S1)", "=C"]),
+    *([f"C({group})"] for group in SIDE_GROUPS),
+    *(["N", "=C", "=N"], ["C", "=C", "=C"], ["C", "=C", "=C", "=C"], ["N", "=S", "=N"], ["[Se]"]),
+    *(["B(C)"], ["P(=O)(OC)"], ["[Ge](C)(C)"], ["C(=S)"], ["S(=O)"], ["N", "=N"], ["c1nnc(o1)"]),
     ["N", "=C1C=CC(C=C1)", "=N"],
     ["C", "/C=C/", "C"],
     ["C", "/C=C\\", "C"],

@@ -86,6 +86,8 @@ def test_a_fraction_counts_units_as_written(gap):
     st.data(),
 )
 def test_the_order_of_comonomers_does_not_matter(model, units, architecture, data):
+    if "*O*" in units or "regio" in architecture:  # these would make peroxides
+        architecture += " as-written"
     amounts = np.array([data.draw(st.integers(1, 9)) for _ in units])
     parts = list(zip(units, amounts / amounts.sum(), strict=True))
     one, other = (

@@ -32,6 +32,8 @@ def test_no_two_entries_share_a_name_or_a_chain():
         ("nylon 12,12", f"*N{'C' * 12}NC(=O){'C' * 10}C(*)=O"),
         ("C[Si]([Th])(C)O[Lr]", "PDMS"),
         ("[Cu]CC([Au])C", "PP"),
+        ("[Mg]CC(C#N)[Mg]", "PAN"),
+        ("[Mg]OCCCC[Ca]", "PTHF"),
         ("alternating: [Lr]OCC[Th] + [Th]C(=O)N[Lr]", "*CCOC(=O)N*"),
         ("{[][$]CC(c1ccccc1)[$][]}", "PS"),
         ("{[$]CC[$]}", "PE"),

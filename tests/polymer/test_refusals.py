@@ -1,4 +1,5 @@
 import contextlib
+from collections import Counter
 
 import pytest
 from hypothesis import given, settings
@@ -33,7 +34,11 @@ MORE = {
     "*" + "C" * 1_001 + "*": "1,001 heavy atoms; the limit is 1,000",
     "*" + "C1CC1" * 300 + "*": "limit of 250",
     "C" * 10**6: "the limit is 20,000",
-    "*CC(*)C2" + "c1ccc(cc1)" * 11 + "C2": "1,000 ways round",
+    "[t]C=C([e])" + "C" * 300 + "C([d])=C[g]": "304 heavy atoms; the limit is 300",
+    " + ".join(f"20% *{'C' * n}*" for n in range(400, 405)): "2,010 heavy atoms together",
+    "[Cu]OCC(CO[Ca])[Au]": r"\[Ca\] with one bond and no charge is a placeholder",
+    "nylon 6,66": "names a copolymer or a grade",
+    "PA6-30": "names a copolymer or a grade",
     "polystyrine": "did you mean 'polystyrene'",
     "PEI": "ambiguous",
     "*CC*~0": "degree of polymerization",
@@ -49,7 +54,6 @@ MORE = {
     "[e]CC[t]": "each of the ends",
     "[t]C[e].[g]C[d]": "separate fragments",
     "[t]C(C)([e])(C)C([g])[d]": "five bonds",
-    "{[][$]CC[$][]}{[][$]CO[$][]}": "without blocks",
     "{[][$]CC([$])C[$][]}": "one has 3",
     "[*:1]CC[*:2]|1|<1-3:1:1": "no rule",
     "[*:1]CC[*:2].[*:3]CO[*:4]|0.5|0.5|<1-2:1:1": "joined to nothing",
@@ -68,6 +72,52 @@ def test_the_message_names_the_cause(text, cause):
 
 def test_a_unit_at_the_limit_is_read():
     assert Polymer("*" + "CCCO" * 250 + "*").canonical == "*CCCO*"
+
+
+def test_a_macrocycle_of_many_rings_is_read_however_rdkit_counts_them():
+    (unit,) = Polymer("*CC(*)C2" + "c1ccc(cc1)" * 11 + "C2").chain.units
+    assert Counter(unit.atoms[3].tolist()) == {0: 4, 6: 66, 46: 2}
+    assert unit.atoms[4].sum() == 4
+
+
+def message(text):
+    with pytest.raises(PolymerError) as caught:
+        Polymer(text)
+    return str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("polyethelene", "polyethylene"),
+        ("polystyerne", "polystyrene"),
+        ("poly(vinyl choride)", "poly(vinyl chloride)"),
+        ("Polycarbonatte", "polycarbonate"),
+        ("poly(methyl methacrylat)", "poly(methyl methacrylate)"),
+    ],
+)
+def test_a_slip_of_typing_gets_the_name(typed, meant):
+    assert f"did you mean '{meant}'" in message(typed)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("polyester", "PBAT", "PETG", "polyamide", "polyimide", "polyetheramide", "polyethyne"),
+        *("poly(3-methylstyrene)", "poly(m-chlorostyrene)", "poly(propyl methacrylate)"),
+        *("poly(vinyl bromide)", "poly(N-vinylpyrrolidine)", "poly(methyl ethacrylate)"),
+        *("poly(mthyl acrylate)", "poly(hexyl acrylate)", "nylon 7", "poly(2-butene)"),
+        *("isotactic polystyrene", "poly(ethyl vinyl ether)", "poly(2-methyl-2-oxazoline)"),
+    ],
+)
+def test_another_compound_is_never_suggested(name):
+    assert "did you mean" not in message(name)
+
+
+def test_implicit_ends_are_advised_only_for_an_open_unit():
+    assert "--implicit-ends to read it as '*CC(C#N)*'" in message("CC(C#N)")
+    for molecule in ("C=CC(=O)OCCCC", "CCCCOC(=O)C(=C)", "OCCO", "O=C1CCCCCO1", "c1ccccc1"):
+        assert "implicit" not in message(molecule)
 
 
 @pytest.mark.parametrize(
@@ -103,6 +153,8 @@ VALID = [
     "[t]c1c([g])cc(O[e])c(O[d])c1",
     "block 8: 30% *CC* + 70% PP",
     "{[][<]CC[<],[>]OCO[>][]}",
+    "C{[$][$|2|]CC(C)[$];[$]O[$]}|gauss(900, 9)|C{<CCO>}|poisson(500)|C.[Na+]",
+    "30% *OCC(C)O* + 30% *C(=O)CC(*)=O + 40% *COC*",
     "[*:1]CC[*:2].[*:3]CO[*:4]|0.3|0.7|<1-2:4:1<1-4:1:2<2-3:1:1~9",
 ]
 EDITS = st.tuples(st.integers(0, 60), st.integers(0, 2), st.sampled_from(["", *TOKENS]))

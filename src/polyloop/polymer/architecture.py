@@ -21,7 +21,7 @@ class Architecture:
     kind: str = "random"
     block_length: float = BLOCK_LENGTH  # the mean number of units between two junctions
     regio_random: bool = False  # either end joins either end
-    as_written: bool = False  # vinyl units are not turned to point the same way
+    as_written: bool = False  # heads join tails, whatever bonds that makes
 
     @classmethod
     def read(cls, text: str) -> "Architecture":

@@ -1,71 +1,157 @@
-"""BigSMILES for linear homopolymers and random copolymers.
+"""BigSMILES for linear chains: homopolymers, random copolymers and blocks.
 
-Lin et al., ACS Cent. Sci. 5, 1523 (2019). End groups are dropped, since the chain is infinite.
-The notation states no composition, so comonomers get equal fractions.
+Lin et al., ACS Cent. Sci. 5, 1523 (2019), with the weights and molar masses of G-BigSMILES:
+Schneider et al., Digital Discovery 3, 51 (2024). End groups and linkers are checked, but are no
+part of the infinite chain.
 """
 
 import re
-from itertools import product
+from dataclasses import replace
+from math import gcd
+from typing import NamedTuple
 
-from polyloop.errors import PolymerError
-from polyloop.polymer.architecture import Architecture
-from polyloop.polymer.comonomer import Comonomer, read_comonomer
-from polyloop.polymer.copolymer import MAX_COMONOMERS, check_compatible, copolymer
-from polyloop.polymer.smiles import MARKER, label_ends
-from polyloop.polymer.splice import join
-from polyloop.polymer.structure import Structure
+from rdkit import Chem, rdBase
 
-_OBJECT = re.compile(r"[^{}]*\{([^{}]*)\}[^{}]*")
-_DESCRIPTOR = re.compile(r"\[([$<>])(\d*)\]")
-_TERMINALS = re.compile(r"\[(?:[$<>]\d*)?\](.*)\[(?:[$<>]\d*)?\]")
+from polyloop.errors import PolymerError, shorten
+from polyloop.polymer.architecture import BLOCK_LENGTH, Architecture
+from polyloop.polymer.comonomer import Comonomer, joined, read_comonomer
+from polyloop.polymer.copolymer import check_count, copolymer
+from polyloop.polymer.joining import Part, check_junctions
+from polyloop.polymer.smiles import parse_smiles
+from polyloop.polymer.stochastic_object import StochasticObject
+from polyloop.polymer.structure import Homopolymer, Structure
+from polyloop.polymer.zipping import markers_of
+
+_OBJECT = re.compile(r"\{([^{}]*)\}(?:\|([^|]*)\|)?")
+_AMOUNT_OF_SAMPLE = re.compile(r"\.\|[\d.eE+]+%?\|$")
+_SPACE = re.compile(r"(?<![\d\s])\s+|\s+(?![\d\s])")  # but not within a list of numbers
 
 
-def read_bigsmiles(text: str) -> Structure:
-    found = _OBJECT.fullmatch(re.sub(r"\s", "", text))
-    if found is None:
+class BigSmiles(NamedTuple):
+    structure: Structure
+    length: float | None  # the degree of polymerization, where molar masses are given
+
+
+def read_bigsmiles(text: str, rule: Architecture | None = None) -> BigSmiles:
+    """The polymer of a BigSMILES string. `rule` is an architecture that was written before it."""
+    text = _AMOUNT_OF_SAMPLE.sub("", _SPACE.sub("", text))
+    found, outside = list(_OBJECT.finditer(text)), _OBJECT.sub("*", text)
+    if text.count("{") != text.count("}") or not found:
+        raise PolymerError("a brace has no partner")
+    if "{" in outside or outside.count("*") > len(found):
         raise PolymerError(
-            "BigSMILES is read with one pair of braces, so without blocks or grafts; "
-            'write a block copolymer as "block: 60% A + 40% B"'
+            "a stochastic object within a repeat unit is a graft of unknown length; "
+            "write the side chain out in SMILES"
         )
-    body = found[1]
-    pieces = body.split(";")[0].split(",")
-    has_terminals = body.startswith("[]") or len(_DESCRIPTOR.findall(pieces[0])) > 2
-    if has_terminals and (inner := _TERMINALS.fullmatch(body)):
-        pieces = inner[1].split(";")[0].split(",")
-    if len({number for piece in pieces for _, number in _DESCRIPTOR.findall(piece)}) > 1:
-        raise PolymerError("BigSMILES with several numbered kinds of bond is not supported")
-
-    by_ends: dict[str, list[Comonomer]] = {}
-    for piece in pieces:
-        ends = "".join(kind for kind, _ in _DESCRIPTOR.findall(piece))
-        if len(ends) != 2:
+    check_count(len(found))
+    as_written = rule is not None and rule.as_written
+    objects = [StochasticObject.read(each[1], each[2], as_written) for each in found]
+    for place, each in zip(found, objects, strict=True):
+        before, after = text[: place.start()][-1:], text[place.end() :][:1]
+        bonded = before not in ("", "."), after not in ("", ".", ")")
+        if any(
+            is_bonded > is_open for is_bonded, is_open in zip(bonded, each.is_open, strict=True)
+        ):
             raise PolymerError(
-                "each BigSMILES unit of a linear chain has two bonding descriptors, "
-                f"as in [$]CC[$]; one has {len(ends)}"
+                "the terminal descriptor [] says that nothing is bonded there, but something is; "
+                "write [$], [<] or [>]"
             )
-        unit = read_comonomer(_DESCRIPTOR.sub("*", piece))
-        if ends == "><":
-            ends, unit = "<>", unit.flipped()
-        by_ends.setdefault(ends, []).append(unit)
-    if set(by_ends) not in ({"$$"}, {"<>"}, {"<<", ">>"}):
+    objects = _with_ions(objects, *_read_outside(outside))
+    if len(objects) == 1:
+        return _one_object(objects[0], rule or Architecture())
+    return _blocks(objects, rule)
+
+
+def states_composition(text: str) -> bool:
+    """False if there are several units or blocks, and neither weights nor masses for them."""
+    return "|" in text or not ("," in text or text.count("{") > 1)
+
+
+def _read_outside(smiles: str) -> tuple[int, list[Chem.Mol]]:
+    """The charge of the end groups and the loose molecules, from SMILES with * for each object."""
+    try:
+        with rdBase.BlockLogs():
+            mol = parse_smiles(smiles, smiles)
+            Chem.SanitizeMol(mol)
+    except (PolymerError, Chem.MolSanitizeException) as error:
+        cause = str(error) if isinstance(error, PolymerError) else "an atom has impossible bonds"
+        raise PolymerError(f"in the text outside the braces, {shorten(smiles)}, {cause}") from None
+    pieces = Chem.GetMolFrags(mol, asMols=True)
+    chain, *others = sorted(pieces, key=lambda piece: -len(markers_of(piece)))
+    if any(map(markers_of, others)):
+        raise PolymerError("the objects are separate molecules; blends are not supported")
+    objects, distances = markers_of(chain), Chem.GetDistanceMatrix(chain)
+    start = max(objects, key=distances[objects[0]].__getitem__)
+    end = max(objects, key=distances[start].__getitem__)
+    in_line = distances[start, objects] + distances[end, objects] == distances[start, end]
+    if not in_line.all() or any(chain.GetAtomWithIdx(n).GetDegree() > 2 for n in objects):
+        raise PolymerError("the blocks do not lie along one chain; stars are not supported")
+    return Chem.GetFormalCharge(chain), others
+
+
+def _with_ions(
+    objects: list[StochasticObject], end_charge: int, loose: list[Chem.Mol]
+) -> list[StochasticObject]:
+    """The objects with the counter-ion outside the braces given to their charged units."""
+    ions = {Chem.MolToSmiles(mol): Chem.GetFormalCharge(mol) for mol in loose}
+    charged = any(_charge(unit) for each in objects for unit, _ in each.parts)
+    if not ions or (end_charge and not charged and all(q * end_charge < 0 for q in ions.values())):
+        return objects
+    (ion, charge), *others = ions.items()
+    if others or not charge or not charged:
         raise PolymerError(
-            "the BigSMILES units must all be [$]...[$], or all [<]...[>], "
-            "or pairs of [<]...[<] and [>]...[>]"
+            f"{shorten('.'.join(ions))} beside the chain is not the one counter-ion of its units; "
+            "write each ion inside its unit, and leave other molecules out"
         )
-    # The two monomers of a step-growth polymer alternate, so each pair is one unit.
-    pairs = list(product(*by_ends.values()))
-    if len(pairs) > MAX_COMONOMERS:
-        raise PolymerError(f"there are {len(pairs)} comonomers; the limit is {MAX_COMONOMERS}")
-    units = list(map(_joined, pairs))
-    return copolymer(
-        units, [1 / len(units)] * len(units), Architecture(as_written="$$" not in by_ends)
-    )
+
+    def balanced(unit: Comonomer, is_alone: bool) -> Comonomer:
+        own = _charge(unit)
+        copies = abs(charge) // gcd(own, charge)  # two acrylates share one Ca2+
+        if own * charge > 0 or (copies > 1 and not is_alone):
+            raise PolymerError(f"{ion} cannot balance {shorten(unit.smiles)}; write it in the unit")
+        whole = joined([unit] * copies).smiles
+        return read_comonomer(".".join([whole, *[ion] * abs(own * copies // charge)]))
+
+    is_alone = sum(len(each.parts) for each in objects) == 1
+    return [
+        replace(each, parts=[(balanced(unit, is_alone), share) for unit, share in each.parts])
+        for each in objects
+    ]
 
 
-def _joined(units: tuple[Comonomer, ...]) -> Comonomer:
-    if len(units) == 1:
-        return units[0]
-    check_compatible(units)
-    text = join([label_ends(unit.smiles) for unit in units])
-    joined = read_comonomer(MARKER.sub("*", text))
-    return joined if text.index("[1*]") < text.index("[2*]") else joined.flipped()
+def _charge(unit: Comonomer) -> int:
+    return int(unit.unit.atoms[1].sum())
+
+
+def _one_object(found: StochasticObject, rule: Architecture) -> BigSmiles:
+    units, shares = zip(*found.parts, strict=True)
+    if found.is_directed and not (rule.as_written or rule.regio_random) and len(units) > 1:
+        check_junctions(units, rule.kind == "alternating")
+        rule = replace(rule, as_written=True)
+    length = found.molar_mass and max(found.molar_mass / _mean_mass(found.parts), 1)
+    return BigSmiles(copolymer(units, shares, rule), length)
+
+
+def _mean_mass(parts: list[Part]) -> float:
+    return sum(unit.mass * share for unit, share in parts)
+
+
+def _blocks(objects: list[StochasticObject], rule: Architecture | None) -> BigSmiles:
+    """Blocks of the lengths that their molar masses give, or else of equal lengths."""
+    units = []
+    for each in objects:
+        block = _one_object(each, Architecture()).structure
+        if not isinstance(block, Homopolymer):
+            raise PolymerError("a block that is itself a random copolymer is not supported")
+        units.append(read_comonomer(block.smiles))
+    masses = [each.molar_mass for each in objects if each.molar_mass]
+    if 0 < len(masses) < len(objects):
+        raise PolymerError("only some of the blocks have a molar mass; give each one its own")
+    lengths = [max(mass / unit.mass, 1) for mass, unit in zip(masses, units, strict=False)]
+    lengths = lengths or [BLOCK_LENGTH] * len(units)
+    total = sum(lengths)
+    if rule is None or rule.kind != "block":
+        mean = float(f"{min(total / len(units), 1e6):.3g}")
+        rule = replace(rule or Architecture(), kind="block", block_length=mean)
+    structure = copolymer(units, [length / total for length in lengths], rule)
+    return BigSmiles(structure, total if masses else None)

@@ -30,6 +30,13 @@ class Chain:
     def size(self) -> int:
         return sum(unit.size for unit in self.units)
 
+    @property
+    def mass_per_atom(self) -> float:
+        """In g/mol: the mean heavy atom with its hydrogens."""
+        parts = list(zip(self.units, self.fractions, strict=True))
+        atoms = sum((unit.size - len(unit.ends)) * share for unit, share in parts)
+        return sum(unit.mass * share for unit, share in parts) / atoms
+
 
 def open_chain(smiles: str, length: int) -> Chain:
     """A finite molecule of `length` units as written, capped with hydrogen."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from polyloop.errors import PolymerError, shorten
 from polyloop.polymer.architecture import Architecture
 from polyloop.polymer.comonomer import Comonomer, read_comonomer
-from polyloop.polymer.copolymer import MAX_COMONOMERS, as_fractions, copolymer
+from polyloop.polymer.copolymer import as_fractions, check_count, copolymer
 from polyloop.polymer.structure import Structure
 
 _PREFIX = re.compile(r"([A-Za-z][A-Za-z0-9 .+-]{3,60}):(?=\s|\*|\d\S*\s)")
@@ -33,8 +33,7 @@ def read_composition(text: str, to_smiles: Callable[[str], str]) -> Structure:
     """`to_smiles` turns a term's unit, which may be a name, into SMILES."""
     words, terms = split_composition(text)
     rule = Architecture.read(words)
-    if len(terms) > MAX_COMONOMERS:
-        raise PolymerError(f"there are {len(terms)} comonomers; the limit is {MAX_COMONOMERS}")
+    check_count(len(terms))
     units = [_comonomer(unit, to_smiles) for _, unit in terms]
     given = [amount for amount, _ in terms if amount]
     if not given and (rule.kind == "alternating" or len(terms) == 1):

@@ -1,20 +1,29 @@
 """Random, alternating and block copolymers."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from polyloop.errors import PolymerError
 from polyloop.polymer.architecture import Architecture, links_of
 from polyloop.polymer.chain import Chain
 from polyloop.polymer.comonomer import Comonomer
+from polyloop.polymer.joining import (
+    SUM_TOLERANCE,
+    Part,
+    check_junctions,
+    in_random_order,
+    in_turn,
+    needs_partner,
+)
 from polyloop.polymer.smiles import label_ends
 from polyloop.polymer.splice import join
 from polyloop.polymer.structure import Homopolymer, Structure
 
 MAX_COMONOMERS = 50
+MAX_ATOMS = 2_000  # in all comonomers together; every pair of them is computed
 
 _DECIMALS = 9  # of a fraction in the canonical form
-_SUM_TOLERANCE = 0.0201  # 33 + 33 + 33 is meant as a whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +64,23 @@ def as_fractions(amounts: Sequence[float]) -> list[float]:
     total = sum(amounts)
     if min(amounts, default=0) < 0:
         raise PolymerError("a fraction is negative")
-    if not (abs(total - 1) < _SUM_TOLERANCE or abs(total / 100 - 1) < _SUM_TOLERANCE):
+    if not (abs(total - 1) < SUM_TOLERANCE or abs(total / 100 - 1) < SUM_TOLERANCE):
         raise PolymerError(f"the fractions must add up to 1 or 100; they add up to {total:g}")
     return [amount / total for amount in amounts]
 
 
+def check_count(comonomers: int) -> None:
+    if comonomers > MAX_COMONOMERS:
+        raise PolymerError(f"there are {comonomers} comonomers; the limit is {MAX_COMONOMERS}")
+
+
 def check_compatible(units: Sequence[Comonomer]) -> None:
+    """Refuse units that cannot stand in one chain, or that are past the limits together."""
+    check_count(len(units))
+    if (atoms := sum(unit.heavy_atoms for unit in units)) > MAX_ATOMS:
+        raise PolymerError(
+            f"the comonomers have {atoms:,} heavy atoms together; the limit is {MAX_ATOMS:,}"
+        )
     if len({unit.end_order for unit in units}) > 1:
         raise PolymerError("the comonomers cannot join: their ends are bonds of different orders")
     if any(unit.has_wrap_geometry for unit in units):
@@ -77,29 +97,52 @@ def copolymer(
     units: Sequence[Comonomer], fractions: Sequence[float], rule: Architecture
 ) -> Structure:
     """The chain of units with these mole fractions: a homopolymer, if its sequence is fixed."""
-    present = [pair for pair in zip(units, fractions, strict=True) if pair[1] > 10**-_DECIMALS]
-    units, fractions = [unit for unit, _ in present], [part for _, part in present]
-    heavy_atoms = mean_heavy_atoms(units, fractions)
+    parts = [part for part in zip(units, fractions, strict=True) if part[1] > 10**-_DECIMALS]
+    units, fractions = _apart(parts)
     if len(units) == 1 and not rule.regio_random:
         return Homopolymer.read(units[0].smiles)
     check_compatible(units)
-
-    regio_random = rule.regio_random and any(unit.smiles != unit.backward for unit in units)
-    opposed = {1, -1} <= {unit.vinyl for unit in units} and not regio_random
-    if opposed and not rule.as_written:
-        units = [unit.flipped() if unit.vinyl < 0 else unit for unit in units]
-    rule = replace(rule, regio_random=regio_random, as_written=opposed and rule.as_written)
-
     if rule.kind == "alternating":
-        if max(fractions) - min(fractions) > _SUM_TOLERANCE:
+        if max(fractions) - min(fractions) > SUM_TOLERANCE:
             raise PolymerError("the comonomers of an alternating copolymer have equal fractions")
-        fractions = [1 / len(units)] * len(units)
-        heavy_atoms = mean_heavy_atoms(units, fractions)
-    merged, amounts = _merge(units, fractions, regio_random)
+        parts = [(unit, 1 / len(units)) for unit in units]
+    heavy_atoms = mean_heavy_atoms(*_apart(parts))
+
+    if not rule.as_written:
+        return _sequence(*_arranged(parts, rule), heavy_atoms)
+    with suppress(PolymerError):  # the canonical form has the word only where it matters
+        arranged, plain = _arranged(parts, replace(rule, as_written=False))
+        natural = [unit.smiles for unit, _ in arranged]
+        turns = [unit.smiles for unit in units], [unit.backward for unit in units]
+        if natural in turns or (rule.regio_random and not any(map(needs_partner, units))):
+            rule = plain
+    return _sequence(parts, rule, heavy_atoms)
+
+
+def _arranged(parts: list[Part], rule: Architecture) -> tuple[list[Part], Architecture]:
+    """The units as chemistry joins them, and the architecture that they then have."""
+    units, fractions = _apart(parts)
+    if len(_merged(parts, either_way=True)) == 1 and not rule.regio_random:
+        return [(unit.forward(), share) for unit, share in parts], rule
+    if rule.kind == "alternating" and not rule.regio_random:
+        parts = list(zip(in_turn(units), fractions, strict=True))
+    elif any(map(needs_partner, units)) and (rule.kind != "alternating" or len(units) == 2):
+        parts = in_random_order(parts, rule.regio_random)
+        rule = Architecture() if rule.kind == "alternating" else replace(rule, regio_random=False)
+        check_compatible(_apart(parts)[0])
+    elif not rule.regio_random:
+        parts = in_random_order(parts, either_way=False)
+    check_junctions(_apart(parts)[0], rule.kind == "alternating", rule.regio_random)
+    return parts, rule
+
+
+def _sequence(parts: list[Part], rule: Architecture, heavy_atoms: float) -> Structure:
+    """The chain in which heads join tails, or with `regio_random` any end joins any."""
+    regio_random = rule.regio_random and not all(unit.is_symmetric for unit, _ in parts)
+    rule, merged = replace(rule, regio_random=regio_random), _merged(parts, regio_random)
     if len(merged) == 1:
-        rule = Architecture(regio_random=regio_random)
-    if rule.kind != "alternating":
-        units, fractions = merged, amounts
+        rule = Architecture(regio_random=regio_random, as_written=rule.as_written)
+    units, fractions = _apart(parts if rule.kind == "alternating" else merged)
     if not regio_random and (len(units) == 1 or rule.kind == "alternating"):
         joined = join([label_ends(unit.smiles) for unit in units])
         return replace(Homopolymer.read(joined), heavy_atoms=heavy_atoms)
@@ -108,12 +151,14 @@ def copolymer(
     return Copolymer(tuple(units), rule, chain, heavy_atoms)
 
 
-def _merge(
-    units: Sequence[Comonomer], fractions: Sequence[float], either_way: bool
-) -> tuple[list[Comonomer], list[float]]:
+def _merged(parts: Sequence[Part], either_way: bool) -> list[Part]:
     """Each distinct unit once, with the sum of its fractions."""
-    merged: dict[str, tuple[Comonomer, float]] = {}
-    for unit, part in zip(units, fractions, strict=True):
+    merged: dict[str, Part] = {}
+    for unit, share in parts:
         key = min(unit.smiles, unit.backward) if either_way else unit.smiles
-        merged[key] = unit, part + merged.get(key, (unit, 0))[1]
-    return [unit for unit, _ in merged.values()], [part for _, part in merged.values()]
+        merged[key] = unit, share + merged.get(key, (unit, 0))[1]
+    return list(merged.values())
+
+
+def _apart(parts: Sequence[Part]) -> tuple[list[Comonomer], list[float]]:
+    return [unit for unit, _ in parts], [share for _, share in parts]

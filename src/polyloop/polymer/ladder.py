@@ -18,6 +18,7 @@ from polyloop.polymer.unit import Unit
 from polyloop.polymer.zipping import markers_of
 
 LADDER_MARKER = re.compile(r"\[([tegd])\]")
+MAX_ATOMS = 300  # rings are found in five copies, at a cost of the cube of the largest
 
 _TWO_STRANDS = (*HEAD_TO_TAIL, Link(2, 3, 1.0), Link(3, 2, 1.0))
 
@@ -48,6 +49,8 @@ def _oligomer(text: str) -> Oligomer:
         raise PolymerError("a ladder has each of the ends [e], [t], [d] and [g] once, and no *")
     labelled = LADDER_MARKER.sub(lambda end: f"[{LETTERS.index(end[1]) + 1}*]", text)
     mol = parse_smiles(LADDER_MARKER.sub("[*]", text), labelled)
+    if (atoms := mol.GetNumHeavyAtoms()) > MAX_ATOMS:
+        raise PolymerError(f"the ladder has {atoms:,} heavy atoms; the limit is {MAX_ATOMS}")
     if "->" in text or "<-" in text:
         raise PolymerError("dative bonds are not supported in a ladder")
     unit = OpenUnit.of(mol, False)

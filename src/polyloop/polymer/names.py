@@ -6,9 +6,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from polyloop.errors import PolymerError, nearest
+from polyloop.errors import PolymerError
+from polyloop.polymer.spelling import intended
 
-_NYLON = re.compile(r"(?:nylon|polyamide|pa)[ -]?([1-9]\d?)[,.-] ?([2-9]|[1-9]\d)", re.IGNORECASE)
+_NYLON = re.compile(r"(?:nylon|polyamide|pa)[ -]?([1-9]\d?)([,.-]) ?([2-9]|[1-9]\d)", re.IGNORECASE)
+# Past these a number is no count of carbons: nylon 6,66 is a copolymer, and PA6-30 holds glass.
+_MOST_CARBONS = {",": 34, ".": 14, "-": 14}
 _LONGEST = 100  # characters in a name
 
 
@@ -23,9 +26,9 @@ def _key(name: str) -> str:
 
 
 @cache
-def _by_key() -> dict[str, str]:
+def _by_key() -> dict[str, Any]:
     entries = listed()["polymers"]
-    return {_key(name): entry["smiles"] for entry in entries for name in entry["names"]}
+    return {_key(name): entry for entry in entries for name in entry["names"]}
 
 
 def is_name(text: str) -> bool:
@@ -38,11 +41,25 @@ def smiles_of(name: str) -> str:
     if meanings := listed()["ambiguous"].get(name.upper()):
         raise PolymerError(f"'{name}' is ambiguous; it may mean {meanings}")
     if nylon := _NYLON.fullmatch(name):
-        return f"*N{'C' * int(nylon[1])}NC(=O){'C' * (int(nylon[2]) - 2)}C(*)=O"
-    return _by_key()[_key(name)]
+        diamine, diacid = int(nylon[1]), int(nylon[3])
+        if max(diamine, diacid) > _MOST_CARBONS[nylon[2]]:
+            raise PolymerError(
+                f"'{name}' names a copolymer or a grade, and no diamine and diacid of that many "
+                'carbons; write a copolymer with its shares, as in "80% nylon 6 + 20% nylon 6,6"'
+            )
+        return f"*N{'C' * diamine}NC(=O){'C' * (diacid - 2)}C(*)=O"
+    return str(_by_key()[_key(name)]["smiles"])
+
+
+def assumed_meaning(name: str) -> str:
+    """The member of a family that its name is taken for; "" for any other text."""
+    entry = _by_key().get(_key(name), {})
+    is_loose = _key(name) in map(_key, entry.get("loosely", ()))
+    return str(entry["meaning"]) if is_loose else ""
 
 
 def suggest(text: str) -> str:
-    """A question that offers the nearest name, or ""."""
-    names = [name for entry in listed()["polymers"] for name in entry["names"]]
-    return nearest(text[:_LONGEST], names, cutoff=0.72)
+    """A question that offers the name that was mistyped, or ""."""
+    meanings = {name: entry["smiles"] for entry in listed()["polymers"] for name in entry["names"]}
+    name = intended(text, meanings) if len(text) <= _LONGEST else None
+    return f" Did you mean '{name}'?" if name else ""

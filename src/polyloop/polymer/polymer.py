@@ -6,7 +6,7 @@ from functools import cached_property
 from polyloop.errors import PolymerError, shorten
 from polyloop.polymer.chain import Chain
 from polyloop.polymer.composition import write_composition
-from polyloop.polymer.notation import looks_like_polymer, read_structure
+from polyloop.polymer.notation import looks_like_polymer, read_structure, stated_length
 from polyloop.polymer.structure import Homopolymer, Structure
 
 
@@ -60,6 +60,11 @@ class Polymer:
     def canonical(self) -> str:
         """The one text for this chain, the same for any cut, direction, atom order or multiple."""
         return self.structure.canonical()
+
+    @property
+    def degree_of_polymerization(self) -> float | None:
+        """The number of units in a chain, if the text states it: `PS~100` has 100."""
+        return float(length) if (length := stated_length(self.written)) else None
 
     @property
     def chain(self) -> Chain:

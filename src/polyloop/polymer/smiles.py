@@ -1,11 +1,12 @@
 """Reading a repeat unit's SMILES into an RDKit molecule with a head and a tail."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from rdkit import Chem, rdBase
 
-from polyloop.errors import PolymerError
+from polyloop.errors import PolymerError, shorten
 from polyloop.polymer.syntax import PLACEHOLDER, chemistry_fault, in_words, syntax_fault
 
 MAX_ATOMS = 1_000
@@ -15,6 +16,10 @@ MAX_CHARACTERS = 20_000
 MARKER = re.compile(r"\[\d*\*(?::\d+)?\]|\*")
 ALPHABET = re.compile(r"[A-Za-z0-9*()\[\]=#:+\-./\\@%<>]+")
 _STUB = Chem.MolFromSmarts("[#0]~*")
+_VINYL = Chem.MolFromSmarts("[CD1]=C")
+_BARE_ELEMENT = re.compile(r"\[([A-Z][a-z]?)\]")
+_REAL_WITH_ONE_BOND = {"H", "B", "C", "N", "O", "F", "Si", "P", "S", "Cl", "Se", "Br", "Te", "I"}
+_REAL_WITH_ONE_BOND |= {"Li", "Na", "K", "Rb", "Cs", "Ag"}  # salts, written with a bond
 _RAW = Chem.SmilesParserParams()
 _RAW.sanitize = _RAW.removeHs = _RAW.allowCXSMILES = _RAW.parseName = False
 _FLAGS = Chem.SanitizeFlags
@@ -87,10 +92,15 @@ def read_smiles(text: str) -> OpenUnit:
     with rdBase.BlockLogs():
         mol = parse_smiles(text, label_ends(text))
         if ends != 2:
-            raise PolymerError(_wrong_number_of_ends(ends))
+            raise PolymerError(_wrong_number_of_ends(ends) if ends else _no_ends(text, mol))
         stubs = tuple(sorted(mol.GetSubstructMatches(_STUB, False)))  # in the order of the text
         unit = OpenUnit.with_stubs(mol, stubs, "/" in text or "\\" in text)
         _check_ends(unit, has_fragments="." in text)
+        if stand_ins := lone_metals(text, mol):
+            raise PolymerError(
+                f"[{stand_ins[0].GetSymbol()}] with one bond and no charge is a placeholder, as "
+                "for a branch; write the group out, or an ion with its charge"
+            )
         try:
             Chem.SanitizeMol(mol, _RINGS_AND_VALENCES)
         except Chem.MolSanitizeException as error:
@@ -118,12 +128,30 @@ def parse_smiles(text: str, labelled: str) -> Chem.Mol:
     return mol
 
 
+def lone_metals(text: str, mol: Chem.Mol) -> list[Chem.Atom]:
+    """The atoms that can only stand in for something: uncharged metals with too few bonds."""
+    symbols = set(_BARE_ELEMENT.findall(text)) - _REAL_WITH_ONE_BOND
+    return [
+        atom
+        for atom in (mol.GetAtoms() if symbols else ())
+        if atom.GetSymbol() in symbols
+        and (atom.GetDegree(), atom.GetFormalCharge(), atom.GetNumExplicitHs()) == (1, 0, 0)
+        and atom.GetBonds()[0].GetBondType() != Chem.BondType.DATIVE
+    ]
+
+
+def _no_ends(text: str, mol: Chem.Mol) -> str:
+    """Only a unit written to be continued ends in a parenthesis; a whole molecule has no need."""
+    message = "no ends are marked; mark both with *, as in *CC(*)C"
+    if mol.HasSubstructMatch(_VINYL):
+        return f"{message}, which is the repeat unit of the monomer C=CC"
+    with suppress(PolymerError):
+        if text.endswith(")") and read_smiles(marked := mark_implicit_ends(text)):
+            return f"{message}, or use --implicit-ends to read it as {shorten(marked)}"
+    return message
+
+
 def _wrong_number_of_ends(ends: int) -> str:
-    if ends == 0:
-        return (
-            "no ends are marked; mark both with *, as in *CC(*)C, "
-            "or use --implicit-ends to join the first and last main-chain atoms"
-        )
     if ends == 1:
         return "only one end is marked; a chain has two, as in *CC(*)C"
     if ends == 3:

@@ -37,6 +37,11 @@ def with_single_ends(unit: OpenUnit) -> OpenUnit:
                 "remove the / and \\ marks beside the ends"
             )
         return unit
+    return cut_at(unit, cut)
+
+
+def cut_at(unit: OpenUnit, cut: Chem.Bond) -> OpenUnit:
+    """The same repeat, opened at one of its `links` and closed where its ends were."""
     path = unit.path
     forward = path.index(cut.GetBeginAtomIdx()) < path.index(cut.GetEndAtomIdx())
     # Each label goes to the marker that stands in for that atom, on the other piece.

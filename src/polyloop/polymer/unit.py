@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 from rdkit import Chem
 from rdkit.Chem.rdMolDescriptors import GetConnectivityInvariants
 
-from polyloop.errors import PolymerError
+from polyloop.polymer.elements import MASS
 from polyloop.polymer.geometry import geometries
-from polyloop.polymer.smiles import OpenUnit
+from polyloop.polymer.smiles import MAX_RINGS, OpenUnit
 from polyloop.polymer.splice import with_stereo
 
-_MAX_CYCLES = 1_000
 _KINDS: dict[int, bytes] = {}
 
 
@@ -28,6 +27,11 @@ class Unit:
     @property
     def size(self) -> int:
         return int(self.atoms.shape[1])
+
+    @property
+    def mass(self) -> float:
+        """In g/mol."""
+        return float(MASS[self.atoms[0]].sum() + MASS[1] * self.atoms[2].sum())
 
     def capped(self, markers: Sequence[int]) -> "Unit":
         """Part of a finite molecule: hydrogens in place of `markers`, and no backbone."""
@@ -63,11 +67,9 @@ class Unit:
             unit = OpenUnit.of(bare, unit.has_geometry)
         mol, size = unit.mol, unit.mol.GetNumAtoms()
         rings = mol.GetRingInfo().AtomRings()
-        if len(rings) > _MAX_CYCLES:
-            raise PolymerError(
-                f"there are over {_MAX_CYCLES:,} ways round the unit's rings, which is the limit; "
-                "each ring within a macrocycle doubles them"
-            )
+        if len(rings) > MAX_RINGS:
+            # Some versions of RDKit list every way round a macrocycle; any basis gives the same.
+            rings = list(map(tuple, Chem.GetSSSR(Chem.Mol(mol))))
 
         ring_size, on_backbone, system = [0] * size, [0] * size, list(range(size))
         for ring in sorted(rings, key=len, reverse=True):

@@ -16,9 +16,9 @@ from polyloop.polymer.architecture import KINDS, Architecture, links_of, weighte
 from polyloop.polymer.chain import Chain
 from polyloop.polymer.comonomer import Comonomer, read_comonomer
 from polyloop.polymer.copolymer import (
-    MAX_COMONOMERS,
     as_fractions,
     check_compatible,
+    check_count,
     copolymer,
     mean_heavy_atoms,
     spell_fractions,
@@ -78,8 +78,7 @@ class WeightedCopolymer:
 def read_weighted(text: str) -> Structure:
     smiles, *amounts, rules = text.split("|")
     pieces = re.split(r"\.(?=[^.]*\*)", smiles)  # an ion belongs to the unit before it
-    if len(pieces) > MAX_COMONOMERS:
-        raise PolymerError(f"there are {len(pieces)} comonomers; the limit is {MAX_COMONOMERS}")
+    check_count(len(pieces))
     if len(amounts) != len(pieces) or not all(re.fullmatch(_NUMBER, each) for each in amounts):
         raise PolymerError(
             "a weighted string is units|fraction|...|<i-j:w_ij:w_ji..., one fraction for each unit"

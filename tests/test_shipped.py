@@ -8,9 +8,12 @@ import zipfile
 from importlib.metadata import EntryPoint, EntryPoints
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from building.tg_audit import audited
+from hypothesis import given, settings
+from spellings_of import SIDE_GROUPS, respellings
 
 import polyloop
 from polyloop.models import installed
@@ -44,6 +47,11 @@ EVERYDAY = {
 }
 
 
+@pytest.fixture(scope="module")
+def shipped():
+    return [polyloop.load(path) for path in (BUILT_IN, PACK)]
+
+
 @pytest.mark.parametrize(("name", "known"), EVERYDAY.items())
 def test_an_everyday_polymer_gets_sensible_values(name, known):
     found = polyloop.predict(name, "builtin", reasons=True).iloc[0]
@@ -53,6 +61,46 @@ def test_an_everyday_polymer_gets_sensible_values(name, known):
     else:
         assert found.density_pred == pytest.approx(known[1], rel=0.13)
         assert found.refractive_index_pred == pytest.approx(known[2], abs=0.09)
+
+
+@settings(max_examples=300)
+@given(respellings())
+def test_no_shipped_prediction_depends_on_the_spelling(shipped, spellings):
+    for model in shipped:
+        first, second = model.predict(spellings) / [target.scale for target in model.targets]
+        assert first == pytest.approx(second, abs=1e-3)
+
+
+@pytest.mark.parametrize("group", SIDE_GROUPS)
+def test_no_shipped_prediction_depends_on_the_multiple(shipped, group):
+    for model in shipped:
+        values = model.predict(["*" + f"CC(C)({group})" * copies + "*" for copies in (1, 2, 3)])
+        assert np.ptp(values / [target.scale for target in model.targets], axis=0).max() < 1e-3
+
+
+def test_two_isocyanates_in_a_unit_make_no_metal():
+    one, two = "*CC(*)(C)C(=O)OCCN=C=O", "*CC(*)(C)C(=O)OC(CN=C=O)CN=C=O"
+    assert polyloop.predict([one, two], PACK).bandgap_pred.tolist() == pytest.approx(
+        [5.23, 5.23], abs=0.5
+    )
+
+
+@pytest.mark.parametrize(
+    ("stated", "plain", "reason"),
+    [
+        ("*C[C@](*)(C)C(=O)OC", "PMMA", "tacticity (isotactic)"),
+        ("sPP", "PP", "tacticity (syndiotactic)"),
+        ("PS~5", "PS~5000", "a short chain"),
+        ("{[][$]CC(c1ccccc1)[$][]}|gauss(900, 90)|", "PS", "a short chain"),
+        ("block 500: 30% PS + 70% PBD", "30% PS + 70% PBD", "long blocks"),
+        ("{$CC(c1ccccc1)$}{$CC=CC$}", "50% PS + 50% PBD", "long blocks"),
+    ],
+)
+def test_what_the_shipped_models_never_learned_is_out_of_their_domain(stated, plain, reason):
+    found = polyloop.predict([stated, plain], ["builtin", PACK], reasons=True)
+    assert not found.filter(like="_in_domain").iloc[0].any()
+    assert all(reason in each for each in found.filter(like="_reason").iloc[0])
+    assert found.tg_in_domain[1]
 
 
 def test_a_copolymers_tg_lies_near_the_fox_equation():

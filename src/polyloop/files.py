@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -28,22 +28,31 @@ def check_destination(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
         raise PolyloopError(f"The output {path} would overwrite an input; choose another name.")
 
 
-def remove_partial(path: PathLike) -> None:
+def _remove_partial(path: Path) -> None:
     """Remove what killed writers of `path` have left."""
-    path = Path(path).resolve()
     for each in path.parent.glob(f".{glob.escape(path.name[:100])}.{'[0-9a-f]' * 8}.partial"):
-        each.unlink(missing_ok=True)
+        with suppress(OSError):  # it may be another user's
+            each.unlink()
 
 
 @contextmanager
 def write_atomically(path: PathLike) -> Iterator[BinaryIO]:
     """A stream whose bytes replace `path` only once the block has ended without an error."""
     check_destination(path)
-    if Path(path).exists() and not Path(path).is_file():  # /dev/null or a pipe: never replace it
-        with open(path, "wb") as stream:
-            yield stream
-        return
-    path = Path(path).resolve()
+    try:
+        if Path(path).exists() and not Path(path).is_file():  # a pipe: never replace it
+            with open(path, "wb") as stream:
+                yield stream
+        else:
+            yield from _through_partial(Path(path).resolve())
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise PolyloopError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def _through_partial(path: Path) -> Iterator[BinaryIO]:
+    _remove_partial(path)
     partial = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.partial")
     try:
         with open(partial, "xb") as stream:
@@ -53,7 +62,5 @@ def write_atomically(path: PathLike) -> Iterator[BinaryIO]:
             stream.flush()
             os.fsync(stream.fileno())
         os.replace(partial, path)
-    except OSError as error:
-        raise PolyloopError(f"Cannot write {path}: {error.strerror}.") from error
     finally:
         partial.unlink(missing_ok=True)

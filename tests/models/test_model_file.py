@@ -32,12 +32,14 @@ def npy(array):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda manifest, _: manifest.update(format_version=3), "newer polyloop.*Upgrade"),
+        (lambda manifest, _: manifest.update(format_version=99), "newer polyloop.*Upgrade"),
         (lambda manifest, _: manifest.update(method="oracle"), "newer polyloop"),
         (lambda manifest, _: manifest.update(format="other"), "not a polyloop model"),
         (lambda manifest, _: manifest.pop("targets"), "lacks 'targets'"),
         (lambda manifest, _: manifest["targets"][0].update(scale="wide"), "damaged"),
         (lambda manifest, _: manifest["settings"].update(width=7), "do not fit"),
+        (lambda manifest, _: manifest["targets"][0].update(mean=1.0), "has been changed"),
+        (lambda _, members: members.pop("sha256.json"), "lacks 'sha256.json'"),
         (lambda _, members: members.pop("output.npy"), "lacks 'output'"),
         (lambda _, members: members.update({"output.npy": npy(np.array([print]))}), "damaged"),
     ],
@@ -45,6 +47,38 @@ def npy(array):
 def test_an_altered_file_gets_a_clear_message(change, message, model_path, tmp_path):
     with pytest.raises(ModelFileError, match=message):
         polyloop.load(rewritten(model_path, tmp_path / "altered", change))
+
+
+@pytest.mark.parametrize("edit", [(b"\n", b"\r\n"), (b"leaf_value=0.", b"leaf_value=10.")])
+@pytest.mark.parametrize("name", ["1-lgb-stack", "2-auto", "3-auto"])
+def test_edited_trees_never_reach_lightgbm(name, edit, tmp_path):
+    def change(_, members):
+        members.update({n: text.replace(*edit) for n, text in members.items() if b"Tree=" in text})
+
+    with pytest.raises(ModelFileError, match="been changed"):
+        polyloop.load(rewritten(KEPT / f"{name}.polyloop", tmp_path / "edited", change))
+
+
+def test_one_changed_digit_is_found(tmp_path):
+    def change(_, members):
+        name = "boosting/trees-0.txt"
+        members[name] = members[name].replace(b"leaf_value=0.", b"leaf_value=1.", 1)
+
+    with pytest.raises(ModelFileError, match=r"trees-0\.txt' has been changed"):
+        polyloop.load(rewritten(KEPT / "3-auto.polyloop", tmp_path / "edited", change))
+
+
+def test_a_model_that_holds_a_text_refused_today_opens_whole(tmp_path):
+    def change(_, members):
+        name = "training_set/polymers.txt"
+        members[name] = members[name].replace(b"*CC*", b"50% *OCCO* + 50% *OCCCO*", 1)
+
+    model = polyloop.load(rewritten(KEPT / "2-auto.polyloop", tmp_path / "old", change))
+    found = polyloop.predict("*CC(*)CCCC", model, nearest=1, conditions={"Mn": 9e3, "form": "FILM"})
+    assert (found.a_near_1[0], found.a_near_1_value[0]) == (
+        "*CC(*)CCCC",
+        model.training_set.values[1, 0],
+    )
 
 
 @pytest.mark.parametrize("share", [0, 0.001, 0.5, 0.999])

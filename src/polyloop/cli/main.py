@@ -68,10 +68,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # as in `polyloop predict ... | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
         return 141
+    except OSError as error:  # a full disk, under standard output or under a temporary file
+        log.error(
+            "Error: %s%s.", f"{error.filename}: " * bool(error.filename), error.strerror or error
+        )
+        _drop_output()
+        return 1
     finally:
         signal.signal(signal.SIGTERM, previous)
         log.removeHandler(handler)
         log.setLevel(level)
     return 0
+
+
+def _drop_output() -> None:
+    """Python would try once more at its exit to write what standard output has refused."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -60,7 +60,7 @@ def distill(
             "Distilling starts from a model's training polymers, and this one holds none; "
             "train it with --keep-structures."
         )
-    examples = int(np.clip(40 * len(known.texts), 5_000, 50_000)) if examples is None else examples
+    examples = int(np.clip(40 * len(known.rows), 5_000, 50_000)) if examples is None else examples
     if not 100 <= examples <= MAX_EXAMPLES:
         raise PolyloopError(f"The number of examples must be from 100 to {MAX_EXAMPLES:,}.")
     card = card if card is None or isinstance(card, Card) else Card.read(card)
@@ -72,16 +72,16 @@ def distill(
     outside = _sample(library, int(_FROM_LIBRARY * examples), teacher, random)
     fresh = _recombined(known, examples - len(outside), teacher, run) + outside
     polymers = Lot([*known.polymers, *fresh])
-    levels = np.vstack([known.levels, random.choice(known.levels, len(fresh))])
+    levels = np.vstack([known.levels[known.rows], random.choice(known.levels, len(fresh))])
     runs = [slice(n, n + _AT_ONCE) for n in range(0, len(polymers), _AT_ONCE)]
     asked = in_stream(partial(_ask, teacher), ((polymers[n], levels[n]) for n in runs), run.n_jobs)
     values, doubts, novelty, scales = np.concatenate(list(track(asked, "Asking", len(runs))), 1)
 
     # Some new polymers are held back, to measure how well the network imitates.
-    order = len(known.texts) + random.permutation(len(fresh))
+    order = len(known.rows) + random.permutation(len(fresh))
     held, taught = np.split(order, [min(len(order) // 10, 2_000)])
-    repeats = max(round(_TRAINING_SHARE * len(fresh) / len(known.texts)), 1)
-    rows = np.concatenate([np.arange(len(known.texts)).repeat(repeats), taught])
+    repeats = max(round(_TRAINING_SHARE * len(fresh) / len(known.rows)), 1)
+    rows = np.concatenate([np.arange(len(known.rows)).repeat(repeats), taught])
     inputs, given = (
         Student.inputs(polymers, settings),
         encode_conditions(teacher.conditions, levels),
@@ -124,12 +124,11 @@ def _sample(library: Any, count: int, teacher: Model, random: np.random.Generato
 
 def _recombined(known: TrainingSet, count: int, teacher: Model, run: Run) -> list[Polymer]:
     """Both parents have values of one target. A small table gets more than its share."""
-    has_value = ~np.isnan(known.values)
+    polymers, has_value = known.polymers, ~np.isnan(known.values[known.rows])
     # A series of compositions is one parent, or it would crowd out the other chemistry.
-    families = [frozenset(unit_texts(polymer.structure)) for polymer in known.polymers]
+    families = [frozenset(unit_texts(polymer.structure)) for polymer in polymers]
     tables = [
-        [*{families[n]: known.polymers[n] for n in np.flatnonzero(rows)}.values()]
-        for rows in has_value.T
+        [*{families[n]: polymers[n] for n in np.flatnonzero(rows)}.values()] for rows in has_value.T
     ]
     kin = has_value.T.astype(float) @ has_value / has_value.sum(axis=0)[:, None]
     weights = (has_value.sum(axis=0) ** 0.5 / kin.sum(axis=1)).tolist()

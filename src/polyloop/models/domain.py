@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyloop.arrays import Array, Parts, shaped
+from polyloop.arrays import Array, Parts, inside, shaped, within
 from polyloop.features.periodic.surroundings import ELEMENT, GROUP, RADII, Surroundings
 from polyloop.features.periodic.tally import look_up
+from polyloop.models.learned_statements import LearnedStatements
+from polyloop.models.samples import Samples
 
 # The training polymers that would pass each test, had they been left out.
 _PASS_GROUPS, _PASS_DISTANCE = 0.97, 0.95
@@ -28,9 +30,12 @@ class Domain:
     colours: Array  # in rising order
     counts: Array  # (colours, targets): different polymers with a value that have it, up to 255
     limits: Array  # (2, targets): of `groups` and of `novelty`
+    statements: LearnedStatements
 
     @classmethod
-    def fit(cls, seen: Surroundings, groups: Array, known: Array) -> tuple["Domain", Strangeness]:
+    def fit(
+        cls, seen: Surroundings, groups: Array, known: Array, statements: LearnedStatements
+    ) -> tuple["Domain", Strangeness]:
         """The domain of rows with `known` values, and each row's strangeness if left out."""
         examples = np.unique(groups, return_index=True)[1]
         has_value = np.zeros((len(examples), known.shape[1]), bool)
@@ -39,13 +44,16 @@ class Domain:
         tally = distinct.tally()
         counts = ((tally.amounts > 0).T @ has_value.astype(int)).clip(max=255).astype(np.uint8)
         limits = np.zeros((2, known.shape[1]))
-        alone = cls(tally.colours, np.maximum(counts, 1) - 1, limits).strangeness(distinct)
+        alone = cls(tally.colours, np.maximum(counts, 1) - 1, limits, statements).strangeness(
+            distinct
+        )
         for target, rows in enumerate(has_value.T):
             limits[:, target] = (
                 np.quantile(alone.groups[rows, target], _PASS_GROUPS),
                 np.quantile(alone.novelty[rows, target], _PASS_DISTANCE),
             )
-        return cls(tally.colours, counts, limits), Strangeness(*(each[groups] for each in alone))
+        domain = cls(tally.colours, counts, limits, statements)
+        return domain, Strangeness(*(each[groups] for each in alone))
 
     def count(self, colours: Array) -> Array:
         """(colours, targets)"""
@@ -58,14 +66,16 @@ class Domain:
         rarity = [shares @ (1 / (1.0 + counts)) for shares, counts in levels[RADII]]
         return Strangeness(new[0], new[1], new[2], np.mean(rarity, axis=0))
 
-    def holds(self, strange: Strangeness, is_doubtful: Array | bool = False) -> Array:
-        """(polymers, targets). A polymer with no new environment is always inside."""
+    def holds(self, samples: Samples, strange: Strangeness, is_doubtful: Array) -> Array:
+        """(polymers, targets). With no new environment, only a statement puts one outside."""
         groups, novelty = self.limits + _MARGIN
         near = ((strange.novelty <= novelty) > is_doubtful) | (strange.unseen == 0)
+        near &= ~self.statements.unlearned(samples.surroundings, samples.stated).any(axis=1)
         return np.asarray((strange.elements == 0) & (strange.groups <= groups) & near)
 
     def parts(self) -> Parts:
-        return vars(self)
+        own = {"colours": self.colours, "counts": self.counts, "limits": self.limits}
+        return own | inside("statements", self.statements.parts())
 
     @classmethod
     def from_parts(cls, parts: Parts, targets: int) -> "Domain":
@@ -73,4 +83,5 @@ class Domain:
         if not len(colours):
             raise ValueError("its domain is empty")
         counts = shaped(parts, "counts", len(colours), targets).astype(np.uint8)
-        return cls(colours, counts, shaped(parts, "limits", 2, targets))
+        statements = LearnedStatements.from_parts(within("statements", parts), targets)
+        return cls(colours, counts, shaped(parts, "limits", 2, targets), statements)

@@ -7,6 +7,7 @@ import numpy as np
 
 from polyloop.arrays import Array, Parts
 from polyloop.features.descriptors import DESCRIPTORS
+from polyloop.features.periodic.statements import STEREO
 from polyloop.models.learner import Estimate, Refitted, Run
 from polyloop.models.molecular import MolecularLearner, MolecularSettings
 from polyloop.models.trees import Trees
@@ -20,6 +21,7 @@ class Forest(MolecularLearner, Refitted[MolecularSettings]):
     trees: Trees
 
     features = DESCRIPTORS
+    blind_to = STEREO
     characters = 4 * DESCRIPTORS.characters  # the trees are large to send with each chunk
 
     @classmethod

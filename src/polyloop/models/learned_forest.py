@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from polyloop.arrays import Array, Parts
+from polyloop.features.periodic.statements import TACTICITY
 from polyloop.models.learner import Estimate, Lesson, Refitted, Run
 from polyloop.models.mpnn.batch import Batch
 from polyloop.models.mpnn.learner import Network
@@ -22,6 +23,7 @@ class LearnedForest(Refitted[NetworkSettings]):
     trees: Trees
 
     settings_type = NetworkSettings
+    blind_to = TACTICITY
     characters = Network.characters
 
     @classmethod

@@ -12,6 +12,7 @@ import numpy as np
 
 from polyloop.arrays import Array, Parts
 from polyloop.errors import PolyloopError
+from polyloop.features.periodic.statements import Statement
 from polyloop.parallel import side_by_side
 from polyloop.polymer.polymer import Polymer
 from polyloop.progress import track
@@ -100,6 +101,7 @@ class Learner(ABC, Generic[S]):
     characters: ClassVar[int]  # as much polymer text as it predicts in a third of a second
     doubts: ClassVar[int] = 0  # the kinds that its estimates have
     holds_rows: ClassVar[bool] = False  # whether it keeps something of each training polymer
+    blind_to: ClassVar[tuple[Statement, ...]] = ()  # what its inputs do not show
     settings: S
 
     @classmethod

@@ -12,6 +12,7 @@ import numpy as np
 
 from polyloop.arrays import Array, Parts
 from polyloop.features.fingerprints import BITS, KINDS, fingerprints
+from polyloop.features.periodic.statements import STEREO
 from polyloop.models.boosters import boost, read_booster
 from polyloop.models.elimination import eliminate
 from polyloop.models.learner import Estimate, Lesson, Run
@@ -102,6 +103,7 @@ class Stack(MolecularLearner):
     towers: list[Tower]
 
     features = fingerprints(*KINDS)
+    blind_to = STEREO
     characters = 10 * features.characters  # the trees are large to send with each chunk
 
     @classmethod

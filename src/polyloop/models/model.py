@@ -8,6 +8,7 @@ import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
+from polyloop.features.periodic.statements import statements_of
 from polyloop.features.periodic.surroundings import Surroundings
 from polyloop.files import PathLike
 from polyloop.models.card import Card, Property
@@ -134,6 +135,7 @@ class Model:
             unit_sizes(polymers, np.array([target.per_unit for target in self.targets])),
             self.transfer.source.lend(polymers) if self.transfer else np.empty((len(levels), 0)),
             once(Surroundings.of, polymers),
+            once(statements_of, polymers),
         )
 
     def estimate(self, samples: Samples) -> Estimate:
@@ -157,7 +159,7 @@ class Model:
         strange = self.domain.strangeness(samples.surroundings)
         scales = self.intervals.scales(estimate, strange.novelty)
         widths = self.intervals.half_widths(scales, confidence)
-        inside = self.domain.holds(strange, scales > self.intervals.widest)
+        inside = self.domain.holds(samples, strange, scales > self.intervals.widest)
         for condition, levels in zip(self.conditions, samples.levels.T, strict=True):
             beyond = condition.beyond(levels)[:, None]
             widths, inside = np.hypot(widths, beyond), inside & (beyond == 0)

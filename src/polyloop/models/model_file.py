@@ -1,10 +1,12 @@
 """The model file: a zip of a JSON manifest, NumPy arrays and text. Opening it runs no code."""
 
+import hashlib
 import io
 import json
 import os
 import zipfile
 import zlib
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -17,15 +19,16 @@ from polyloop.models.card import Card
 from polyloop.models.domain import Domain
 from polyloop.models.intervals import Intervals
 from polyloop.models.methods import STORED, learner_type
+from polyloop.models.migrations import migrate
 from polyloop.models.model import Model
 from polyloop.models.scales import ScaledCondition, Target
 from polyloop.models.training_set import TrainingSet
 from polyloop.models.transfer import MAX_DEPTH, Transfer
 
 FORMAT = "polyloop-model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_BYTES = 4 * 2**30
-_MANIFEST = "manifest.json"
+_MANIFEST, _HASHES = "manifest.json", "sha256.json"
 
 
 def manifest(model: Model) -> dict[str, Any]:
@@ -57,19 +60,33 @@ def _parts(model: Model) -> Parts:
 
 def save(model: Model, path: PathLike) -> None:
     """Members carry no date, so that one training always gives the same bytes."""
+    stated, members = json.dumps(manifest(model), indent=2), _members(model)
+    hashes = {os.path.splitext(name)[0]: _hash(content) for name, content in members.items()}
+    hashes[_MANIFEST] = _hash_of_manifest(json.loads(stated))
+    members = {
+        _MANIFEST: stated.encode(),
+        _HASHES: json.dumps(hashes, indent=2).encode(),
+        **members,
+    }
     with write_atomically(path) as stream, zipfile.ZipFile(stream, "w") as archive:
-        for name, part in {
-            _MANIFEST: json.dumps(manifest(model), indent=2),
-            **_members(model),
-        }.items():
-            archive.writestr(zipfile.ZipInfo(name), part, zipfile.ZIP_DEFLATED, compresslevel=1)
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
 
 
-def _members(model: Model) -> dict[str, str | bytes]:
-    members: dict[str, str | bytes] = {}
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _hash_of_manifest(stated: Any) -> str:
+    """Of what it says, and not of its spacing or its line ends."""
+    return _hash(json.dumps(stated, sort_keys=True).encode())
+
+
+def _members(model: Model) -> dict[str, bytes]:
+    members = {}
     for name, part in _parts(model).items():
         if isinstance(part, str):
-            members[f"{name}.txt"] = part
+            members[f"{name}.txt"] = part.encode()
         else:
             np.save(buffer := io.BytesIO(), part, allow_pickle=False)
             members[f"{name}.npy"] = buffer.getvalue()
@@ -115,18 +132,42 @@ def _read(archive: zipfile.ZipFile, path: PathLike) -> Model:
             f"{stated['format_version']}, method {stated.get('method')}); this release reads "
             f"format version {FORMAT_VERSION} with {', '.join(STORED)}. Upgrade polyloop."
         )
+    if stated["format_version"] < FORMAT_VERSION:
+        return _assemble(*migrate(stated, _read_parts(archive, None)), 1)
+    if _HASHES not in archive.namelist():
+        raise KeyError(_HASHES)
+    hashes = dict(json.loads(archive.read(_HASHES)))
+    own_hash = hashes.pop(_MANIFEST)
+    model = _assemble(stated, _read_parts(archive, hashes), 1)
+    if _hash_of_manifest(stated) != own_hash:
+        raise _changed(_MANIFEST)
+    return model
+
+
+def _read_parts(archive: zipfile.ZipFile, hashes: Mapping[str, str] | None) -> Parts:
+    """The arrays and texts. Each is checked before it is read, if the format has `hashes`."""
     parts: dict[str, Array | str] = {}
     for member in archive.namelist():
         name, suffix = os.path.splitext(member)
-        if suffix == ".npy":
-            parts[name] = np.load(io.BytesIO(archive.read(member)), allow_pickle=False)
-        elif suffix == ".txt":
-            parts[name] = archive.read(member).decode()
-    return _assemble(stated, parts, 1)
+        if suffix in (".npy", ".txt"):
+            content = archive.read(member)
+            if hashes is not None and hashes.get(name) != _hash(content):
+                raise _changed(member)
+            if suffix == ".txt":
+                parts[name] = content.decode()
+            else:
+                parts[name] = np.load(io.BytesIO(content), allow_pickle=False)
+    if lacking := [name for name in hashes or () if name not in parts]:
+        raise KeyError(lacking[0])
+    return parts
+
+
+def _changed(member: str) -> ValueError:
+    return ValueError(f"'{member}' has been changed since it was saved; copy the model again")
 
 
 def _assemble(stated: Any, parts: Parts, depth: int) -> Model:
-    """Format 1 is format 2 without what is optional here."""
+    """Format 1 lacks what is optional here."""
     targets = tuple(Target(**target) for target in stated["targets"])
     conditions = tuple(
         ScaledCondition(**{**each, "levels": tuple(each["levels"])})

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from polyloop.arrays import Array
+from polyloop.features.periodic.statements import IN_WORDS, Statement
 from polyloop.features.periodic.surroundings import ELEMENT, GROUP, name_atoms
 from polyloop.models.model import Model
 from polyloop.models.samples import Samples
@@ -20,6 +21,7 @@ def reasons(model: Model, polymers: Sequence[Polymer], samples: Samples, inside:
     domain, seen, names = model.domain, samples.surroundings, once(name_atoms, polymers)
     novelty = domain.strangeness(seen).novelty
     unseen = [domain.count(seen.colours[level]) == 0 for level in (ELEMENT, GROUP)]
+    unlearned = domain.statements.unlearned(seen, samples.stated)
     atoms_of = np.split(seen.shares.indices, seen.shares.indptr[1:-1])
     for row, target in np.argwhere(inside == 0).tolist():
         atoms, distance, limit = atoms_of[row], novelty[row, target], domain.limits[1, target]
@@ -29,7 +31,9 @@ def reasons(model: Model, polymers: Sequence[Polymer], samples: Samples, inside:
         )
         levels = zip(model.conditions, samples.levels[row], strict=True)
         beyond = [f"{each.name} is outside {each.known}" for each, x in levels if each.beyond(x)]
-        if elements:
+        if len(ignored := np.flatnonzero(unlearned[row, :, target])):
+            cause = f"it states {IN_WORDS[Statement(ignored[0])]}, which the model has not learned"
+        elif elements:
             cause = f"unseen element {', '.join(elements)}"
         elif beyond:
             cause = "; ".join(beyond)

@@ -8,10 +8,12 @@ import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
+from polyloop.features.periodic.statements import statements_of
 from polyloop.features.periodic.surroundings import Surroundings
 from polyloop.models.domain import Domain
 from polyloop.models.installed import Given, load
 from polyloop.models.intervals import CONFIDENCE, Intervals
+from polyloop.models.learned_statements import LearnedStatements
 from polyloop.models.learner import Lesson, Run, Settings
 from polyloop.models.methods import learner_type, objection
 from polyloop.models.model import Model, Prediction
@@ -19,8 +21,9 @@ from polyloop.models.samples import Samples
 from polyloop.models.scales import ScaledCondition, Target, encode_conditions
 from polyloop.models.scores import score
 from polyloop.models.transfer import MAX_DEPTH, Transfer
+from polyloop.polymer.lot import Lot
 from polyloop.polymer.polymer import Polymer
-from polyloop.tables.conditions import Condition
+from polyloop.tables.conditions import LENGTH, Condition
 from polyloop.tables.measurements import Measurements, unit_sizes
 
 FOLDS = 5
@@ -52,13 +55,14 @@ class Recipe:
         return own or (self.source.objection(polymer) if self.source else "")
 
     def samples(self, data: Measurements, n_jobs: int | None) -> Samples:
-        polymers = data.polymers
+        polymers = Lot(data.polymers)
         return Samples(
             learner_type(self.method).inputs(polymers, self.settings, n_jobs),
             data.levels,
             unit_sizes(polymers, data.per_unit),
             self.source.lend(polymers) if self.source else np.empty((len(polymers), 0)),
             Surroundings.of(polymers),
+            statements_of(polymers),
         )
 
     def fit(
@@ -81,11 +85,15 @@ class Recipe:
         learner, held_out = learner_type(self.method).learn(lesson, self.settings, run)
         held_out = replace(held_out, values=held_out.values + guess)
 
-        domain, alone = Domain.fit(samples.surroundings, groups, ~np.isnan(values))
+        known, knows_length = ~np.isnan(values), any(c.name == LENGTH for c in conditions)
+        learned = LearnedStatements.fit(
+            samples.surroundings, samples.stated, known, learner.blind_to, knows_length
+        )
+        domain, alone = Domain.fit(samples.surroundings, groups, known, learned)
         intervals = Intervals.fit(held_out, alone.novelty, standard)
         scales = intervals.scales(held_out, alone.novelty)
         widths = intervals.half_widths(scales, CONFIDENCE) * scale * samples.sizes
-        inside = domain.holds(alone, scales > intervals.widest).astype(float)
+        inside = domain.holds(samples, alone, scales > intervals.widest).astype(float)
         predicted = (held_out.values * scale + mean) * samples.sizes
         scores = map(_scores, values.T, predicted.T, (mean * samples.sizes).T)
         facts = {"seed": int(run.seed)}

@@ -16,6 +16,7 @@ class Samples:
     sizes: Array  # (rows, targets), from `unit_sizes`
     borrowed: Array  # (rows, targets of the model that it starts from), standardised
     surroundings: Surroundings
+    stated: Array  # (rows, statements)
 
     def __getitem__(self, rows: Array) -> "Samples":
         return Samples(*(each[rows] for each in vars(self).values()))

@@ -1,12 +1,14 @@
 """The training polymers of a model that holds them, and the nearest of them to a new one."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from polyloop.arrays import Array, Parts, shaped
+from polyloop.errors import PolymerError
 from polyloop.features.periodic.surroundings import Surroundings
 from polyloop.features.periodic.tally import Tally, tanimoto
 from polyloop.polymer.polymer import Polymer
@@ -21,8 +23,22 @@ class TrainingSet:
     levels: Array  # (rows, conditions)
 
     @cached_property
+    def _by_row(self) -> dict[int, Polymer]:
+        """A saved model may hold a text that is refused today, and must open all the same."""
+        found = {}
+        for row, text in enumerate(self.texts):
+            with suppress(PolymerError):
+                found[row] = Polymer(text)
+        return found
+
+    @property
+    def rows(self) -> list[int]:
+        """The rows of `polymers`."""
+        return list(self._by_row)
+
+    @property
     def polymers(self) -> list[Polymer]:
-        return list(map(Polymer, self.texts))
+        return list(self._by_row.values())
 
     @cached_property
     def _tally(self) -> Tally:
@@ -30,14 +46,14 @@ class TrainingSet:
 
     def nearest(self, polymers: Surroundings, count: int) -> Array:
         """(polymers, targets, count, 3): a text, its value and its similarity, or None."""
-        new, texts = polymers.roots(), np.array(self.texts, object)
+        new, texts = polymers.roots(), np.array(self.texts, object)[self.rows]
         size = new.amounts.shape[0]
         found = np.full((size, self.values.shape[1], count, 3), None)
         for rows in np.array_split(
             np.arange(size), min(size * len(texts) // _PAIRS_AT_ONCE + 1, size)
         ):
             similarity = tanimoto(new[rows], self._tally).round(6)
-            for target, values in enumerate(self.values.T):
+            for target, values in enumerate(self.values[self.rows].T):
                 known = np.flatnonzero(~np.isnan(values))
                 best = known[np.argsort(-similarity[:, known], axis=1, kind="stable")[:, :count]]
                 alike = np.take_along_axis(similarity, best, axis=1).round(3)

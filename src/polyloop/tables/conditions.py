@@ -1,7 +1,7 @@
 """Columns that are fed to a model beside the structure: numbers or categories."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ class Condition:
 
     name: str
     levels: tuple[str, ...] = ()
+    ignores_case: bool = field(default=False, kw_only=True)
 
     @classmethod
     def of(cls, name: str, column: Column) -> "Condition":

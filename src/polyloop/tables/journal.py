@@ -9,9 +9,8 @@ import io
 import json
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
@@ -19,7 +18,7 @@ from typing import BinaryIO
 import numpy as np
 
 from polyloop.errors import PolyloopError
-from polyloop.files import PathLike, remove_partial
+from polyloop.files import PathLike
 from polyloop.progress import log
 from polyloop.tables.annotate import Chunk, Outcome, Spread
 
@@ -35,13 +34,12 @@ def journaled(spread: Spread, output: PathLike, resume: bool) -> Iterator[Spread
         yield spread
         return
     path = target.with_name(f".{target.name[:100]}.journal")
-    if resume:
-        remove_partial(target)
-    else:
+    if not resume:
         path.unlink(missing_ok=True)
     start = time.monotonic()
     try:
-        yield partial(_through, spread, path)
+        with ExitStack() as runs:  # each closes the journal, which Windows cannot remove while open
+            yield lambda *work: runs.enter_context(closing(_through(spread, path, *work)))
     except BaseException as error:
         if isinstance(error, PolyloopError) and not resume and time.monotonic() - start < 30:
             path.unlink(missing_ok=True)  # a mistake that showed early has cost little
@@ -53,7 +51,7 @@ def journaled(spread: Spread, output: PathLike, resume: bool) -> Iterator[Spread
 
 def _through(
     spread: Spread, path: Path, function: Callable[[Chunk], Outcome], chunks: Iterable[Chunk]
-) -> Iterator[Outcome]:
+) -> Generator[Outcome, None, None]:
     chunks = iter(chunks)
     first = list(islice(chunks, _WORTH_KEEPING))
     if len(first) < _WORTH_KEEPING:

@@ -47,7 +47,8 @@ def bands(cell: Cell) -> Bands:
     frontier = np.zeros((2, len(cell.element)))
     for cells, atoms, matrices in system.matrices(np.hstack([terms, velocities]), len(_WAVES)):
         hamiltonian, velocity = np.split(matrices, 2, axis=1)
-        features[cells], frontier[:, atoms] = _solve(hamiltonian, velocity, system.electrons[atoms])
+        electrons, filled = system.electrons[atoms], system.filled[cells]
+        features[cells], frontier[:, atoms] = _solve(hamiltonian, velocity, electrons, filled)
     # For each 15 Å³, which is about one heavy atom.
     features[:, _SUMS] /= np.bincount(cell.polymer, np.maximum(volume(cell), 1))[:, None] / 15
     features[:, _SPANNING_DECADES] = np.log1p(features[:, _SPANNING_DECADES] * [1, 10, 10])
@@ -62,15 +63,14 @@ def edges(cell: Cell) -> Array:
     system = PiSystems.of(cell)
     terms = -system.hopping[:, None] * np.where(cell.step[:, None], [1, -1], 1)
     found = np.tile([-_SIGMA, _SIGMA], (cell.polymers, 1))
-    for cells, atoms, matrices in system.matrices(terms, 2):
-        levels = _frontier_levels(np.linalg.eigvalsh(matrices), system.electrons[atoms])
+    for cells, _, matrices in system.matrices(terms, 2):
+        levels = _frontier_levels(np.linalg.eigvalsh(matrices), system.filled[cells])
         found[cells] = np.column_stack([levels[1].max(axis=1), levels[2].min(axis=1)])
     return np.column_stack([found, found[:, 1] - found[:, 0]])
 
 
-def _frontier_levels(energy: Array, electrons: Array) -> list[Array]:
+def _frontier_levels(energy: Array, filled: Array) -> list[Array]:
     """Each is (cells, waves): the two highest full bands, then the two lowest empty ones."""
-    filled = (electrons.sum(axis=1) + 1) // 2
     padded = np.zeros((*energy.shape[:2], energy.shape[2] + 4))
     padded[..., :2], padded[..., 2:-2], padded[..., -2:] = -_SIGMA, energy, _SIGMA
     return [padded[np.arange(len(energy)), :, filled + n].clip(-_SIGMA, _SIGMA) for n in range(4)]
@@ -93,12 +93,13 @@ def _advance(cell: Cell) -> Array:
     return np.asarray(drop / current[cell.polymer[cell.source]])
 
 
-def _solve(hamiltonian: Array, velocity: Array, electrons: Array) -> tuple[Array, Array]:
+def _solve(
+    hamiltonian: Array, velocity: Array, electrons: Array, filled: Array
+) -> tuple[Array, Array]:
     """The features and frontier densities of (cells, waves, atoms, atoms) matrices."""
     energy, states = np.linalg.eigh(hamiltonian)
     cells, _, size = energy.shape
-    filled = (electrons.sum(axis=1) + 1) // 2
-    below, valence, conduction, above = _frontier_levels(energy, electrons)
+    below, valence, conduction, above = _frontier_levels(energy, filled)
     homo, lumo = valence.max(axis=1), conduction.min(axis=1)
 
     # A smooth step, since equal levels at a metal's Fermi level come in no definite order.

@@ -28,6 +28,7 @@ class PiSystems:
     cell: Cell
     in_pi: Array  # (atoms,)
     electrons: Array  # (atoms,)
+    filled: Array  # (cells,) the number of full bands
     coulomb: Array  # (atoms,) with the inductive pull of saturated neighbours
     hopping: Array  # (edges,)
 
@@ -41,7 +42,8 @@ class PiSystems:
         pull = cell.into_atoms((charges(cell)[0] * ~in_pi)[cell.source])
         hopping = resonance[cell.source] * resonance[cell.target]
         hopping *= np.interp(cell.order, (1.5, 2, 3), (1, 1.1, 1.25))
-        return cls(cell, in_pi, electrons, coulomb + (0.8 * cell.charge + 1.5 * pull), hopping)
+        coulomb += 0.8 * cell.charge + 1.5 * pull
+        return cls(cell, in_pi, electrons, _filled_bands(cell, electrons, in_pi), coulomb, hopping)
 
     def matrices(self, terms: Array, hamiltonians: int) -> Iterator[tuple[Array, Array, Array]]:
         """Cells with pi systems of one size, their atoms, and (cells, columns, atoms, atoms).
@@ -77,3 +79,19 @@ def _pi_electrons(cell: Cell) -> tuple[Array, Array]:
     is_empty = (free == 0) & (cell.degree == 3)
     in_pi = able & (cell.degree > 0) & (gives_one | is_empty | (free >= 2))
     return np.where(gives_one, 1, np.where(is_empty, 0, 2)), in_pi
+
+
+def _filled_bands(cell: Cell, electrons: Array, in_pi: Array) -> Array:
+    """(cells,): each group of atoms joined by multiple bonds fills whole levels of its own.
+
+    N=C=O has three electrons in one plane by the count above, and four in truth. Counted over a
+    whole cell, two such groups would share one level and pass for a metal.
+    """
+    within = (cell.order > 1) & in_pi[cell.source] & in_pi[cell.target]
+    source, target = cell.source[within], cell.target[within]
+    group = np.arange(len(in_pi))  # its lowest atom
+    while (group[source] != group[target]).any():
+        np.minimum.at(group, target, group[source])
+        group = group[group]
+    levels = (np.bincount(group, electrons * in_pi, len(group)) + 1) // 2
+    return np.bincount(cell.polymer, levels, cell.polymers).astype(int)

@@ -61,12 +61,16 @@ class Surroundings:
         found = self.tally(RADII)
         return Tally(found.colours, found.amounts.sqrt())
 
-    def groups(self) -> Array:
-        """A number for each polymer, the same for all its spellings and its stereoisomers."""
+    def identities(self) -> Array:
+        """A colour for each polymer, the same for all its spellings and its stereoisomers."""
         found = self.tally(slice(-1, None))
         entries = found.amounts.tocoo()
         parts = colour_of(found.colours[entries.col], entries.data)
-        return distinct(pool(parts, entries.row, entries.shape[0]))[1]
+        return pool(parts, entries.row, entries.shape[0])
+
+    def groups(self) -> Array:
+        """The `identities`, numbered from 0."""
+        return distinct(self.identities())[1]
 
     def present(self, radius: int) -> Tally:
         """1 for each environment up to `radius` that a polymer has."""

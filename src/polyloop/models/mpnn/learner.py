@@ -10,6 +10,7 @@ import numpy as np
 
 from polyloop.arrays import Array, Parts, shaped
 from polyloop.errors import PolyloopError
+from polyloop.features.periodic.statements import TACTICITY
 from polyloop.models.learner import Estimate, Lesson, Refitted, Run
 from polyloop.models.mpnn.batch import Batch
 from polyloop.models.mpnn.network import describe, forward, weight_shapes
@@ -35,6 +36,7 @@ class Network(Refitted[NetworkSettings]):
     weights: dict[str, Array]
 
     settings_type = NetworkSettings
+    blind_to = TACTICITY
     characters = 70_000
 
     @classmethod

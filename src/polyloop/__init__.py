@@ -19,6 +19,8 @@ _HOMES = {
     "canonicalize": "jobs.canonicalize",
     "featurize": "jobs.featurize",
     "rank_descriptors": "jobs.rank",
+    "inspect_table": "jobs.inspect",
+    "TableReading": "tables.description",
     "dataset": "datasets.catalogue",
     "evaluate": "evaluation.evaluate",
     "Evaluation": "evaluation.results",

@@ -68,3 +68,41 @@ def test_a_per_unit_target_scales_with_the_unit_as_written(made_up):
     one, two, mixed = model.predict(["*CCO*", "*CCOCCO*", "50% *CCO* + 50% *CCOCCO*"])
     assert two == pytest.approx(one * [1, 2], rel=1e-4)
     assert mixed == pytest.approx(one * [1, 1.5], rel=1e-4)
+
+
+def fitted_condition(title, cells):
+    rows = {"polymer": ["PS"] * len(cells), title: cells, "y": range(len(cells))}
+    return polyloop.train(rows, "y", "gp", feature_column=title)
+
+
+def test_cyclohexane_is_not_benzene():
+    model = fitted_condition("solvent", ["c1ccccc1", "C1CCCCC1", "NO", "no", "No"])
+    assert model.conditions[0].levels == ("C1CCCCC1", "c1ccccc1", "no")
+    rows = {"polymer": ["PS"] * 2, "solvent": ["C1CCCCC1", "c1ccccc1"]}
+    assert polyloop.predict(rows, fitted_condition("solvent", ["c1ccccc1", "O"])).error[0]
+    assert not polyloop.predict(rows, model).error.any()
+
+
+@pytest.mark.parametrize(
+    ("title", "cells", "logarithmic"),
+    [
+        ("T (°C)", [1, 5, 25, 200], False),
+        ("cure", ["1 °C", "5 °C", "25 °C", "200 °C"], False),
+        ("temperature", [1, 5, 25, 200], False),
+        ("filler (wt%)", [0.1, 1, 10, 30], False),
+        ("oven", [2, 40, 80, 120, 160], False),
+        ("Mn", [1e3, 1e4, 1e5, 1e6], True),
+    ],
+)
+def test_only_what_spans_decades_is_taken_as_a_logarithm(title, cells, logarithmic, caplog):
+    caplog.set_level("INFO")
+    model = fitted_condition(title, cells)
+    assert model.conditions[0].logarithmic == logarithmic == ("logarithm" in caplog.text)
+    assert bool(polyloop.predict("PS", model, conditions={title: 0}).error[0]) == logarithmic
+
+
+def test_a_condition_in_another_unit_is_refused():
+    model = fitted_condition("T", ["20 °C", "40 °C", "60 °C"])
+    assert model.predict("PS", {"T": "40 °C"}) == model.predict("PS", {"T": 40})
+    with pytest.raises(PolyloopError, match="takes 'T' in °C, and not in K"):
+        model.predict("PS", {"T": "313 K"})

@@ -1,11 +1,13 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import Ridge
+from sklearn.metrics import r2_score
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
@@ -80,3 +82,22 @@ def test_mistakes_are_errors():
         MPNNRegressor().fit(["PE", "*CC", "PP"], [1, 2, 3])
     with pytest.raises(PolyloopError, match="X has 2 rows and y has 3"):
         MPNNRegressor().fit(["PE", "PP"], [1, 2, 3])
+
+
+def test_a_frames_columns_are_known_by_name():
+    X = pd.DataFrame({"smiles": ["PE", "PS", "PP", "PVC"], "a": [1, 2, 3, 4], "b": [4, 1, 3, 2]})
+    fitted = polyloop.GPRegressor().fit(X, [1, 2, 3, 5])
+    assert fitted.feature_names_in_.tolist() == ["smiles", "a", "b"]
+    np.testing.assert_equal(fitted.predict(X), fitted.predict(X.to_numpy()))
+    for other in (X.rename(columns={"a": "c"}), X[["smiles", "b", "a"]]):
+        with pytest.raises(ValueError, match="feature names in fit were smiles, a, b"):
+            fitted.predict(other)
+
+
+def test_score_passes_over_gaps(made_up):
+    X, y = made_up.smiles[:30], made_up[["Tg (K)", "oxygen"]][:30].copy()
+    y.iloc[::3, 0] = y.iloc[1::3, 1] = np.nan
+    fitted = polyloop.GPRegressor().fit(X, y)
+    predicted = pd.DataFrame(fitted.predict(X), columns=y.columns)
+    expected = np.mean([r2_score(y[n].dropna(), predicted[n][y[n].notna()]) for n in y])
+    assert fitted.score(X, y) == fitted.score(X, y.iloc[:, ::-1]) == pytest.approx(expected)

@@ -6,6 +6,7 @@ from polyloop import Polymer, TableError
 from polyloop.tables.measurements import Selection, read_measurements
 from polyloop.tables.reading import Reading
 from polyloop.tables.table import Table
+from polyloop.tables.where import meets
 
 MIX = "30% PE + 70% PS"
 
@@ -22,6 +23,11 @@ def canonical(columns, **options):
         {"ID": ["PS"], "Polymer": ["polyethylene"]},
         {"a": ["*CC*"], "b": ["*C*"]},
         {"grade": ["HDPE"], "y": [1]},
+        {"Polymer": ["P1"], "SMILES": ["*CC*"]},
+        {"polymer": [7], "repr": ["*CC*"]},
+        {"polymer": ["PE"], "monomer SMILES": ["C=C"], "solvent": ["PEG"]},
+        {"SMILES": ["*CC*"], "SMILES_2": ["*CCCC*"]},
+        {"polymer": ["PE"], "PI": [1.2], "PP": [0.5], "CR": [0.5]},
     ],
 )
 def test_the_polymer_column_is_found(columns):
@@ -34,6 +40,12 @@ def test_the_polymer_column_is_found(columns):
         ({"a": ["*CC*"], "b": ["*CO*"]}, "Several columns"),
         ({"a": [1], "b": [2]}, "No column"),
         ({"smiles 1": ["*CC*"], "smiles 2": ["*CO*"]}, "no fractions were found"),
+        ({"Polymer": ["PE"], "Comonomer": ["PP"], "mol%": [30]}, "say whose they are"),
+        ({"polymer": ["PS"], "PAN (mol%)": [30]}, "may be the share of a comonomer"),
+        ({"polymer": ["lignin"], "additive": ["*CCO*"], "x": ["PS"], "y": ["PE"]}, "Several col"),
+        ({"unit 1": ["PE"], "unit 2": ["PS"], "mol% 1": [30], "wt% 2": [70]}, "Several sets"),
+        ({"smiles_0": ["PE"], "smiles_1": ["PS"], "x1": [0.3]}, "first unit or of the one"),
+        ({"PE (mol%)": [30], "PS (wt%)": [70]}, "by mole, and .* by weight"),
     ],
 )
 def test_a_doubt_about_columns_is_an_error(columns, message):
@@ -54,6 +66,24 @@ def test_a_doubt_about_columns_is_an_error(columns, message):
             f"block: {MIX}",
         ),
         ({"unit 1": "PE", "unit 2": "PS"}, {"architecture": "alternating"}, "*CCCC(*)c1ccccc1"),
+        ({"unit 1": "PE", "unit 2": "PS", "mol% of unit 2": 70}, {}, MIX),
+        ({"M1": "PE", "M2": "PS", "F1": "30 wt%"}, {}, "30wt% PE + 70wt% PS"),
+        ({"Comonomer": "PS", "Polymer": "PE", "Comonomer content (%)": 70}, {}, MIX),
+        ({"Polymer": "PE", "Comonomer": "PS", "Polymer fraction": 0.3}, {}, MIX),
+        ({"polymer": "PE", "unit 1": "PE", "unit 2": "PS", "x1": 0.3}, {}, MIX),
+        ({"unit 1": "PE", "unit 2": "PS", "x1": 0.3, "yield 2 (%)": 9, "mol wt 2": 8}, {}, MIX),
+        ({"unit 1": "PE", "unit 2": "PS", "mol% 1": 0.5}, {}, "0.5% PE + 99.5% PS"),
+        ({"unit 1": "PE", "unit 2": "PS", "mol% 1": 0.3}, {"shares": "fractions"}, MIX),
+        ({"sample": "PS", "PE": 30, "PS": 70, "PP": ""}, {}, MIX),
+        ({"x_PE": 0.3, "*CC(*)c1ccccc1": 0.7}, {}, MIX),
+        ({"PE (wt%)": 30, "poly(vinyl chloride) wt%": 70}, {}, "30wt% PE + 70wt% PVC"),
+        ({"polymer": "PE", "PS (mol%)": 70}, {"fraction_column": "PS (mol%)"}, MIX),
+        ({"polymer": "PE", "PS (mol%)": 70}, {"polymer_column": "polymer"}, "PE"),
+        (
+            {"A": "PE", "B": "PS", "pB": 70},
+            {"polymer_column": ["A", "B"], "fraction_column": "pB"},
+            MIX,
+        ),
         ({"unit 1": "PIM-1", "unit 2": "", "f1": 100, "f2": ""}, {}, "PIM-1"),
         (
             {"a": "PE", "b": "PS", "c": "PP", "p": 20, "q": 30},
@@ -80,6 +110,17 @@ def test_each_bad_composition_gets_its_cause():
     }
     causes = ["add up to 60", "no unit", "missing", "'>5' is not"]
     assert all(cause in error for cause, error in zip(causes, canonical(rows), strict=True))
+
+
+def test_a_small_share_of_an_unknown_comonomer_is_not_dropped():
+    (error,) = canonical({"PS": [70], "PAN": [29], "MAA": [1], "Tg": [380]})
+    assert "in the comonomer 'MAA'" in error
+
+
+def test_a_bare_fraction_among_percentages_is_reported():
+    found = canonical({"unit 1": ["PE"] * 2, "unit 2": ["PS"] * 2, "f1": ["30%", 0.3]})
+    assert found[0] == Polymer(MIX).canonical
+    assert "may be 30%" in found[1]
 
 
 ROWS = {
@@ -120,3 +161,23 @@ def test_replicates_become_their_median():
 )
 def test_where_keeps_rows(where, rows):
     assert measured(where=where).table.rows == rows
+
+
+def test_every_row_that_is_not_used_is_counted_with_its_cause():
+    found = measured(where="sample = neat", replicates="median")
+    assert [(fault.row, fault.cause[:22]) for fault in found.left_out] == [
+        (2, "it was merged with its"),
+        (3, "it does not meet the r"),
+        (6, "no target value"),
+    ]
+    assert [fault.row for fault in found.bad_cells] == [5]
+    assert len(found) + len(found.left_out) == 6
+
+
+@pytest.mark.parametrize(
+    ("rule", "rows"), [("s = C1CCCCC1", [0, 0, 1, 0]), ("s ~ c1ccccc1", [1, 1, 0, 0])]
+)
+def test_a_rule_tells_cyclohexane_from_benzene(rule, rows):
+    table = Table.of({"s": ["c1ccccc1", "Cc1ccccc1", "C1CCCCC1", "Water"]})
+    assert meets(table, rule).tolist() == rows
+    assert meets(table, "s = WATER").tolist() == [0, 0, 0, 1]

@@ -9,7 +9,8 @@ import pytest
 
 import polyloop
 from polyloop import TableError
-from polyloop.tables import formats, layout
+from polyloop.tables import delimited, formats, layout
+from polyloop.tables.numbers import numbers_in
 from polyloop.tables.read import read_pages
 
 ROWS = 130
@@ -24,8 +25,7 @@ FRAME = pd.DataFrame(
 
 @pytest.fixture(autouse=True)
 def short_pages(monkeypatch):
-    for module in (layout, formats):
-        monkeypatch.setattr(module, "PAGE_ROWS", 50)
+    monkeypatch.setattr(layout, "PAGE_ROWS", 50)
 
 
 @pytest.mark.parametrize("source", ["in.csv", "in.csv.gz", "in.csv.zip", "in.parquet"])
@@ -68,6 +68,52 @@ def test_the_parts_of_a_table_are_read_in_order_with_their_keys(run, model_path)
     assert "other columns" in run("predict", first, "other.csv", "-m", model_path)[2]
 
 
+@pytest.mark.parametrize("writer", ["to_parquet", "to_csv"])
+def test_a_folder_that_dask_wrote(writer, tmp_path):
+    dask = pytest.importorskip("dask.dataframe")
+    frame = FRAME[90:].assign(lab=["our lab", "café", None, "our lab"] * 10)
+    parts = dask.from_pandas(frame, npartitions=4)
+    parts = parts[(parts.n < 100) | (parts.n >= 110)]  # the first lacks `late`; the second is empty
+    keys = {"partition_on": ["lab"]} if writer == "to_parquet" else {}
+    getattr(parts, writer)(tmp_path / "parts", compute_kwargs={"scheduler": "sync"}, **keys)
+    found = polyloop.canonicalize(tmp_path / "parts").fillna("").astype({"n": int}).sort_values("n")
+    assert list(found) == ["n", "smiles", "late", "lab", "canonical", "error"]
+    expected = frame[(frame.n < 100) | (frame.n >= 110)].fillna("")
+    assert found.iloc[:, :4].to_numpy().tolist() == expected.to_numpy().tolist()
+
+
+def test_parts_whose_types_differ_only_by_gaps_make_one_parquet_file(run, model_path):
+    Path("parts").mkdir()
+    for n, late in enumerate([[None], [float("nan")], [], ["é"]]):
+        part = pd.DataFrame({"smiles": ["*CC*"] * len(late), "late": late}, index=[7][: len(late)])
+        part.to_parquet(f"parts/part-{n}.snappy.parquet")
+    assert run("predict", "parts", "-m", model_path, "-o", "out.parquet")[0] == 0
+    found = pd.read_parquet("out.parquet")
+    assert (list(found)[:3], found.late.fillna("").tolist()) == (
+        ["smiles", "late", "Tg (K)_pred"],
+        ["", "", "é"],
+    )
+
+
+def test_the_first_page_decides_percent_for_all(model, tmp_path):
+    def predicted(first, last, **options):
+        rows = ["unit 1,fraction 1,unit 2", *[f"PS,{first},PEO"] * 120, f"PS,{last},PEO"]
+        (tmp_path / "t.csv").write_text("\n".join(rows))
+        return polyloop.predict(tmp_path / "t.csv", model, **options)["Tg (K)_pred"].tolist()
+
+    little = pytest.approx(model.predict("1% PS + PEO")[0], abs=1e-3)
+    assert predicted(30, 1)[-1] == little
+    with pytest.raises(TableError, match="is 30 in row 122; say --shares"):
+        predicted(1, 30)
+    assert predicted(1, 30, shares="percent")[0] == little
+
+
+def test_the_first_page_that_shows_a_decimal_sign_decides_for_all(tmp_path):
+    rows = ["smiles,Mn", *["PS,900"] * 60, *["PS,0.5"] * 60, *['PS,"1,200"'] * 60]
+    (tmp_path / "t.csv").write_text("\n".join(rows))
+    assert [numbers_in(page, 1).values[-1] for page in read_pages(tmp_path / "t.csv")][-1] == 1200
+
+
 def test_a_bad_row_of_one_part_spoils_no_row_of_another(tmp_path):
     (tmp_path / "1.csv").write_text("smiles,y\n*CC*,1\n*CCO*,2\n")
     (tmp_path / "2.csv").write_text("smiles,y\n*CC*,1,5\n*CCO*,2\n")
@@ -80,7 +126,8 @@ def test_a_bad_row_of_one_part_spoils_no_row_of_another(tmp_path):
 
 
 def test_an_encoding_that_changes_late_and_an_endless_line_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(formats, "HEAD", 1_000)
+    for module in (formats, delimited):
+        monkeypatch.setattr(module, "HEAD", 1_000)
     (tmp_path / "late").write_bytes(b"*CC*\n" * 5_000 + b"caf\xe9\n")
     with pytest.raises(TableError, match="--encoding"):
         list(read_pages(tmp_path / "late"))

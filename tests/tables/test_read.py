@@ -1,3 +1,4 @@
+import csv
 import gzip
 import io
 import zipfile
@@ -7,10 +8,11 @@ import openpyxl
 import pandas as pd
 import pytest
 
+import polyloop
 from polyloop import TableError
 from polyloop.tables import formats
-from polyloop.tables.numbers import read_numbers
-from polyloop.tables.read import read_table
+from polyloop.tables.numbers import numbers_in
+from polyloop.tables.read import read_pages, read_table
 from polyloop.tables.reading import Reading
 
 CLEAN = "ID,smiles,Tg (°C)\n007,*CC*,-78.5\n008,*CC(*)Cl,81\n009,*CCO*,\n"
@@ -82,7 +84,7 @@ def opened(tmp_path):
 def test_an_ordinary_form_reads_as_the_clean_file(form, opened):
     table = opened(FORMS[form])
     assert Reading().texts(table) == (["*CC*", "*CC(*)Cl", "*CCO*"], {})
-    numbers = read_numbers(table["Tg (°C)"], table.decimal_comma)
+    numbers = numbers_in(table, table.find("Tg (°C)"))
     np.testing.assert_equal((numbers.values, numbers.faults), ([-78.5, 81, np.nan], {}))
     assert [cell.strip() for cell in table["ID"]] == ["007", "008", "009"]
     assert len(table.header) == 3
@@ -146,9 +148,47 @@ def test_another_code_page_can_be_named(opened):
     ]
 
 
-def test_a_files_other_columns_give_away_its_decimal_sign(opened):
-    table = opened("smiles\ty\tMn\n*CC*\t0,5\t12.000\n")
-    assert "may be 12 or 12000" in read_numbers(table["Mn"], table.decimal_comma).faults[0]
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-8", "UTF8", "utf-16", "latin-1"])
+def test_any_of_pythons_encodings_can_be_named(encoding, opened):
+    assert opened(CLEAN.encode(encoding), encoding=encoding).header[::2] == ["ID", "Tg (°C)"]
+
+
+def test_the_header_can_be_named(opened):
+    content = "batch,thing\nfirst,lignin\nsecond,PS\nthird,PE\n"
+    with pytest.raises(TableError, match=r"row 1 or row 2 may be the header.*--header-row"):
+        opened(content)
+    assert [list(opened(content, header_row=n).rows) for n in (0, 1)] == [[1, 2, 3, 4], [2, 3, 4]]
+    assert opened("candidate X\nPS\n", polymer_column="candidate x").header == ["candidate X"]
+
+
+def test_ditto_marks_swallow_no_row(opened):
+    with pytest.raises(TableError, match="row 3: a quotation mark"):
+        opened('polymer,y,lab\nPS,1,ours\nPE,2,"\nPP,3,"\n')
+    assert opened('polymer,y,note\nPS,1,"dried,\nthen cast"\n')["note"] == ("dried,\nthen cast",)
+
+
+def test_a_second_table_is_not_taken_for_more_of_the_first(opened, tmp_path):
+    opened("polymer,Tg\nPS,100\nPE,-78\n\npolymer,Tm\nPE,135\n")
+    with pytest.raises(TableError, match="second table with other titles begins in row 5"):
+        polyloop.train(tmp_path / "t", "Tg")
+    opened("polymer,Tg\nPS,100\npolymer,Tg\nPE,-78\n")
+    assert polyloop.canonicalize(tmp_path / "t").error.astype(bool).tolist() == [False, True, False]
+
+
+def test_a_gzip_that_unpacks_past_the_limit_is_refused_before_it_is_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(formats, "MAX_BYTES", 10**6)
+    (tmp_path / "t.gz").write_bytes(gzip.compress(b"*CC*\n" * 10**6))
+    with pytest.raises(TableError, match="limit"):
+        next(read_pages(tmp_path / "t.gz"))
+
+
+def test_a_table_is_as_wide_as_the_limit_and_no_wider(opened):
+    def wide(columns):
+        return ",".join(f"c{n}" for n in range(columns)) + "\n" + "0.5," * (columns - 1) + "*CC*\n"
+
+    assert Reading().texts(opened(wide(20_000)))[0] == ["*CC*"]
+    with pytest.raises(TableError, match="20,001 columns"):
+        opened(wide(20_001))
 
 
 def test_a_file_past_the_limit_is_refused(opened, monkeypatch):
@@ -164,32 +204,71 @@ def test_a_mistyped_column_gets_the_nearest(opened):
             opened(CLEAN).find(name)
 
 
+def column(opened, cells, delimiter=",", beside="x"):
+    """The numbers of `cells`, in a file with one more column."""
+    rows = [["smiles", "y", "other"], *(["*CC*", cell, beside] for cell in cells)]
+    csv.writer(text := io.StringIO(), delimiter=delimiter).writerows(rows)
+    return numbers_in(opened(text.getvalue()), 1)
+
+
 @pytest.mark.parametrize(
-    "cell", [">300", "100-110", "~5", "12 K", "1.2.3", "5±1", "inf", "1e999", "1_0", True]
+    "cell", [">300", "100-110", "100 to 110", "~5", "12 K", "1.2.3", "inf", "1e999", "1_0", True]
 )
-def test_a_cell_is_never_read_as_another_number(cell):
-    numbers = read_numbers(["1.5", cell])
-    assert np.isnan(numbers.values[1])
-    assert "not a single number" in numbers.faults[1]
+def test_a_cell_is_never_read_as_another_number(cell, opened):
+    numbers = column(opened, ["1.5", "2", cell])
+    assert np.isnan(numbers.values[2])
+    assert "not a single number" in numbers.faults[2]
 
 
 @pytest.mark.parametrize(
-    ("cells", "decimal_comma", "value"),
+    ("cells", "values"),
     [
-        (["1,234", "0.5"], False, 1234),
-        (["1,234", "0,5"], False, 1.234),
-        (["1,234"], True, 1.234),
-        (["1.234"], False, 1.234),
-        (["1.234", "0.5"], True, 1.234),
-        (["12.000"], True, np.nan),
-        (["1.234,5"], True, 1234.5),
-        (["1 234"], False, 1234),
-        (["1,234"], False, np.nan),
-        (["1.234", "0,5"], True, np.nan),
-        (["1,234", "0,5", "0.5"], False, np.nan),
+        (["5±1", "6 +/- 0.5", "7"], [5, 6, 7]),
+        (["5 °C", "6°C", "7", "8 ± 1 ℃", "300 K", "9 °C"], [5, 6, 7, 8, np.nan, 9]),
+        (["5 MPa", "6 GPa"], [np.nan, np.nan]),
+        (["2 x 10-5", "3 x 10-5"], [np.nan, np.nan]),
+        (["70%", "8.5 %"], [70, 8.5]),
     ],
 )
-def test_a_separator_is_read_by_its_column_or_reported(cells, decimal_comma, value):
-    numbers = read_numbers(cells, decimal_comma)
+def test_errors_and_the_columns_one_unit_are_set_aside(cells, values, opened):
+    np.testing.assert_equal(column(opened, cells).values, values)
+
+
+def test_cells_in_another_unit_than_their_titles_are_reported(opened):
+    assert "is not in K" in numbers_in(opened("smiles,Tg (K)\nPS,100 °C\n"), 1).faults[0]
+
+
+@pytest.mark.parametrize(
+    ("cells", "delimiter", "beside", "value"),
+    [
+        (["1,234", "0.5"], ";", "0,5", 1234),
+        (["1,234", "0,5"], ",", "0.5", 1.234),
+        (["1.234", "0,5"], ";", "0.5", 1234),
+        (["1.234", "0.5"], ";", "0,5", 1.234),
+        (["1,234"], ";", "x", 1.234),
+        (["1.234", "950"], ",", "x", 1.234),
+        (["1.234,5"], ";", "x", 1234.5),
+        (["1 234"], ",", "x", 1234),
+        (["1,234", "0,5", "0.5"], ",", "x", np.nan),
+    ],
+)
+def test_a_separator_is_read_by_its_own_column(cells, delimiter, beside, value, opened):
+    numbers = column(opened, cells, delimiter, beside)
     np.testing.assert_equal(numbers.values[0], value)
     assert (0 in numbers.faults) == np.isnan(value)
+
+
+@pytest.mark.parametrize(
+    ("cells", "delimiter", "beside"),
+    [
+        (["1,234"], ",", "x"),
+        (["1,234"], ",", "0,5"),
+        (["1,234", "950"], ";", "0,5"),
+        (["1,234"], ";", "0.5"),
+        (["1.234"], ";", "0.5"),
+        (["1.234"], "\t", "0,5"),
+    ],
+)
+def test_another_column_never_decides_a_separator(cells, delimiter, beside, opened):
+    with pytest.raises(TableError, match=r"may be .*--decimal"):
+        column(opened, cells, delimiter, beside)

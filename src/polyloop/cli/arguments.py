@@ -78,6 +78,7 @@ def add_reading(parser: ArgumentParser) -> None:
     )
     add("--fraction-column", metavar="COL", help="the fractions of those units", **SEVERAL)
     add("--weight-fractions", action="store_true", help="they are by weight, not by mole")
+    add("--shares", choices=["percent", "fractions"], help="where the table does not show which")
     add(
         "--architecture",
         metavar="WORDS",
@@ -89,6 +90,8 @@ def add_reading(parser: ArgumentParser) -> None:
         help="join the first and last main-chain atoms of a SMILES that has no *",
     )
     add("--sheet", help="the sheet of a workbook that has several")
+    add("--header-row", type=int, metavar="N", help="found by itself; 0 if there is no header")
+    add("--decimal", choices=["point", "comma"], help="the decimal sign, where 1,200 leaves doubt")
     add("--encoding", help="of a text file that is not Unicode or Western European, as cp1251")
     add("--strict", action="store_true", help="stop at a bad row")
     add("-j", "--jobs", dest="n_jobs", type=int, metavar="N", help="cores to use (default: all)")

@@ -26,7 +26,9 @@ def as_frame(X: Any, titles: list[str] | None = None) -> pd.DataFrame:
     """X under `titles`; by default "polymer", and then its own."""
     if isinstance(X, str) or np.ndim(X) not in (1, 2):
         raise TableError("X must be a sequence of polymers, or a table whose first column is one.")
-    frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(np.asarray(X, object))
+    frame = X
+    if not isinstance(X, pd.DataFrame):
+        frame = pd.DataFrame(np.asarray(X, object), columns=_names(X) or None)
     titles = titles or [
         POLYMER,
         *(f"x{t}" if isinstance(t, int) else str(t) for t in frame.columns[1:]),
@@ -34,6 +36,12 @@ def as_frame(X: Any, titles: list[str] | None = None) -> pd.DataFrame:
     if len(titles) != frame.shape[1]:
         raise TableError(f"X has {frame.shape[1]} columns, and the estimator takes {len(titles)}.")
     return frame.set_axis(titles, axis=1).reset_index(drop=True)
+
+
+def _names(X: Any) -> list[str]:
+    """The titles of a frame's columns; none for an array, or for columns that are only numbered."""
+    titles = list(getattr(X, "columns", ()))
+    return list(map(str, titles)) if any(isinstance(title, str) for title in titles) else []
 
 
 def reading(implicit_ends: bool) -> Reading:
@@ -71,13 +79,20 @@ class Trained(TakesPolymers):
         self.model_ = train(data, list(targets.columns), self.method, **options)
         self.columns_, self.n_features_in_ = list(frame.columns), frame.shape[1]
         self.is_flat_ = np.ndim(y) == 1
+        if names := _names(X):
+            self.feature_names_in_ = np.array(names, object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         return self
 
     def _apply(self, job: Callable[[Model], Job], X: Any) -> Array:
         check_is_fitted(self)
-        given = list(map(str, getattr(X, "columns", [])))[1:]
-        if given != self.columns_[1:] and sorted(given) == sorted(self.columns_[1:]):
-            raise TableError(f"X's conditions must be in the order {', '.join(self.columns_[1:])}.")
+        given, fitted = _names(X), list(getattr(self, "feature_names_in_", ()))
+        if len(fitted) > 1 and given and given != fitted:
+            raise TableError(
+                f"X has the columns {', '.join(given)}; the feature names in fit were "
+                f"{', '.join(fitted)}, and they must be in the order of those."
+            )
         table = read_table(as_frame(X, self.columns_))
         return annotate(table, reading(self.implicit_ends), job(self.model_), self.n_jobs).values()
 

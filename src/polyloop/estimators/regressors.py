@@ -2,9 +2,13 @@
 
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from sklearn.base import RegressorMixin
+from sklearn.metrics import r2_score
 
 from polyloop.arrays import Array
+from polyloop.errors import TableError
 from polyloop.estimators.base import Trained, TrainedNetwork
 from polyloop.models.answers import Asking, answering
 from polyloop.models.intervals import CONFIDENCE
@@ -16,6 +20,25 @@ class _Regressor(RegressorMixin, Trained):  # type: ignore[misc]
         """In the shape of the y that was fitted."""
         values = self._apply(Model.prediction, X)
         return values[:, 0] if self.is_flat_ else values
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The mean R² of the targets, each over the rows in which it has a value."""
+        predicted = self._apply(Model.prediction, X)
+        names = [target.name for target in self.model_.targets]
+        is_named = sorted(map(str, getattr(y, "columns", ()))) == sorted(names)
+        actual = pd.DataFrame(y).rename(columns=str)
+        actual = (actual[names] if is_named else actual).to_numpy(float, na_value=np.nan)
+        if actual.shape != predicted.shape:
+            raise TableError(
+                f"y has the shape {actual.shape}, and the predictions {predicted.shape}."
+            )
+        weights = np.ones(len(actual)) if sample_weight is None else np.asarray(sample_weight)
+        scores = [
+            r2_score(actual[known, n], predicted[known, n], sample_weight=weights[known])
+            for n, known in enumerate(~np.isnan(actual).T)
+            if known.sum() > 1
+        ]
+        return float(np.mean(scores)) if scores else np.nan
 
     def predict_interval(self, X: Any, confidence: float = CONFIDENCE) -> tuple[Array, Array]:
         """The low and the high ends, each in the shape of the y that was fitted."""

@@ -1,6 +1,7 @@
 """An evaluation as one page that needs nothing else."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -92,6 +93,7 @@ def report_page(result: "Evaluation", most: int = MAX_POINTS) -> str:
         "report.html",
         result=result,
         table=data.table.short_name,
+        reading=replace(data.reading, source=data.table.short_name),
         splits=len(trials),
         tested=len(rows),
         sections=sections,

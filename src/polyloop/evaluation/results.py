@@ -11,6 +11,7 @@ from polyloop.files import PathLike
 from polyloop.models.model import Prediction
 from polyloop.models.scores import Scores, average, score
 from polyloop.tables.annotated import Annotated
+from polyloop.tables.description import TableReading
 from polyloop.tables.faults import Fault
 from polyloop.tables.measurements import Measurements
 from polyloop.tables.table import Column, Table
@@ -39,6 +40,11 @@ class Evaluation:
     seen_by_source: int | None = None  # rows that were never scored for that reason
     is_calibration: bool = False  # whether these are the held-out rows of one training
     suspects: Sequence[Fault] = ()
+
+    @property
+    def reading(self) -> TableReading:
+        """How the table was read."""
+        return self.data.reading
 
     @property
     def methods(self) -> list[str]:

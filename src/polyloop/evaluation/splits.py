@@ -8,6 +8,7 @@ import numpy as np
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError, TableError
 from polyloop.progress import log
+from polyloop.tables.categories import levels_of
 from polyloop.tables.numbers import is_missing
 from polyloop.tables.table import Table, as_text, fold
 
@@ -110,7 +111,9 @@ def by_group(groups: Array, table: Table, column: str, folds: int | None, seed: 
 
 def _labels(table: Table, column: str) -> tuple[Array, list[str]]:
     """Each row's label, and the distinct ones that are no gaps."""
-    labels = np.array([fold(as_text(cell)) for cell in table[column]], object)
+    texts = list(map(as_text, table[column]))
+    levels = set(levels_of(texts))
+    labels = np.array([text if text in levels else fold(text) for text in texts], object)
     return labels, sorted({x for x in labels if not is_missing(x)}, key=lambda x: (len(x), x))
 
 

@@ -22,7 +22,7 @@ from polyloop.polymer.lot import Lot
 from polyloop.polymer.open_units import unit_texts
 from polyloop.polymer.polymer import Polymer
 from polyloop.polymer.splice import join
-from polyloop.tables.conditions import condition_column, fixed_values, read_conditions
+from polyloop.tables.conditions import condition_source, fixed_values, read_conditions
 from polyloop.tables.table import Table
 
 MAX_ATOMS = 300  # in all units; each group costs a prediction
@@ -63,8 +63,8 @@ def split_up(model: Model, polymer: Polymer, conditions: Mapping[str, Any] | Non
 
 def _levels(model: Model, polymer: Polymer, conditions: Mapping[str, Any] | None) -> Array:
     fixed, table = fixed_values(model.conditions, conditions or {}), Table.of({"": [None]})
-    columns = [condition_column(each, table, [polymer.written], fixed) for each in model.conditions]
-    levels, faults = read_conditions(model.conditions, columns, 1, False)
+    sources = [condition_source(each, table, [polymer.written], fixed) for each in model.conditions]
+    levels, faults = read_conditions(model.conditions, sources, 1)
     if faults:
         raise PolyloopError(f"The conditions cannot be used: {faults[0]}.")
     return levels

@@ -13,6 +13,7 @@ from polyloop.evaluation.results import Evaluation, Trial
 from polyloop.evaluation.splits import Split
 from polyloop.files import PathLike
 from polyloop.jobs.suspects import find_suspects
+from polyloop.models.card import Card, Property
 from polyloop.models.intervals import CONFIDENCE
 from polyloop.models.learner import Run
 from polyloop.models.methods import DEFAULT_METHOD, learner_type
@@ -61,7 +62,13 @@ def train(
     rows = read_measurements(table, target, reading, pick(Selection, options), recipe.objection)
     samples = recipe.samples(rows, run.n_jobs)
     model, held_out = recipe.fit(Columns.of(rows), samples, rows.values, run)
-    predicted = held_out.values.copy()
+    units = zip(model.targets, rows.units, strict=True)
+    stated = {target.name: Property(unit=unit) for target, unit in units if unit != target.unit}
+    model, predicted = replace(model, card=Card(properties=stated)), held_out.values.copy()
+    for condition in (each for each in model.conditions if each.logarithmic):
+        log.info(
+            "%s spans decades (%s), so its logarithm is used.", condition.name, condition.known
+        )
 
     if len(rest := np.flatnonzero((np.isnan(predicted) > np.isnan(rows.values)).any(axis=1))):
         predicted[rest] = model.assess(samples[rest]).values

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from polyloop.models.model import Model
 
+_LOGARITHM = ", as its logarithm"
+
 
 def describe(model: "Model") -> list[tuple[str, str]]:
     lines = [(name, text) for name, text in vars(model.card).items() if isinstance(text, str)]
@@ -18,7 +20,10 @@ def describe(model: "Model") -> list[tuple[str, str]]:
         lines.append(("target", f"{target.name}: {meaning}{target.count:,} values, {spread}"))
         if target.name in model.scores:
             lines.append(("", model.error_in_words(target)))
-    lines += [("condition", f"{each.name}: {each.known}") for each in model.conditions]
+    lines += [
+        ("condition", f"{each.name}: {each.known}{_LOGARITHM * each.logarithmic}")
+        for each in model.conditions
+    ]
     if model.transfer:
         source = model.transfer.source
         names = ", ".join(target.name for target in source.targets)

@@ -1,7 +1,6 @@
 """Between the user's numbers and the standardised ones that learners see."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,6 +9,9 @@ import numpy as np
 from polyloop.arrays import Array
 from polyloop.errors import TableError
 from polyloop.tables.conditions import Condition
+from polyloop.tables.titles import is_temperature_unit, unit_in_title, words_of
+
+_LINEAR_WORDS = {"t", "temp", "temperature", "celsius", "c", "degc", "%", "phr", "fraction", "ph"}
 
 
 def _spread(values: Array) -> float:
@@ -45,8 +47,7 @@ class Target:
     @property
     def unit(self) -> str:
         """The unit that the column's title gives in brackets, as in "Tg (K)"."""
-        found = re.search(r"[(\[](.+)[)\]]$", self.name)
-        return found[1] if found else ""
+        return unit_in_title(self.name)
 
 
 @dataclass(frozen=True)
@@ -67,11 +68,10 @@ class ScaledCondition(Condition):
         if condition.levels:
             return cls(condition.name, condition.levels)
         low, high = float(values.min()), float(values.max())
-        logarithmic = 0 < 30 * low < high  # molar masses and frequencies span decades
+        logarithmic = 0 < 30 * low < high and _spans_decades(condition, values)
         values = np.log(values) if logarithmic else values
-        return cls(
-            condition.name, (), logarithmic, float(values.mean()), _spread(values), low, high
-        )
+        mean, unit = float(values.mean()), condition.unit
+        return cls(condition.name, (), logarithmic, mean, _spread(values), low, high, unit=unit)
 
     @property
     def width(self) -> int:
@@ -97,7 +97,9 @@ class ScaledCondition(Condition):
 
     def objections(self, values: Array) -> dict[int, str]:
         places = np.flatnonzero(self.logarithmic & (values <= 0)).tolist()
-        return dict.fromkeys(places, f"for {self.name}, the value must be above 0")
+        return dict.fromkeys(
+            places, f"for {self.name}, the value must be above 0, as its logarithm is used"
+        )
 
     def encode(self, values: Array) -> Array:
         """(rows, width)"""
@@ -108,6 +110,20 @@ class ScaledCondition(Condition):
         if self.logarithmic:
             values = np.log(np.where(values > 0, values, self.low))
         return (values[:, None] - self.mean) / self.scale
+
+
+def _spans_decades(condition: Condition, values: Array) -> bool:
+    """Whether positive values are spread as molar masses are, and 0 is no ordinary value.
+
+    A temperature or a loading may start near 0 by chance, and lies evenly on its own scale.
+    """
+    words = words_of(f"{condition.name} {condition.unit}")
+    if is_temperature_unit(condition.unit) or not _LINEAR_WORDS.isdisjoint(words):
+        return False
+    distinct = np.unique(values)
+    ranks = np.arange(len(distinct))
+    linear, logarithmic = (np.corrcoef(ranks, x)[0, 1] for x in (distinct, np.log(distinct)))
+    return bool(logarithmic > linear - 1e-9)
 
 
 def encode_conditions(conditions: Sequence[ScaledCondition], levels: Array) -> Array:

@@ -32,8 +32,14 @@ def _by_key() -> dict[str, Any]:
 
 
 def is_name(text: str) -> bool:
-    known = _key(text) in _by_key() or text.upper() in listed()["ambiguous"]
+    if len(text) > _LONGEST:
+        return False
+    known = _key(text) in _by_key() or is_ambiguous(text)
     return known or bool(_NYLON.fullmatch(text))
+
+
+def is_ambiguous(text: str) -> bool:
+    return text.upper() in listed()["ambiguous"]
 
 
 def smiles_of(name: str) -> str:

@@ -80,11 +80,11 @@ def assumptions(text: str) -> list[str]:
     """What reading `text` takes for granted, in words."""
     if "{" in text:
         equal = not states_composition(text) and _reads_as_copolymer(text)
-        return ["BigSMILES that states no composition is taken to have equal shares"] * equal
+        return ["BigSMILES that states no composition is taken to have equal shares."] * equal
     text = split_length(text)[0]
     terms = [unit for _, unit in split_composition(text)[1]] if " " in text else [text]
     meanings = ((term, names.assumed_meaning(term)) for term in terms if "*" not in term)
-    return [f"'{term}' is taken to be {meaning}" for term, meaning in meanings if meaning]
+    return [f"'{term}' is taken to be {meaning}." for term, meaning in meanings if meaning]
 
 
 def _reads_as_copolymer(text: str) -> bool:
@@ -160,6 +160,12 @@ def looks_like_molecule(text: str) -> bool:
     """Whether `text` is a SMILES of two atoms or more."""
     mol = _unchecked(text)
     return mol is not None and mol.GetNumAtoms() > 1
+
+
+def is_molecule(text: str) -> bool:
+    """The same, and with sound valences and aromatic rings."""
+    with rdBase.BlockLogs():
+        return looks_like_molecule(text) and Chem.MolFromSmiles(text) is not None
 
 
 def _unchecked(text: str) -> Chem.Mol | None:

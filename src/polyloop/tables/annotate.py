@@ -15,9 +15,10 @@ from polyloop.polymer.lot import Lot
 from polyloop.polymer.polymer import Polymer
 from polyloop.progress import log, track
 from polyloop.tables.annotated import Annotated
-from polyloop.tables.conditions import Condition, condition_column, fixed_values, read_conditions
+from polyloop.tables.conditions import Condition, condition_source, fixed_values, read_conditions
+from polyloop.tables.description import TableReading
 from polyloop.tables.faults import Fault, report
-from polyloop.tables.reading import Reading
+from polyloop.tables.reading import Reading, announce, check_one_table, say_assumptions
 from polyloop.tables.table import Column, Table
 
 MAX_MESSAGES = 200  # the error column has the rest
@@ -75,14 +76,21 @@ def annotate_pages(
     fixed = fixed_values(job.conditions, conditions or {})
     waiting: deque[tuple[Table, list[str], list[slice]]] = deque()
 
+    described, said = list[TableReading](), set[str]()
+
     def cut() -> Iterator[Chunk]:
-        places = None
+        roles = None
         for page in pages:
-            texts, known = reading.texts(page, places := places or reading.locate(page))
-            columns = [condition_column(each, page, texts, fixed) for each in job.conditions]
-            levels, lacking = read_conditions(
-                job.conditions, columns, len(page), page.decimal_comma
-            )
+            used = [n for each in job.conditions for n in page.matches(each.name)]
+            roles = roles or reading.locate(page, used)
+            check_one_table(page, roles)
+            texts, known = reading.texts(page, roles)
+            sources = [condition_source(each, page, texts, fixed) for each in job.conditions]
+            levels, lacking = read_conditions(job.conditions, sources, len(page))
+            if not described:
+                others = {each.place: "condition" for each in sources if each.table is page}
+                described.append(announce(page, roles, others))
+            say_assumptions(texts, said)
             causes = [known.get(place) or lacking.get(place, "") for place in range(len(page))]
             runs = chunks((len(text) + 5 for text in texts), job.characters) or [slice(0)]
             waiting.append((page, texts, runs))
@@ -97,7 +105,7 @@ def annotate_pages(
         told = wrong[: max(MAX_MESSAGES - bad, 0)]
         report(page.name, [Fault(page.rows[n], texts[n], c) for n, c in told], reading.strict)
         bad += len(wrong)
-        yield Annotated(page, added)
+        yield Annotated(page, added, described[0], sorted(said))
     if bad > MAX_MESSAGES:
         log.warning("%s more bad rows are not listed here.", f"{bad - MAX_MESSAGES:,}")
 

@@ -1,12 +1,13 @@
 """A table with the columns that were computed for it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from polyloop.arrays import Array
+from polyloop.tables.description import TableReading
 from polyloop.tables.table import Table
 
 if TYPE_CHECKING:
@@ -19,6 +20,8 @@ class Annotated:
 
     source: Table
     added: Table
+    reading: TableReading | None = None
+    assumed: Sequence[str] = ()  # of the polymers of this page and those before it
 
     def good(self) -> list[int]:
         """The places of the rows that have no error."""
@@ -29,12 +32,14 @@ class Annotated:
         return np.column_stack(self.added.columns[:-1])
 
     def take(self, places: Sequence[int]) -> "Annotated":
-        return Annotated(self.source.take(places), self.added.take(places))
+        return replace(self, source=self.source.take(places), added=self.added.take(places))
 
     @classmethod
     def join(cls, pages: "Iterable[Annotated]") -> "Annotated":
-        sources, added = zip(*((page.source, page.added) for page in pages), strict=True)
-        return cls(Table.join(sources), Table.join(added))
+        sources, added, readings = zip(
+            *((p.source, p.added, p.reading) for p in pages), strict=True
+        )
+        return cls(Table.join(sources), Table.join(added), readings[0])
 
     def table(self) -> Table:
         header = [*self._input_titles(), *self.added.header]
@@ -52,7 +57,10 @@ class Annotated:
         labels = self.source.header if self.source.frame is None else given.columns
         titles = zip(labels, self.source.header, self._input_titles(), strict=True)
         given = given.set_axis([label if old == new else new for label, old, new in titles], axis=1)
-        return pd.concat([given, self.added.to_frame().set_axis(given.index)], axis=1)
+        frame = pd.concat([given, self.added.to_frame().set_axis(given.index)], axis=1)
+        if self.reading:
+            frame.attrs["reading"] = asdict(self.reading)  # plain, as pandas saves it with Parquet
+        return frame
 
     def _input_titles(self) -> list[str]:
         """An input column keeps its cells even where a result takes its name."""

@@ -1,96 +1,69 @@
-"""Copolymers that are spread over a table's columns: unit 1, fraction 1, unit 2, ..."""
+"""Each row's copolymer, from units and shares that are spread over a table's columns."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
+from polyloop.arrays import Array
 from polyloop.errors import PolymerError, TableError, shorten
 from polyloop.polymer.architecture import Architecture
 from polyloop.polymer.composition import write_composition
-from polyloop.tables.numbers import is_missing, read_numbers
-from polyloop.tables.table import Table, as_text, fold
-
-_NUMBERED = re.compile(
-    r"(.*?)[ _-]*(\d+|(?<=[ _-])[a-h])(?:[ _]*([(\[].*|(?:mol|wt)? ?%)|[ _]+(\D+))?"
-)
-_FRACTION = re.compile(r"frac|comp|percent|pct|ratio|share|content|%|^(?:[xfw]|mol|wt)\b")
-_BY_WEIGHT = re.compile(r"wt|weight|mass|^w(?:\b|_|\d)")
+from polyloop.polymer.joining import SUM_TOLERANCE
+from polyloop.tables.numbers import is_missing
+from polyloop.tables.roles import Roles
+from polyloop.tables.shares import share_numbers
+from polyloop.tables.table import Table, as_text
 
 
-def families(table: Table, columns: Sequence[int]) -> dict[str, dict[str, int]]:
-    """Columns whose titles differ only in a number or a letter: by stem, then by that mark."""
-    found: dict[str, dict[str, int]] = {}
-    for column in columns:
-        if parts := _NUMBERED.fullmatch(fold(table.header[column])):
-            stem = f"{parts[1]} {parts[3] or parts[4] or ''}"
-            found.setdefault(stem, {})[parts[2]] = column
-    return found
-
-
-def find_fractions(table: Table, units: Sequence[int]) -> list[int]:
-    """The fraction columns that are numbered like `units`, or like all but the last; or none."""
-    marks = [mark for family in families(table, units).values() for mark in family]
-    others = families(table, [n for n in range(len(table.header)) if n not in units])
-    for wanted in (marks, marks[:-1]) if len(marks) == len(units) else ():
-        fitting = [
-            [family[mark] for mark in wanted]
-            for stem, family in others.items()
-            if wanted and _FRACTION.search(stem) and set(wanted) <= set(family)
-        ]
-        if len(fitting) > 1:
-            listed = ", ".join(shorten(table.header[columns[0]]) for columns in fitting)
-            raise TableError(
-                f"Several sets of columns of {table.name} may be the fractions ({listed}); "
-                "choose with --fraction-column."
-            )
-        if fitting:
-            return fitting[0]
-    return []
-
-
-def compose(
-    table: Table,
-    units: Sequence[int],
-    fractions: Sequence[int],
-    architectures: Sequence[str],
-    by_weight: bool,
-) -> tuple[list[str], dict[int, str]]:
+def compose(table: Table, roles: Roles) -> tuple[list[str], dict[int, str]]:
     """Each row's copolymer in the text form, and by place the rows that make none."""
-    if not len(units) - 1 <= len(fractions) <= len(units) and fractions:
-        raise TableError(
-            f"{len(units)} polymer columns need {len(units)} fraction columns, or one fewer."
-        )
-    titles = [fold(table.header[n]) for n in fractions]
-    by_weight = by_weight or any(map(_BY_WEIGHT.search, titles))
-    amounts = np.full((len(table), len(units)), np.nan)
-    faults: dict[int, str] = {}
-    in_percent = any("%" in title or "percent" in title for title in titles)
-    for place, column in enumerate(fractions):
-        cells = table.columns[column]
-        in_percent |= any(as_text(cell).endswith("%") for cell in cells)
-        bare = [as_text(c).removesuffix("%") if isinstance(c, str) else c for c in cells]
-        numbers = read_numbers(bare, table.decimal_comma)
-        amounts[:, place] = numbers.values
-        faults = {
-            n: f"for {table.header[column]}, {why}" for n, why in numbers.faults.items()
-        } | faults
-    whole = 100 if in_percent or (amounts > 1).any() else 1
-
+    amounts, faults = _amounts(table, roles)
+    units = [
+        [each.unit] * len(table)
+        if isinstance(each.unit, str)
+        else map(as_text, table.columns[each.unit])
+        for each in roles.comonomers
+    ]
+    rows = zip(zip(*units, strict=True), amounts.tolist(), roles.architectures(table), strict=True)
     texts = []
-    names = zip(*(map(as_text, table.columns[n]) for n in units), strict=True)
-    for place, (row, given) in enumerate(zip(names, amounts.tolist(), strict=True)):
+    for place, (row, given, architecture) in enumerate(rows):
         try:
-            texts.append(_one_row(row, given, whole, architectures[place], by_weight))
+            texts.append(_one_row(row, given, roles, architecture))
         except PolymerError as error:
             faults.setdefault(place, str(error))
             texts.append("")
     return ["" if place in faults else text for place, text in enumerate(texts)], faults
 
 
-def _one_row(
-    units: Sequence[str], amounts: list[float], whole: float, architecture: str, by_weight: bool
-) -> str:
+def _amounts(table: Table, roles: Roles) -> tuple[Array, dict[int, str]]:
+    """(rows, comonomers), with NaN for one that has the rest; and by place the bad rows."""
+    amounts, faults = np.full((len(table), len(roles.comonomers)), np.nan), dict[int, str]()
+    for place, comonomer in enumerate(roles.comonomers):
+        if comonomer.share is None:
+            continue
+        cells, title = table.columns[comonomer.share], table.header[comonomer.share]
+        has_sign = np.array([as_text(cell).endswith("%") for cell in cells], bool)
+        numbers = share_numbers(table, comonomer.share)
+        values, causes = numbers.values, dict(numbers.faults)
+        if roles.whole != 100:
+            values[has_sign] /= 100
+        elif has_sign.any():
+            for row in np.flatnonzero(~has_sign & (values > 0) & (values <= 1)).tolist():
+                causes[row] = (
+                    f"{values[row]:g} among percentages may be {100 * values[row]:g}%; add its %"
+                )
+        amounts[:, place] = np.nan_to_num(values) if isinstance(comonomer.unit, str) else values
+        faults = {row: f"for {title}, {cause}" for row, cause in causes.items()} | faults
+        if roles.whole is None and len(over := np.flatnonzero(values > 1 + SUM_TOLERANCE)):
+            raise TableError(
+                f"The first rows of {table.name} have fractions, but {shorten(title)} is "
+                f"{values[over[0]]:g} in row {table.rows[over[0]]}; "
+                "say --shares percent or --shares fractions."
+            )
+    return amounts, faults
+
+
+def _one_row(units: Sequence[str], amounts: list[float], roles: Roles, architecture: str) -> str:
     if any(is_missing(unit) and amount > 0 for unit, amount in zip(units, amounts, strict=True)):
         raise PolymerError("a comonomer has a fraction but no unit")
     parts = [(u, a) for u, a in zip(units, amounts, strict=True) if not is_missing(u) and a != 0]
@@ -99,8 +72,11 @@ def _one_row(
     gaps = sum(np.isnan(amount) for _, amount in parts)
     if gaps > 1 and Architecture.read(architecture).kind != "alternating":
         raise PolymerError("the comonomers' fractions are missing")
-    rest = max(whole - np.nansum([amount for _, amount in parts]), 0) / max(gaps, 1)
+    given = np.nansum([amount for _, amount in parts])
+    if gaps and given > (whole := roles.whole or 1) * (1 + SUM_TOLERANCE):
+        raise PolymerError(f"the fractions must add up to {whole}; they add up to over {given:g}")
+    rest = max((roles.whole or 1) - given, 0) / max(gaps, 1)
     filled = [(unit, rest if np.isnan(amount) else amount) for unit, amount in parts]
-    text = write_composition(filled, architecture, by_weight)
+    text = write_composition(filled, architecture, roles.basis == "weight")
     # One unit alone may be a ladder, or a copolymer in a notation of its own.
     return parts[0][0] if len(parts) == 1 and "regio-random" not in architecture.lower() else text

@@ -1,19 +1,37 @@
 """Columns that are fed to a model beside the structure: numbers or categories."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.errors import TableError, nearest, shorten
-from polyloop.polymer.notation import split_length
-from polyloop.tables.numbers import is_missing, is_number, read_numbers
+from polyloop.polymer.notation import stated_length
+from polyloop.tables.categories import find_level, levels_of
+from polyloop.tables.numbers import is_missing, is_number, numbers_in, style_of
 from polyloop.tables.table import Column, Table, as_text, fold
+from polyloop.tables.titles import is_unit, same_unit
 
 MAX_CATEGORIES = 100
 LENGTH = "Xn"  # the degree of polymerization
+
+
+class Source(NamedTuple):
+    """Where a condition's cells are."""
+
+    table: Table
+    place: int
+
+    @property
+    def cells(self) -> Column:
+        return self.table.columns[self.place]
+
+    @classmethod
+    def beside(cls, table: Table, name: str, cells: Column) -> "Source":
+        """Cells for the rows of `table` that are in none of its columns."""
+        return cls(replace(table, header=[name], columns=[cells], styles={}), 0)
 
 
 @dataclass(frozen=True)
@@ -22,21 +40,23 @@ class Condition:
 
     name: str
     levels: tuple[str, ...] = ()
-    ignores_case: bool = field(default=False, kw_only=True)
+    unit: str = field(default="", kw_only=True)
+    ignores_case: bool = field(default=False, kw_only=True)  # even in SMILES, as format 2 did
 
     @classmethod
-    def of(cls, name: str, column: Column) -> "Condition":
-        """Numbers if most cells are numbers, so that a stray ">300" is a bad cell and no level."""
-        filled = [text for text in map(as_text, column) if not _is_gap(text)]
-        if 2 * sum(map(is_number, filled)) >= len(filled):
-            return cls(name)
-        levels = {fold(text) for text in map(as_text, column) if not _is_gap(text)}
-        if len(levels) > MAX_CATEGORIES:
+    def of(cls, name: str, source: Source, rows: Sequence[int]) -> "Condition":
+        """Numbers if most of `rows` are, so that a stray ">300" is a bad cell and no level."""
+        texts = [text for text in (as_text(source.cells[n]) for n in rows) if not _is_gap(text)]
+        if 2 * sum(map(is_number, texts)) >= len(texts):
+            read = numbers_in(*source)
+            if 2 * sum(row in read.faults for row in rows) <= len(texts):  # not 1a, 1b and 2c
+                return cls(name, unit=style_of(*source).unit)
+        if len(levels := levels_of(texts)) > MAX_CATEGORIES:
             raise TableError(
                 f"The column '{name}' has {len(levels):,} different words; "
                 f"the limit for a category is {MAX_CATEGORIES}."
             )
-        return cls(name, tuple(sorted(levels)))
+        return cls(name, tuple(levels))
 
     @property
     def known(self) -> str:
@@ -47,22 +67,29 @@ class Condition:
         """By place, the values that cannot be used."""
         return {}
 
-    def read(self, column: Column, decimal_comma: bool) -> tuple[Array, dict[int, str]]:
+    def read(self, source: Source) -> tuple[Array, dict[int, str]]:
         """The cells as numbers, and by place those that are empty or cannot be read."""
-        if self.levels:
-            number = {level: float(n) for n, level in enumerate(self.levels)}
-            texts = list(map(as_text, column))
-            values = np.array([number.get(fold(text), np.nan) for text in texts])
-            causes = {
-                place: f"{shorten(text)} is no known category; use {', '.join(self.levels)}"
-                for place, text in enumerate(texts)
-                if fold(text) not in number and not _is_gap(text)
-            }
-        else:
-            numbers = read_numbers(column, decimal_comma)
-            values, causes = numbers.values, numbers.faults
+        values, causes = self._read_levels(source) if self.levels else self._read_numbers(source)
         gaps = np.flatnonzero(np.isnan(values)).tolist()
         return values, {n: f"for {self.name}, {causes.get(n, 'no value is given')}" for n in gaps}
+
+    def _read_levels(self, source: Source) -> tuple[Array, dict[int, str]]:
+        texts = list(map(as_text, source.cells))
+        spell = fold if self.ignores_case else str
+        number = {text: find_level(spell(text), self.levels) for text in set(texts)}
+        causes = {
+            place: f"{shorten(text)} is no known category; use {', '.join(self.levels)}"
+            for place, text in enumerate(texts)
+            if number[text] is None and not _is_gap(text)
+        }
+        return np.array([number[text] for text in texts], float), causes
+
+    def _read_numbers(self, source: Source) -> tuple[Array, dict[int, str]]:
+        unit = style_of(*source).unit
+        if is_unit(unit) and is_unit(self.unit) and not same_unit(unit, self.unit):
+            raise TableError(f"The model takes '{self.name}' in {self.unit}, and not in {unit}.")
+        numbers = numbers_in(*source)
+        return numbers.values, numbers.faults
 
 
 def _is_gap(text: str) -> bool:
@@ -70,20 +97,31 @@ def _is_gap(text: str) -> bool:
 
 
 def read_conditions(
-    conditions: Sequence[Condition], columns: Sequence[Column], rows: int, decimal_comma: bool
+    conditions: Sequence[Condition], sources: Sequence[Source], rows: int
 ) -> tuple[Array, dict[int, str]]:
     """(rows, conditions), and by place each row's first fault."""
     values, faults = np.empty((rows, len(conditions))), dict[int, str]()
-    for place, (condition, column) in enumerate(zip(conditions, columns, strict=True)):
-        values[:, place], causes = condition.read(column, decimal_comma)
+    for place, (condition, source) in enumerate(zip(conditions, sources, strict=True)):
+        values[:, place], causes = condition.read(source)
         faults = condition.objections(values[:, place]) | causes | faults
     return values, faults
 
 
-def lengths(table: Table, texts: Sequence[str]) -> Column:
-    """Each row's degree of polymerization: its polymer's `~Xn`, or else its cell of that name."""
-    cells = table[LENGTH] if table.matches(LENGTH) else [None] * len(table)
-    return [split_length(text)[1] or cell for text, cell in zip(texts, cells, strict=True)]
+def find_source(name: str, table: Table, texts: Sequence[str]) -> Source | None:
+    """A condition's column. A polymer's own degree of polymerization goes before its cell's."""
+    column = Source(table, table.find(name)) if table.matches(name) else None
+    if name != LENGTH or not any(own := list(map(stated_length, texts))):
+        return column
+    cells = numbers_in(*column).values if column else [None] * len(table)
+    lengths = [_as_number(length) or cell for length, cell in zip(own, cells, strict=True)]
+    return Source.beside(table, name, lengths)
+
+
+def _as_number(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
 
 
 def fixed_values(conditions: Sequence[Condition], given: Mapping[str, Any]) -> dict[str, Any]:
@@ -98,18 +136,19 @@ def fixed_values(conditions: Sequence[Condition], given: Mapping[str, Any]) -> d
     return {names[fold(name)]: value for name, value in given.items()}
 
 
-def condition_column(
+def condition_source(
     condition: Condition, table: Table, texts: Sequence[str], fixed: Mapping[str, Any]
-) -> Column:
+) -> Source:
     """The cells of a model's condition: the `fixed` value for all rows, or else its column."""
     if condition.name in fixed:
-        return [fixed[condition.name]] * len(table)
-    if condition.name == LENGTH and any("~" in text for text in texts):
-        return lengths(table, texts)
-    if not table.matches(condition.name):
+        typed = replace(
+            table, layout=replace(table.layout, delimiter="")
+        )  # not in the file's style
+        return Source.beside(typed, condition.name, [fixed[condition.name]] * len(table))
+    if (source := find_source(condition.name, table, texts)) is None:
         raise TableError(
             f"The model needs '{condition.name}' (trained on {condition.known}). "
             "Give it as a column, "
             f'or for all rows with --condition "{condition.name}=VALUE".'
         )
-    return table[condition.name]
+    return source

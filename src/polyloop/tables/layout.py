@@ -1,127 +1,173 @@
-"""Finding the table in a sheet: its delimiter, its header and its rows."""
+"""From the rows of a sheet to the pages of a table, with no row unaccounted for."""
 
-import csv
-import io
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import islice, zip_longest
+from dataclasses import dataclass, replace
+from itertools import chain, islice, pairwise, zip_longest
+from numbers import Integral
 from typing import Any
 
 from polyloop.errors import TableError
-from polyloop.polymer.names import suggest
-from polyloop.polymer.notation import looks_like_molecule, looks_like_polymer
-from polyloop.tables.numbers import is_number
-from polyloop.tables.table import Column, Table, as_text
+from polyloop.options import as_list
+from polyloop.polymer.names import is_name
+from polyloop.polymer.notation import looks_like_polymer
+from polyloop.tables.header import Header, find_header, header_at
+from polyloop.tables.numbers import DECIMAL_SIGNS
+from polyloop.tables.table import Column, Layout, NumberStyle, Table, as_text
+from polyloop.tables.titles import holds
 
 MAX_COLUMNS = 20_000
-PAGE_ROWS = 10_000
-POLYMER_TITLE = re.compile(
-    r"(?:p|big|canonical|polymer)?[ _-]?smiles(?:[ _-]?(?:string|\d+))?"
-    r"|polymers?(?:[ _-]?names?)?|repeat[ _-]?units?",
-    re.IGNORECASE,
-)
-_HEAD = 50  # rows searched for the header
+PAGE_ROWS, PAGE_CELLS = 10_000, 2_000_000
+_HEAD_ROWS, _HEAD_CELLS = 100, 200_000  # that are searched for the header
+_RAGGED = "the row has more cells than the header; quote a cell that holds the delimiter"
+
+Numbered = tuple[int, Sequence[Any]]
 
 
-def find_delimiter(start: str) -> str:
-    delimiter = max("\t;,", key=lambda candidate: _regularity(start, candidate))
-    # A plain list has none, and a comma in it belongs to a name such as nylon 6,6.
-    return delimiter if _regularity(start, delimiter)[0] else "\x1f"
+class NoRowsError(TableError):
+    """A file is empty, or has a header alone."""
 
 
-def split_lines(
-    lines: Iterable[str], delimiter: str, name: str, longest: int
-) -> Iterator[list[str]]:
-    """The rows of delimited text. No line and no cell may be `longest` characters."""
+@dataclass(frozen=True)
+class Opening:
+    """What a file may leave in doubt."""
 
-    def checked() -> Iterator[str]:
-        for line in lines:
-            if len(line) >= longest:
-                raise TableError(f"{name} has a line past the limit of {longest:,} characters.")
-            yield line
+    sheet: str | None = None
+    encoding: str | None = None
+    header_row: int | None = None  # 0 if there is no header
+    decimal: str | None = None  # "point" or "comma"
+    polymer_column: str | Sequence[str] = ()  # several for the units of a copolymer
 
-    csv.field_size_limit(max(csv.field_size_limit(), longest))  # a huge cell is one bad row
-    rows = 0
-    try:
-        for row in csv.reader(checked(), delimiter=delimiter, strict=True, skipinitialspace=True):
-            rows += 1
-            yield row
-    except csv.Error as error:
-        raise TableError(
-            f'{name}, row {rows + 1}: a quotation mark (") is not closed, '
-            f"or text follows it in the same cell ({error})."
-        ) from None
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, *DECIMAL_SIGNS):
+            raise TableError(f"decimal must be point or comma; it is {self.decimal!r}.")
+        row = self.header_row
+        if row is not None and not (isinstance(row, Integral) and row >= 0):
+            raise TableError(f"The header row is a row's number, or 0 for none; it is {row!r}.")
+
+    @property
+    def decimal_sign(self) -> str:
+        return DECIMAL_SIGNS.get(self.decimal or "", "")
 
 
-def _regularity(text: str, delimiter: str) -> tuple[int, int]:
-    """How many of the first rows this delimiter splits, and how many into the usual width."""
-    rows: list[list[str]] = []
-    with suppress(csv.Error):
-        rows.extend(islice(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter), _HEAD))
-    # The comma of "nylon 6,6" or "poly(1,4-...)" splits no cells.
-    split = [row for row in rows if len(row) > 1 and not looks_like_polymer(delimiter.join(row))]
-    if 2 * len(split) < sum(len(row) == 1 and looks_like_polymer(row[0]) for row in rows):
-        return 0, 0
-    return len(split), max(Counter(map(len, split)).values(), default=0)
+def page_rows(columns: int) -> int:
+    return min(PAGE_ROWS, PAGE_CELLS // max(columns, 1))
 
 
-def lay_out(cells: Iterable[Sequence[Any]], name: str, size: int = 0) -> Iterator[Table]:
-    """Pages of the table in some rows of cells, without any title above it or blank rows in it.
+def check_width(columns: int, name: str) -> None:
+    if columns > MAX_COLUMNS:
+        raise TableError(f"{name} has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
+
+
+def lay_out(
+    cells: Iterable[Sequence[Any]], name: str, how: Opening, layout: Layout, whole: bool = False
+) -> Iterator[Table]:
+    """Pages of the table in some rows of cells; one page if it is wanted `whole`.
 
     The first page decides which columns there are.
     """
-    size = size or PAGE_ROWS
-    numbered = ((n, row) for n, row in enumerate(cells, 1) if any(map(as_text, row)))
-    if not (body := list(islice(numbered, max(size, _HEAD)))):
-        raise TableError(f"{name} is empty.")
-    at = _find_header([list(map(as_text, row)) for _, row in body[:_HEAD]])
-    header = [] if at is None else list(map(as_text, body[at][1]))
-    if not (body := body if at is None else body[at + 1 :]):
-        raise TableError(f"{name} has a header and no rows.")
-    width = max(len(header), *(len(row) for _, row in body))
-    if width > MAX_COLUMNS:
-        raise TableError(f"{name} has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
-    titles, kept = header + [""] * (width - len(header)), None
-    limit = len(header) or width
+    numbered: Iterator[Numbered] = ((n, row) for n, row in enumerate(cells, 1) if _is_filled(row))
+    head = _first_rows(numbered, name)
+    header, numbers = _header(head, name, how), [number for number, _ in head]
+    numbered = chain(head[header.places.stop :], numbered)
+    size = None if whole else page_rows(max(len(row) for _, row in head))
+    if not (body := list(islice(numbered, size))):
+        raise NoRowsError(f"{name} has a header and no rows.")
+    header = _with_row_names(header, body)
+    width = max(len(header.titles), *(len(row) for _, row in body))
+    check_width(width, name)
+    shape = _RowShape.of(header, body, layout.delimiter)
+    titles, columns = header.titles + [""] * (width - len(header.titles)), _columns(body, width)
+    # A later page may fill a column that has no title and is empty so far.
+    spare = range(shape.cells if len(body) == size else 0)
+    kept = [n for n in range(width) if titles[n] or n in spare or _is_filled(columns[n])]
+    if not header.places:
+        titles = ["polymer" if len(kept) == 1 else f"column {n + 1}" for n in range(width)]
+    layout = replace(
+        layout,
+        header_rows=tuple(numbers[n] for n in header.places),
+        skipped_rows=tuple(numbers[: header.places.start]),
+        other_titles={
+            new: header.other_titles[old]
+            for new, old in enumerate(kept)
+            if old in header.other_titles
+        },
+        decimal=how.decimal_sign,
+    )
+    titles, styles = [titles[n] for n in kept], dict[int, NumberStyle]()
     while body:
-        # One unquoted comma shifts the rest of its row into the wrong columns.
-        faults = {
-            number: "the row has more cells than the header; quote a cell that holds the delimiter"
-            for number, row in body
-            if limit < len(row) and any(map(as_text, row[limit:]))
-        }
-        columns: list[Column] = list(zip_longest(*(row[:width] for _, row in body), fillvalue=""))
-        columns += [[""] * len(body)] * (width - len(columns))
-        if kept is None:
-            # A later page may fill a column that has no title and is empty so far.
-            is_whole = len(body) + (0 if at is None else at + 1) < size or size > PAGE_ROWS
-            spare = range(0 if is_whole else limit)
-            kept = [
-                n for n in range(width) if titles[n] or n in spare or any(map(as_text, columns[n]))
-            ]
-            if at is None:
-                titles = ["polymer" if len(kept) == 1 else f"column {n + 1}" for n in range(width)]
-        numbers = [number for number, _ in body]
-        yield Table(name, [titles[n] for n in kept], [columns[n] for n in kept], numbers, faults)
-        body = list(islice(numbered, size))
+        faults = {n: _RAGGED for n, row in body if len(row) > shape.cells and shape.is_shifted(row)}
+        rows, page = [number for number, _ in body], [columns[n] for n in kept]
+        yield Table(name, titles, page, rows, faults, layout=layout, styles=styles)
+        columns = _columns(body := list(islice(numbered, size)), width)
 
 
-def _is_bad_polymer(text: str) -> bool:
-    is_misspelt = text.lower().startswith(("poly", "nylon")) and bool(suggest(text))
-    return is_misspelt or looks_like_molecule(text) or ("*" in text and " " not in text)
+def _is_filled(cells: Any) -> bool:
+    return bool(cells.count("") < len(cells) and any(map(as_text, cells)))
 
 
-def _find_header(rows: list[list[str]]) -> int | None:
-    """The header is the fullest row of words above the first polymer, if there is one."""
-    above = []
-    for row in rows:
-        titled = any(map(POLYMER_TITLE.fullmatch, row))
-        if not titled and any(map(looks_like_polymer, row)):
+def _first_rows(numbered: Iterator[Numbered], name: str) -> list[Numbered]:
+    head, cells = [], 0
+    for number, row in islice(numbered, _HEAD_ROWS):
+        check_width(len(row), name)
+        head.append((number, row))
+        if (cells := cells + len(row)) > _HEAD_CELLS:
             break
-        words = [cell for cell in row if cell and not is_number(cell)]
-        # A list with no header may begin with a bad row, which must not pass for a title.
-        is_data = len(words) == 1 and not titled and _is_bad_polymer(words[0])
-        above.append(0 if is_data else len(words) + 1000 * titled * len(words))
-    return above.index(max(above)) if any(above) else None
+    if not head:
+        raise NoRowsError(f"{name} is empty.")
+    return head
+
+
+def _header(head: list[Numbered], name: str, how: Opening) -> Header:
+    numbers, rows = [number for number, _ in head], [list(map(as_text, row)) for _, row in head]
+    try:
+        if how.header_row is not None:
+            return header_at(rows, numbers, how.header_row)
+        return find_header(rows, numbers, as_list(how.polymer_column))
+    except TableError as error:
+        raise TableError(f"In {name}, {error}.") from None
+
+
+def _with_row_names(header: Header, body: list[Numbered]) -> Header:
+    """R writes no title for its first column, of row names, so every title stands one too early."""
+    count, names = len(header.titles), {as_text(row[0]) for _, row in body}
+    is_one_short = all(len(row) == count + 1 for _, row in body) and len(names) == len(body)
+    if len(header.places) != 1 or not is_one_short or not any(as_text(r[-1]) for _, r in body):
+        return header
+    # The other reading is that each row has one unquoted comma.
+    titled = [n for n, title in enumerate(header.titles) if holds(title)]
+    is_late = any(
+        looks_like_polymer(as_text(row[n + 1])) > looks_like_polymer(as_text(row[n]))
+        for n in titled
+        for _, row in body[:_HEAD_ROWS]
+    )
+    return replace(header, titles=["", *header.titles]) if is_late else header
+
+
+def _columns(body: list[Numbered], width: int) -> list[Column]:
+    columns: list[Column] = list(zip_longest(*(row[:width] for _, row in body), fillvalue=""))
+    return columns + [[""] * len(body)] * (width - len(columns))
+
+
+@dataclass(frozen=True)
+class _RowShape:
+    """How many cells a row has. One unquoted comma shifts the rest of it into the wrong columns."""
+
+    cells: int
+    with_empty: int  # the same with the empty cells that most rows end in
+    may_end_empty: bool  # whether the last column has gaps, which a shift could push out
+    delimiter: str
+
+    @classmethod
+    def of(cls, header: Header, body: list[Numbered], delimiter: str) -> "_RowShape":
+        lengths = Counter(len(row) for _, row in body)
+        usual = max(lengths, key=lambda length: (lengths[length], length))
+        cells = len(header.titles) or usual
+        has_gaps = not all(_is_filled(row[cells - 1 :]) for _, row in body)
+        return cls(cells, max(cells, usual), has_gaps, delimiter)
+
+    def is_shifted(self, row: Sequence[Any]) -> bool:
+        if _is_filled(row[self.cells :]):
+            return True
+        splits_name = any(is_name(f"{a}{self.delimiter}{b}") for a, b in pairwise(row))
+        return splits_name or (len(row) > self.with_empty and self.may_end_empty)

@@ -1,23 +1,24 @@
 """The rows of a table that a model can learn from."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
 from polyloop.arrays import Array
-from polyloop.errors import TableError
+from polyloop.errors import TableError, shorten
 from polyloop.options import as_list
 from polyloop.polymer.polymer import Polymer
 from polyloop.progress import log, track
-from polyloop.tables.conditions import LENGTH, Condition, lengths, read_conditions
+from polyloop.tables.conditions import LENGTH, Condition, find_source, read_conditions
+from polyloop.tables.description import TableReading
 from polyloop.tables.faults import Fault, report, tally
-from polyloop.tables.numbers import read_numbers
-from polyloop.tables.reading import Reading
+from polyloop.tables.numbers import numbers_in, style_of
+from polyloop.tables.reading import Reading, announce, check_one_table, say_assumptions
 from polyloop.tables.table import Table, as_text
-from polyloop.tables.where import keep_where
+from polyloop.tables.where import unmet_rules
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,10 @@ class Measurements:
     conditions: list[Condition]
     levels: Array  # (rows, conditions)
     table: Table  # the same rows as they were given
-    left_out: list[Fault] = field(default_factory=list)
+    reading: TableReading
+    units: list[str]  # of the targets, where titles or cells give them
+    left_out: list[Fault]  # every row of the table that is not among these
+    bad_cells: list[Fault]  # in rows that were kept for their other targets
 
     def __len__(self) -> int:
         return len(self.polymers)
@@ -75,37 +79,54 @@ def read_measurements(
     per_unit = targets if selection.per_unit is True else _titles(table, selection.per_unit or ())
     if stray := set(per_unit) - set(targets):
         raise TableError(f"'{stray.pop()}' is given per unit, but is no target.")
-    table = keep_where(table, as_list(selection.where))
 
-    texts, causes = reading.texts(table)
+    used = dict.fromkeys(map(table.find, targets), "target")
+    used |= dict.fromkeys(map(table.find, features), "condition")
+    roles = reading.locate(table, used)
+    check_one_table(table, roles)
+    texts, causes = reading.texts(table, roles)
+    unmet = unmet_rules(table, as_list(selection.where))
+    left_out = [
+        Fault(table.rows[n], texts[n], f"it does not meet the rule {shorten(rule)}")
+        for n, rule in unmet.items()
+    ]
+    if unmet:
+        chosen = [n for n in range(len(table)) if n not in unmet]
+        table, texts = table.take(chosen), [texts[n] for n in chosen]
+        causes = {new: causes[old] for new, old in enumerate(chosen) if old in causes}
+
     parsed: list[Polymer | str] = []
     for start in track(starts := range(0, len(texts), 2_000), "Reading", len(starts)):
         parsed += reading.parse(texts[start : start + 2_000])
     polymers = {place: each for place, each in enumerate(parsed) if isinstance(each, Polymer)}
-    if LENGTH not in features and any("~" in texts[place] for place in polymers):
+    if LENGTH not in features and any(each.degree_of_polymerization for each in polymers.values()):
         features.append(LENGTH)
-    values, bad_cells = _read_targets(table, targets)
-    lacking = _read_features(table, texts, features)[2]
+    values, cell_faults = _read_targets(table, targets)
+    lacking = _read_features(table, texts, features, range(len(table)))[2]
+    described = announce(table, roles, used)
+    say_assumptions(texts, set())
 
-    places, faults, left_out = [], [], []
+    places, faults, bad_rows, bad_cells = [], [], [], []
     for place, polymer in enumerate(parsed):
         has_value = not np.isnan(values[place]).all()
         cause = causes.get(place) or (polymer if isinstance(polymer, str) else "")
         if has_value and not cause:
             cause = lacking.get(place) or objection(polymers[place])
         fault = partial(Fault, table.rows[place], texts[place])
-        found = list(map(fault, [cause] if cause else bad_cells[place]))
+        found = list(map(fault, [cause] if cause else cell_faults[place]))
         faults += found
         if has_value and not cause:
             places.append(place)
+            bad_cells += found
         else:  # a gap in a sparse table is no mistake, so it is counted and gets no line
-            left_out += found[:1] or [fault("no target value")]
+            bad_rows += found[:1] or [fault("no target value")]
     report(table.name, faults, reading.strict)
-    if left_out:
-        log.warning(f"Left out {len(left_out):,} of {len(table):,} rows: %s.", tally(left_out))
+    if bad_rows:
+        log.warning(f"Left out {len(bad_rows):,} of {len(table):,} rows: %s.", tally(bad_rows))
     for name, count in zip(targets, (~np.isnan(values[places])).sum(axis=0), strict=True):
         if count < 2:
-            raise TableError(f"{table.name} has {count} usable values of '{name}'; too few.")
+            why = f" Left out: {tally(faults)}." if faults else ""
+            raise TableError(f"{table.name} has {count} usable values of '{name}'; too few.{why}")
 
     conditions, levels, _ = _read_features(table, texts, features, places)
     kept = Measurements(
@@ -116,14 +137,18 @@ def read_measurements(
         conditions=conditions,
         levels=levels[places],
         table=table.take(places),
-        left_out=left_out,
+        reading=described,
+        units=[style_of(table, table.find(name)).unit for name in targets],
+        left_out=left_out + bad_rows,
+        bad_cells=bad_cells,
     )
-    return _merge_replicates(kept, apart) if selection.replicates == "median" else kept
+    kept = _merge_replicates(kept, apart) if selection.replicates == "median" else kept
+    return replace(kept, left_out=sorted(kept.left_out, key=lambda fault: fault.row))
 
 
 def _read_targets(table: Table, targets: list[str]) -> tuple[Array, list[list[str]]]:
     """(rows, targets), and for each row what is wrong with its cells."""
-    columns = [read_numbers(table[name], table.decimal_comma) for name in targets]
+    columns = [numbers_in(table, table.find(name)) for name in targets]
     faults: list[list[str]] = [[] for _ in range(len(table))]
     for name, column in zip(targets, columns, strict=True):
         for place, cause in column.faults.items():
@@ -132,13 +157,12 @@ def _read_targets(table: Table, targets: list[str]) -> tuple[Array, list[list[st
 
 
 def _read_features(
-    table: Table, texts: list[str], names: list[str], kept: list[int] | None = None
+    table: Table, texts: list[str], names: list[str], kept: Sequence[int]
 ) -> tuple[list[Condition], Array, dict[int, str]]:
     """The conditions, their values and the rows' faults. Categories are those of `kept` rows."""
-    columns = [lengths(table, texts) if name == LENGTH else table[name] for name in names]
-    seen = columns if kept is None else [[column[n] for n in kept] for column in columns]
-    conditions = list(map(Condition.of, names, seen))
-    return conditions, *read_conditions(conditions, columns, len(table), table.decimal_comma)
+    sources = [source for name in names if (source := find_source(name, table, texts))]
+    conditions = [Condition.of(*each, kept) for each in zip(names, sources, strict=True)]
+    return conditions, *read_conditions(conditions, sources, len(table))
 
 
 def unit_sizes(polymers: Sequence[Polymer], per_unit: Array) -> Array:
@@ -151,7 +175,7 @@ def unit_sizes(polymers: Sequence[Polymer], per_unit: Array) -> Array:
 
 
 def _titles(table: Table, names: Any) -> list[str]:
-    return list(dict.fromkeys(table.header[table.find(str(name))] for name in as_list(names)))
+    return list(dict.fromkeys(table.title(str(name)) for name in as_list(names)))
 
 
 def _merge_replicates(data: Measurements, apart: str | None) -> Measurements:
@@ -168,4 +192,10 @@ def _merge_replicates(data: Measurements, apart: str | None) -> Measurements:
             some = ~np.isnan(measured).all(axis=0)
             values[places[0], some] = np.nanmedian(measured[:, some], 0) * sizes[places[0], some]
     log.info("Merged the replicates: %s rows became %s.", f"{len(data):,}", f"{len(groups):,}")
-    return replace(data, values=values).take([places[0] for places in groups.values()])
+    rows, left_out = data.table.rows, list(data.left_out)
+    for first, *others in groups.values():
+        cause = f"it was merged with its replicate in row {rows[first]}"
+        left_out += [Fault(rows[n], data.polymers[n].written, cause) for n in others]
+    return replace(data, values=values, left_out=left_out).take(
+        [places[0] for places in groups.values()]
+    )

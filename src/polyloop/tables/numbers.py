@@ -2,19 +2,28 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from polyloop.errors import shorten
-from polyloop.tables.table import Column, as_text
+from polyloop.errors import TableError, shorten
+from polyloop.tables.table import Column, NumberStyle, Table, as_text
+from polyloop.tables.titles import is_unit, plain_unit, same_unit, unit_in_title
 
 MISSING = {"", "-", "--", "?", "n/a", "n.a.", "na", "#n/a", "nan", "none", "null", "n.d.", "nd"}
+DECIMAL_SIGNS = {"point": ".", "comma": ","}
 
 _PLAIN = str.maketrans("\u2212\u2013\u2014\u2010\u2011\u00a0\u202f\u2009\u2019", "-----   '")
 _EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
+_DIGITS = rf"[0-9.,](?:[0-9.,']| (?=[0-9]))*{_EXPONENT}"
+# No unit holds a second number, as "to 110" or "x 10-5" would.
+_UNIT = r"(?![eExX](?![a-zA-Z]))(?:[°℃℉%‰]|[^\W\d_])(?:[^\s=]| (?![0-9]))*"
+_QUANTITY = re.compile(rf"([+-]?{_DIGITS})(?: ?(?:±|\+/?-) ?{_DIGITS})? ?({_UNIT})?")
+_LONGEST = 60  # characters of a number with its error and its unit
+_ROWS_COMPARED = 200
 
 
 def _pattern(point: str, groupers: str) -> re.Pattern[str]:
@@ -33,49 +42,132 @@ class Numbers:
     faults: dict[int, str]  # by place in the column
 
 
+@dataclass(frozen=True, slots=True)
+class _Quantity:
+    """A cell's value if the decimal sign is a point, and if it is a comma; and its unit."""
+
+    point: float | None
+    comma: float | None
+    unit: str
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return None not in (self.point, self.comma) and self.point != self.comma
+
+    @property
+    def sign(self) -> str:
+        """The decimal sign without which it would be no number; or ""."""
+        return "," if self.point is None else "." if self.comma is None else ""
+
+
 def is_missing(text: str) -> bool:
     return text.translate(_PLAIN).casefold() in MISSING
 
 
 def is_number(text: str) -> bool:
-    return any(reading is not None for reading in _readings(text))
+    """Whether `text` is one number, perhaps with an error and a unit, as "100 ± 2 °C" is."""
+    return _quantity(text) is not None
 
 
-def _readings(text: str) -> tuple[float | None, float | None]:
-    """The value if the decimal sign is a point, and if it is a comma."""
-    text = text.translate(_PLAIN)
-    return (
-        float(text.translate(_POINT_TO_PYTHON)) if _WITH_POINT.fullmatch(text) else None,
-        float(text.translate(_COMMA_TO_PYTHON)) if _WITH_COMMA.fullmatch(text) else None,
+def _quantity(text: str) -> _Quantity | None:
+    found = _QUANTITY.fullmatch(text.translate(_PLAIN)) if len(text) <= _LONGEST else None
+    if found is None:
+        return None
+    number = found[1]
+    point = float(number.translate(_POINT_TO_PYTHON)) if _WITH_POINT.fullmatch(number) else None
+    comma = float(number.translate(_COMMA_TO_PYTHON)) if _WITH_COMMA.fullmatch(number) else None
+    return None if point is None and comma is None else _Quantity(point, comma, found[2] or "")
+
+
+def _quantities(cells: Iterable[object]) -> dict[str, _Quantity]:
+    """Those of the distinct cells that are text. A stored number has no style."""
+    texts = dict.fromkeys(as_text(cell) for cell in cells if isinstance(cell, str))
+    return {text: found for text in texts if (found := _quantity(text))}
+
+
+def read_numbers(column: Column, style: NumberStyle | None = None) -> Numbers:
+    """The numbers of cells in one style. With none, "1.234" has a point, and "1,234" is a fault."""
+    values, faults = np.full(len(column), np.nan), {}
+    decimal, unit = (style.decimal, style.unit) if style else ("", "")
+    for place, cell in enumerate(column):
+        text = as_text(cell)
+        if (found := _quantity(text)) is None:
+            if text.startswith("="):
+                faults[place] = (
+                    f"{shorten(text)} is a formula that was saved without its value; "
+                    "open the workbook in a spreadsheet program and save it again"
+                )
+            elif not is_missing(text):
+                faults[place] = f"{shorten(text)} is not a single number"
+            continue
+        value = found.comma if found.point is None else found.point
+        if found.is_ambiguous and isinstance(cell, str):
+            value = {".": found.point, ",": found.comma}.get(decimal)
+            value = found.point if not decimal and "." in text else value
+        if found.unit and not same_unit(found.unit, unit):
+            expected = f"in {unit}, as its column is" if unit else "a single number"
+            faults[place] = f"{shorten(text)} is not {expected}"
+        elif value is None:
+            faults[place] = f"{_both(text, found)}; write it with no thousands separator"
+        elif math.isfinite(value):
+            values[place] = value
+        else:
+            faults[place] = f"{shorten(text)} is not a single number"
+    return Numbers(values, faults)
+
+
+def numbers_in(table: Table, place: int) -> Numbers:
+    return read_numbers(table.columns[place], style_of(table, place))
+
+
+def style_of(table: Table, place: int) -> NumberStyle:
+    """A column's decimal sign and unit. The first page that shows either decides for all."""
+    known = table.styles.get(place)
+    if known is None or not known.decimal:
+        unit = known.unit if known else _unit(table, place)
+        table.styles[place] = NumberStyle(_decimal_sign(table, place), unit)
+    return table.styles[place]
+
+
+def _unit(table: Table, place: int) -> str:
+    """That of most of its numbers, or else of its title."""
+    found = filter(None, (_quantity(as_text(cell)) for cell in table.columns[place]))
+    units, titled = (
+        Counter(plain_unit(each.unit) for each in found),
+        unit_in_title(table.header[place]),
+    )
+    commonest, count = (units.most_common(1) or [("", 0)])[0]
+    if not commonest or 2 * count <= units.total():
+        return titled
+    # Where the title and the cells name different units, each cell is reported.
+    return titled if is_unit(titled) and "%" not in titled else commonest
+
+
+def _decimal_sign(table: Table, place: int) -> str:
+    """The sign that a column's own cells show. Other columns may cast doubt, but never decide."""
+    cells = _quantities(table.columns[place])
+    shown = {each.sign for each in cells.values()} - {""}
+    unclear = {text: each for text, each in cells.items() if each.is_ambiguous}
+    if len(shown) == 1 or not unclear:
+        return shown.pop() if len(shown) == 1 else ""
+    if table.layout.decimal or shown:
+        return table.layout.decimal or "both"
+    usual, other = (",", ".") if table.layout.delimiter == ";" else (".", ",")
+    others = (cell for column in table.columns for cell in column[:_ROWS_COMPARED])
+    elsewhere = {each.sign for each in _quantities(others).values()}
+    if usual == ".":
+        is_sure = other not in elsewhere
+    else:  # 1,200 beside 950 looks like thousands
+        is_sure = len(unclear) == len(cells) and (usual in elsewhere or other not in elsewhere)
+    if is_sure and not any(other in text for text in unclear):
+        return usual
+    text = min(unclear, key=lambda text: other not in text)
+    raise TableError(
+        f"In the column {shorten(table.header[place])} of {table.name}, "
+        f"{_both(text, unclear[text])}; say which is the decimal sign with --decimal point "
+        "or --decimal comma."
     )
 
 
-def decimal_signs(texts: Iterable[str]) -> tuple[bool, bool]:
-    """Whether any text is a number only with a decimal point, and any only with a comma."""
-    kinds = {(point is None, comma is None) for point, comma in map(_readings, set(texts))}
-    return (False, True) in kinds, (True, False) in kinds
-
-
-def read_numbers(column: Column, decimal_comma: bool = False) -> Numbers:
-    """A column's numbers. Its plain cells, or else its file's, say how to read "1,234"."""
-    texts = list(map(as_text, column))
-    points, commas = decimal_signs(cell.strip() for cell in column if isinstance(cell, str))
-    commas |= decimal_comma and not points
-    values, faults = np.full(len(texts), np.nan), {}
-    for place, text in enumerate(texts):
-        point, comma = _readings(text)
-        value = comma if point is None else point
-        if None not in (point, comma) and point != comma and isinstance(column[place], str):
-            if "," in text and commas and not points:
-                value = comma
-            elif commas or ("," in text and not points):
-                faults[place] = (
-                    f"{shorten(text)} may be {point:g} or {comma:g}; "
-                    "write it with no thousands separator and the file's decimal sign"
-                )
-                continue
-        if value is not None and math.isfinite(value):
-            values[place] = value
-        elif not is_missing(text):
-            faults[place] = f"{shorten(text)} is not a single number"
-    return Numbers(values, faults)
+def _both(text: str, found: _Quantity) -> str:
+    return f"{shorten(text)} may be {found.point:g} or {found.comma:g}"

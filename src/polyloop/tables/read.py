@@ -1,19 +1,17 @@
 """Opening whatever holds a table: a file, the parts of one, or a Python object."""
 
 import os
-import re
-import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import zip_longest
-from pathlib import Path
 from typing import Any
 
-from polyloop.errors import TableError, shorten
+from polyloop.errors import TableError
 from polyloop.polymer.notation import looks_like_polymer
 from polyloop.polymer.polymer import Polymer
-from polyloop.tables.formats import TABLE_SUFFIXES, Opening, check_size, unpack
-from polyloop.tables.table import Column, Table
+from polyloop.tables.formats import TABLE_SUFFIXES, check_size
+from polyloop.tables.layout import Opening
+from polyloop.tables.parts import parts_of, read_parts
+from polyloop.tables.table import Column, Layout, Table
 
 _AS_FOUND = Opening()
 
@@ -24,19 +22,24 @@ def read_table(data: Any, how: Opening = _AS_FOUND) -> Table:
         return data
     if _is_stored(data):
         pages, size, last = list[Table](), 0, 0
-        for page in _read_parts(data, how):
+        for page in read_parts(data, how, whole=True):
             if len(page) and page.rows[0] <= last:  # another part: its rows are numbered onward
                 number = {row: n for n, row in enumerate(page.rows, last + 1)}
                 faults = {number[row]: cause for row, cause in page.faults.items()}
                 page = replace(page, rows=list(number.values()), faults=faults)
             last = page.rows[-1] if len(page) else last
             pages.append(page)
-            size += sum(len(str(cell)) + 1 for column in page.columns for cell in column)
+            size += sum(sum(map(len, map(str, column))) + len(page) for column in page.columns)
             check_size(size, page.name)
         return Table.join(pages)
+    return replace(_in_memory(data), layout=Layout(decimal=how.decimal_sign))
+
+
+def _in_memory(data: Any) -> Table:
     if hasattr(data, "iloc") and hasattr(data, "columns"):
-        cells = data.astype(object).where(data.notna(), None)
-        columns: list[Column] = [cells.iloc[:, n].tolist() for n in range(cells.shape[1])]
+        cells = data.astype(object).to_numpy(copy=True)
+        cells[data.isna().to_numpy(bool)] = None
+        columns: list[Column] = cells.T.tolist()
         header, rows = list(map(str, data.columns)), range(1, len(data) + 1)
         return Table("the data frame", header, columns, rows, {}, frame=data)
     if hasattr(data, "get_columns"):  # Polars
@@ -66,47 +69,9 @@ def read_input(data: Any, how: Opening = _AS_FOUND) -> Table:
 
 def read_pages(data: Any, how: Opening = _AS_FOUND) -> Iterator[Table]:
     """As `read_input`, a page at a time. A folder or a list of paths holds parts of one table."""
-    return _read_parts(data, how) if input_files(data) else iter([read_input(data, how)])
-
-
-def _read_parts(data: Any, how: Opening) -> Iterator[Table]:
-    first: tuple[list[str], list[str]] | None = None
-    for path, keys in parts_of(data).items():
-        for page in _read_file(path, how):
-            header, names = first = first or (page.header, list(keys))
-            # A row with too many cells, which is a bad row, adds columns that have no title.
-            titles = zip_longest(header, page.header, fillvalue="")
-            if any(ours != theirs for ours, theirs in titles) or list(keys) != names:
-                raise TableError(f"{path} has other columns than the part before it.")
-            own = min(len(header), len(page.header))
-            added = [[cell] * len(page) for cell in [""] * (len(header) - own) + [*keys.values()]]
-            columns, kinds = (
-                page.columns[:own] + added,
-                [*page.column_kinds[:own], *[str] * len(added)],
-            )
-            yield replace(page, header=header + names, columns=columns, kinds=kinds)
-
-
-def parts_of(data: Any) -> dict[str, dict[str, str]]:
-    """The files in their order, each with the columns that its folders' names give as key=value."""
-    found: dict[str, dict[str, str]] = {}
-    for given in map(os.fspath, data if isinstance(data, list) else [data]):
-        if not (folder := Path(given).expanduser()).is_dir():
-            found[given] = {}
-            continue
-        inside = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-        tables = [
-            path
-            for path in inside
-            if path.suffix.lower() in (*TABLE_SUFFIXES, ".part")
-            and not any(step.startswith((".", "_")) for step in path.parts)
-        ]
-        if not tables:
-            raise TableError(f"The folder {given} holds no table.")
-        for path in sorted(tables, key=_by_number):
-            keys = (step.partition("=") for step in path.parts[:-1] if "=" in step)
-            found[str(folder / path)] = {key: value for key, _, value in keys}
-    return found
+    return (
+        read_parts(data, how, whole=False) if input_files(data) else iter([read_input(data, how)])
+    )
 
 
 def input_files(data: Any) -> list[str]:
@@ -115,24 +80,6 @@ def input_files(data: Any) -> list[str]:
     return list(parts_of(data)) if _is_stored(data) and not is_polymer else []
 
 
-def _by_number(path: Path) -> str:
-    """So that part.10 follows part.9."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path))
-
-
 def _is_stored(data: Any) -> bool:
     paths = data if isinstance(data, list) and data else [data]
     return isinstance(data, str) or all(isinstance(each, os.PathLike) for each in paths)
-
-
-def _read_file(path: str, how: Opening) -> Iterator[Table]:
-    if path == "-":
-        yield from unpack(sys.stdin.buffer, "standard input", how)
-        return
-    try:
-        stream = open(os.path.expanduser(path), "rb")  # noqa: SIM115
-    except OSError as error:
-        raise TableError(f"Cannot read {shorten(path, 200)}: {error.strerror}.") from None
-    with stream:
-        for page in unpack(stream, path, how):
-            yield replace(page, path=Path(path).expanduser())

@@ -1,80 +1,40 @@
-"""Finding the polymers of a table."""
+"""From a table's rows to their polymers."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from polyloop.errors import PolymerError, TableError, shorten
-from polyloop.options import as_list
-from polyloop.polymer.architecture import Architecture
-from polyloop.polymer.names import is_name
-from polyloop.polymer.notation import looks_like_molecule, looks_like_structure
+from polyloop.errors import PolymerError, TableError
+from polyloop.polymer.notation import assumptions
 from polyloop.polymer.polymer import Polymer
 from polyloop.progress import log
-from polyloop.tables.comonomers import compose, families, find_fractions
-from polyloop.tables.formats import Opening
-from polyloop.tables.layout import POLYMER_TITLE
-from polyloop.tables.numbers import is_missing
-from polyloop.tables.table import Table, as_text
-
-_SAMPLE = 200
-
-Places = tuple[list[int], list[int] | None]  # the columns of units, and of a copolymer's fractions
+from polyloop.tables.comonomers import compose
+from polyloop.tables.description import TableReading
+from polyloop.tables.numbers import is_number
+from polyloop.tables.roles import RoleOptions, Roles, decide_roles
+from polyloop.tables.table import Table, as_text, fold
+from polyloop.tables.titles import Holds, holds, mark_of
 
 
 @dataclass(frozen=True)
-class Reading(Opening):
+class Reading(RoleOptions):
     """How to read a table's polymers."""
 
-    polymer_column: str | Sequence[str] = ()  # several for the units of a copolymer
-    fraction_column: str | Sequence[str] = ()
-    weight_fractions: bool = False
-    architecture: str | None = None  # its words, or the column that holds them
-    implicit_ends: bool = False
     strict: bool = False
 
-    def locate(self, table: Table) -> Places:
+    def locate(self, table: Table, used: Collection[int] = ()) -> Roles:
         """Where the polymers are. The first page of a long table decides for all."""
-        named = list(map(table.find, as_list(self.polymer_column)))
-        units = named or _find_polymers(table)
-        if len(units) == 1 and (named or not find_fractions(table, units)):
-            if self.fraction_column or self.weight_fractions or self.architecture:
-                raise TableError(
-                    "Fractions and an architecture apply to a copolymer whose units are in "
-                    "several columns; name them with --polymer-column."
-                )
-            return units, None
+        return decide_roles(table, self, used)
 
-        fractions = list(map(table.find, as_list(self.fraction_column)))
-        fractions = fractions or find_fractions(table, units)
-        named_units, named_fractions = (
-            ", ".join(shorten(table.header[n]) for n in columns) for columns in (units, fractions)
-        )
-        if not fractions and not any(
-            "alternating" in a.lower() for a in self._architectures(table)
-        ):
-            raise TableError(
-                f"{table.name} has comonomers in {named_units}, and no fractions were found. Name "
-                "them with --fraction-column, or choose one column with --polymer-column."
-            )
-        log.info(
-            "Reading copolymers of %s with fractions %s.", named_units, named_fractions or "equal"
-        )
-        return units, fractions
-
-    def texts(self, table: Table, places: Places | None = None) -> tuple[list[str], dict[int, str]]:
+    def texts(self, table: Table, roles: Roles | None = None) -> tuple[list[str], dict[int, str]]:
         """Each row's polymer as text, and by place the rows that are already known to be bad."""
-        units, fractions = places or self.locate(table)
+        if roles is None:
+            announce(table, roles := self.locate(table), {})
         faults = {n: table.faults[row] for n, row in enumerate(table.rows) if row in table.faults}
-        if fractions is None:
-            return list(map(as_text, table.columns[units[0]])), faults
-        architectures = self._architectures(table)
-        texts, causes = compose(table, units, fractions, architectures, self.weight_fractions)
-        return texts, causes | faults
-
-    def _architectures(self, table: Table) -> list[str]:
-        if table.matches(column := self.architecture or "architecture"):
-            return ["" if is_missing(text) else text for text in map(as_text, table[column])]
-        return [str(Architecture.read(self.architecture or ""))] * len(table)
+        if roles.polymers is None:
+            texts, causes = compose(table, roles)
+            return texts, causes | faults
+        return list(map(as_text, table.columns[roles.polymers])), faults
 
     def parse(self, texts: Sequence[str]) -> list[Polymer | str]:
         """Each text's polymer, or what is wrong with it."""
@@ -87,40 +47,39 @@ class Reading(Opening):
         return [found[text] for text in texts]
 
 
-def _find_polymers(table: Table) -> list[int]:
-    """The one column of polymers, or the numbered columns of comonomers."""
-    if len(table.columns) == 1:
-        return [0]
-    step = max(len(table) // _SAMPLE, 1)
-    samples = [list(map(as_text, column[::step])) for column in table.columns]
-    titled = [n for n, title in enumerate(table.header) if POLYMER_TITLE.fullmatch(title)]
-    for test in (looks_like_structure, is_name, looks_like_molecule):
-        counts = [sum(map(test, cells)) for cells in samples]
-        if test is not looks_like_structure and titled:  # an ID may be "PS", or a molecule
-            counts = [n in titled for n in range(len(counts))]
-        if rivals := [n for n, count in enumerate(counts) if 10 * count > max(counts)]:
-            break
-    else:
-        raise TableError(
-            f"No column of {table.name} holds polymers; name one with --polymer-column. "
-            + table.list_columns()
-        )
-    rivals.sort(key=lambda n: n not in titled)
-    # A second comonomer may be rare, so its column is found by its title and not by its cells.
-    for stem, family in families(table, range(len(table.header))).items():
-        if rivals[0] in family.values() and len(family) > 1 and stem.strip() != "column":
-            return list(family.values())
-    if not all(_same_polymers(samples[rivals[0]], samples[other]) for other in rivals[1:]):
-        listed = ", ".join(shorten(table.header[n]) for n in rivals)
-        raise TableError(
-            f"Several columns of {table.name} hold polymers ({listed}); "
-            "choose with --polymer-column."
-        )
-    return rivals[:1]
+def announce(table: Table, roles: Roles, others: Mapping[int, str]) -> TableReading:
+    """Say how the table is read, unless it is only some polymers that the user has typed."""
+    found = TableReading.of(table, roles, others)
+    if len(table.header) > 1 or table.path or table.layout.delimiter:
+        log.log(logging.WARNING if found.skipped_rows else logging.INFO, "%s", found)
+    return found
 
 
-def _same_polymers(first: list[str], second: list[str]) -> bool:
-    """Whether two columns are two spellings of one thing, as a raw and a canonical SMILES are."""
-    pairs = zip(Reading().parse(first[:40]), Reading().parse(second[:40]), strict=True)
-    same = [a == b for a, b in pairs if isinstance(a, Polymer) and isinstance(b, Polymer)]
-    return sum(same) > 0.8 * len(same)
+def say_assumptions(texts: Iterable[str], said: set[str]) -> None:
+    """Tell the user what is taken for granted in some polymers, unless it has been `said`."""
+    unsure = {text for text in texts if "*" not in text or " " in text}
+    for assumed in sorted({each for text in unsure for each in assumptions(text)} - said):
+        log.warning("%s", assumed)
+        said.add(assumed)
+
+
+def check_one_table(table: Table, roles: Roles) -> None:
+    """Refuse a header further down with other titles: its columns would be taken for these."""
+    for column in roles.unit_columns[:1] if table.layout.header_rows else ():
+        own = {fold(title) for title in table.layout.other_titles.get(column, ())}
+        own.add(fold(table.header[column]))
+        for place, text in enumerate(map(as_text, table.columns[column])):
+            if "*" in text or not text or len(text) > 60:
+                continue
+            if fold(text) in own or (holds(text) == Holds.POLYMERS and not mark_of(text)):
+                row = (fold(as_text(each[place])) for each in table.columns)
+                others = [
+                    cell
+                    for n, cell in enumerate(row)
+                    if cell and n != column and n not in table.matches(cell)
+                ]
+                if others and not any(map(is_number, others)):
+                    raise TableError(
+                        f"A second table with other titles begins in row {table.rows[place]} of "
+                        f"{table.name}; put each in a file or a sheet of its own."
+                    )

@@ -1,7 +1,7 @@
 """A table whose cells are as the user gave them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +18,39 @@ Column = Sequence[Any] | NDArray[Any]
 
 
 @dataclass(frozen=True)
+class Layout:
+    """Where a table stood in its file, and how the file was written."""
+
+    header_rows: tuple[int, ...] = ()
+    skipped_rows: tuple[int, ...] = ()  # titles and notes above the header
+    # Under a header of several rows, each row's own title finds a column too.
+    other_titles: Mapping[int, Sequence[str]] = field(default_factory=dict)
+    delimiter: str = ""
+    decimal: str = ""  # the sign that the user gave, for columns that do not show theirs
+    hides_percent: bool = False  # whether a cell that is shown as 70% arrives as 0.7
+
+
+@dataclass(frozen=True)
+class NumberStyle:
+    """How a column's numbers are written."""
+
+    decimal: str  # ".", ",", "both", or "" if no cell has had either
+    unit: str
+
+
+@dataclass(frozen=True, slots=True)
+class Formatted:
+    """A workbook's number, date or time with the format in which it was shown."""
+
+    value: Any
+    number_format: str | int  # its code, or the number of one of Excel's own
+    is_percent: bool = False
+
+    def __str__(self) -> str:
+        return f"{100 * self.value:.15g}%" if self.is_percent else str(self.value)
+
+
+@dataclass(frozen=True)
 class Table:
     """Cells are text, or native values from a typed format; None and NaN are gaps."""
 
@@ -27,7 +60,8 @@ class Table:
     rows: Sequence[int]  # as a spreadsheet numbers them
     faults: Mapping[int, str]  # rows that could not be split into cells, by their numbers
     path: Path | None = None
-    decimal_comma: bool = False  # what "1,234" means where its column gives no other clue
+    layout: Layout = field(default_factory=Layout)
+    styles: dict[int, NumberStyle] = field(default_factory=dict)  # shared by a file's pages
     frame: Any = None  # the pandas frame that the table came from
     kinds: Sequence[Any] = ()  # each column's Python or Arrow type, where cells may not show it
 
@@ -49,7 +83,18 @@ class Table:
     def matches(self, name: str) -> list[int]:
         """The columns called `name`; failing that, those that differ only in case or spacing."""
         exact = [n for n, title in enumerate(self.header) if title == name]
-        return exact or [n for n, title in enumerate(self.header) if fold(title) == fold(name)]
+        wanted, others = fold(name), self.layout.other_titles.items()
+        return (
+            exact
+            or [n for n, title in enumerate(self.header) if fold(title) == wanted]
+            or [n for n, titles in others if wanted in map(fold, titles)]
+        )
+
+    def title(self, name: str) -> str:
+        """`name` as the table spells it."""
+        place = self.find(name)
+        spellings = [self.header[place], *self.layout.other_titles.get(place, ())]
+        return next(title for title in spellings if fold(title) == fold(name))
 
     def find(self, name: str) -> int:
         found = self.matches(name)
@@ -77,7 +122,7 @@ class Table:
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
 
-        columns: dict[int, Any] = dict(enumerate(self.columns))
+        columns: dict[int, Any] = dict(enumerate(map(stored_values, self.columns)))
         for place in (place for place, kind in enumerate(self.kinds) if kind is bool):
             flags = pd.array(columns[place], "boolean")
             columns[place] = flags if flags.isna().any() else flags.to_numpy(bool)
@@ -110,8 +155,15 @@ class Table:
         return cls(name, list(columns), list(columns.values()), range(1, lengths.pop() + 1), {})
 
 
+def stored_values(column: Column) -> Column:
+    """The cells without their formats."""
+    if isinstance(column, np.ndarray) or Formatted not in set(map(type, column)):
+        return column
+    return [cell.value if isinstance(cell, Formatted) else cell for cell in column]
+
+
 def fold(text: str) -> str:
-    """A title or a category without its letter case and stray spaces."""
+    """A title without its letter case and stray spaces."""
     return " ".join(text.split()).casefold()
 
 

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from polyloop.errors import TableError, shorten
+from polyloop.polymer.notation import is_molecule
 from polyloop.progress import log
-from polyloop.tables.numbers import is_missing, read_numbers
+from polyloop.tables.categories import is_same_category
+from polyloop.tables.numbers import is_missing, numbers_in, read_numbers
 from polyloop.tables.table import Table, as_text, fold
 
 _RULE = re.compile(r"(.+?)(<=|>=|==|!=|!~|=|<|>|~)(.*)", re.DOTALL)
@@ -21,15 +23,16 @@ ORDERS: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-def keep_where(table: Table, rules: Sequence[str]) -> Table:
-    """The rows that meet every rule."""
+def unmet_rules(table: Table, rules: Sequence[str]) -> dict[int, str]:
+    """By place, the first rule that each row fails."""
+    failed: dict[int, str] = {}
     for rule in rules:
-        places = np.flatnonzero(meets(table, rule)).tolist()
-        if not places:
+        before = len(table) - len(failed)
+        failed = dict.fromkeys(np.flatnonzero(~meets(table, rule)).tolist(), rule) | failed
+        if not (left := len(table) - len(failed)):
             raise TableError(f"No row of {table.name} meets the rule {shorten(rule)}.")
-        log.info("%s keeps %s of %s rows.", shorten(rule), f"{len(places):,}", f"{len(table):,}")
-        table = table.take(places)
-    return table
+        log.info("%s keeps %s of %s rows.", shorten(rule), f"{left:,}", f"{before:,}")
+    return failed
 
 
 def read_rule(rule: str) -> tuple[str, str, str, float]:
@@ -39,7 +42,7 @@ def read_rule(rule: str) -> tuple[str, str, str, float]:
         raise TableError(
             f"{shorten(rule)} is no rule; write COLUMN, one of = != < <= > >= ~ !~, and a value."
         )
-    sign, wanted = parts[2], fold(parts[3]).strip("'\"")
+    sign, wanted = parts[2], parts[3].strip().strip("'\"")
     (number,) = read_numbers([wanted]).values
     if sign in ORDERS and np.isnan(number):
         raise TableError(f"The rule {shorten(rule)} needs a number after {sign}.")
@@ -48,14 +51,18 @@ def read_rule(rule: str) -> tuple[str, str, str, float]:
 
 def meets(table: Table, rule: str) -> Any:
     name, sign, wanted, number = read_rule(rule)
-    column = table[name]
-    values = read_numbers(column, table.decimal_comma).values
+    place = table.find(name)
+    values = np.nan if np.isnan(number) or "~" in sign else numbers_in(table, place).values
     if sign in ORDERS:
         return ORDERS[sign](values, number)
-    texts = [fold(as_text(cell)) for cell in column]
+    texts = list(map(as_text, table.columns[place]))
     if sign.endswith("~"):
-        found = np.array([wanted in text for text in texts])
+        # A ring's letter case says whether it is aromatic.
+        spell = str if is_molecule(wanted) and not wanted.isalpha() else fold
+        same = {text: spell(wanted) in spell(text) for text in set(texts)}
+    elif wanted:
+        same = {text: is_same_category(text, wanted) for text in set(texts)}
     else:
-        same = [text == wanted if wanted else is_missing(text) for text in texts]
-        found = np.array(same) | (values == number)
+        same = {text: is_missing(text) for text in set(texts)}
+    found = np.array([same[text] for text in texts], bool) | (values == number)
     return found != sign.startswith("!")

@@ -5,20 +5,33 @@ import datetime
 import gzip
 import io
 import math
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from functools import cache
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 from typing import Any, BinaryIO, TextIO
 
 import numpy as np
 
 from polyloop.errors import TableError
 from polyloop.files import PathLike, write_atomically
-from polyloop.tables.table import Column, Table, as_text
+from polyloop.tables.table import Column, Formatted, Table, as_text, stored_values
 
 _CELLS_AT_ONCE = 500_000
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_TEXT = 1_048_575, 16_384, 32_767
+# A signed number stays, with its error and a plain unit; so does a dash for a gap.
+_HARMLESS = r"-+\s*$|[+-][\d.,][\d.,' ]*(?:[eE][+-]?\d+)?(?:(?:±|\+/-)[\d., ]+)?[\w°%/ ]*$"
+_FORMULA = re.compile(rf"\s*+(?!{_HARMLESS})[=+@-]")
+_TIME_FORMATS = {
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
 
 
 def check_format(path: PathLike) -> None:
@@ -57,28 +70,38 @@ def _write_bytes(pages: Iterable[Table], stream: Any, name: str) -> None:
 
 
 def write_delimited(pages: Iterable[Table], stream: TextIO, delimiter: str = ",") -> None:
-    writer = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
+    # Python's writer quotes only the line ends that it writes itself.
+    lines = SimpleNamespace(write=lambda line: stream.write(line[:-2] + "\n"))
+    writer = csv.writer(lines, delimiter=delimiter, lineterminator="\r\n")
     for number, page in enumerate(pages):
         if not number:
-            writer.writerow(page.header)
-        writer.writerows(_rows(page))
+            writer.writerow(_inert(page.header))
+        writer.writerows(_rows(page, _inert))
 
 
-def _rows(table: Table) -> Iterator[tuple[Any, ...]]:
+def _inert(cells: Column) -> Column:
+    """The cells with an apostrophe before any text that a spreadsheet would run as a formula."""
+    if not any(map(_FORMULA.match, {cell for cell in cells if isinstance(cell, str)})):
+        return cells
+    return [f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in cells]
+
+
+def _rows(table: Table, for_text: Callable[[Column], Column] = list) -> Iterator[tuple[Any, ...]]:
     step = max(_CELLS_AT_ONCE // len(table.columns), 1)
     for start in range(0, len(table), step):
-        yield from zip(
-            *(_cells(column[start : start + step]) for column in table.columns), strict=True
-        )
+        columns = (column[start : start + step] for column in table.columns)
+        cells = (_numbers(each) if _is_numeric(each) else for_text(each) for each in columns)
+        yield from zip(*cells, strict=True)
 
 
-def _cells(column: Column) -> Column:
-    """Python's own values, with None for a gap."""
-    if not isinstance(column, np.ndarray):
-        return column
+def _is_numeric(column: Column) -> bool:
+    return isinstance(column, np.ndarray) and column.dtype.kind in "fiub"
+
+
+def _numbers(column: Any) -> Column:
+    """An array as Python's own values, with None for a gap."""
     cells = column.astype(object)
-    if column.dtype.kind == "f":
-        cells[np.isnan(column)] = None
+    cells[np.isnan(column)] = None
     return list(cells.tolist())
 
 
@@ -89,7 +112,7 @@ def _write_parquet(pages: Iterable[Table], stream: BinaryIO) -> None:
     def typed(column: Column, kind: Any) -> Any:
         kind = {str: pa.string(), bool: pa.bool_()}.get(kind, kind)
         try:
-            return pa.array(column, kind, from_pandas=True)
+            return pa.array(stored_values(column), kind, from_pandas=True)
         except (pa.ArrowException, OverflowError):  # a sheet's column may mix numbers and text
             return pa.array(map(as_text, column), pa.string())
 
@@ -108,6 +131,7 @@ def _write_parquet(pages: Iterable[Table], stream: BinaryIO) -> None:
 
 def _write_workbook(pages: Iterable[Table], stream: BinaryIO) -> None:
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
     pages = iter(pages)
     first = next(pages)
@@ -117,27 +141,42 @@ def _write_workbook(pages: Iterable[Table], stream: BinaryIO) -> None:
     )
     if len(first) > _EXCEL_ROWS or len(first.header) > _EXCEL_COLUMNS:
         raise too_large
-    options = {
-        "constant_memory": True,
-        "default_date_format": "yyyy-mm-dd",
-        "remove_timezone": True,
-    }
-    with Workbook(stream, options) as book:
-        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-        sheet.freeze_panes(1, 0)
-        for place, title in enumerate(first.header):
-            sheet.set_column(place, place, min(max(len(title) + 2, 14), 40))
-            sheet.write_string(0, place, title, bold)
-        for number, row in enumerate(chain.from_iterable(map(_rows, chain([first], pages))), 1):
-            if number > _EXCEL_ROWS:
-                raise too_large
-            for place, cell in enumerate(row):
-                is_finite = isinstance(cell, int | float) and math.isfinite(cell)
-                if is_finite or isinstance(cell, datetime.date):
-                    sheet.write(number, place, cell)
-                elif cell is not None and cell != "":
-                    if len(str(cell)) > _EXCEL_TEXT:
-                        raise TableError(
-                            f"A cell of row {number + 1} is too long for a workbook; write CSV."
-                        )
-                    sheet.write_string(number, place, str(cell))  # never a formula or a link
+    try:
+        with TemporaryDirectory() as folder:
+            options = {"constant_memory": True, "remove_timezone": True, "tmpdir": folder}
+            book = Workbook(packed := io.BytesIO(), options)
+            sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+            styled = cache(lambda code: book.add_format({"num_format": code}))
+            sheet.freeze_panes(1, 0)
+            for place, title in enumerate(first.header):
+                sheet.set_column(place, place, min(max(len(title) + 2, _width(first, place)), 40))
+                sheet.write_string(0, place, title, bold)
+            for number, row in enumerate(chain.from_iterable(map(_rows, chain([first], pages))), 1):
+                if number > _EXCEL_ROWS:
+                    raise too_large
+                for place, cell in enumerate(row):
+                    _write_cell(sheet, number, place, cell, styled)
+            book.close()
+    except FileCreateError as error:
+        raise error.args[0] from None
+    stream.write(packed.getbuffer())
+
+
+def _width(table: Table, place: int) -> int:
+    """A date with its time would show as #### in a column of the usual width."""
+    cells = stored_values(table.columns[place][:100])
+    return 20 if any(isinstance(cell, datetime.date) for cell in cells) else 14
+
+
+def _write_cell(sheet: Any, row: int, column: int, cell: Any, styled: Callable[..., Any]) -> None:
+    if isinstance(cell, Formatted):
+        sheet.write(row, column, cell.value, styled(cell.number_format))
+    elif isinstance(cell, int | float) and math.isfinite(cell):
+        sheet.write(row, column, cell)
+    elif isinstance(cell, tuple(_TIME_FORMATS)):
+        code = next(code for kind, code in _TIME_FORMATS.items() if isinstance(cell, kind))
+        sheet.write_datetime(row, column, cell, styled(code))
+    elif text := "" if cell is None else str(cell):
+        if len(text) > _EXCEL_TEXT:
+            raise TableError(f"A cell of row {row + 1} is too long for a workbook; write CSV.")
+        sheet.write_string(row, column, text)  # never a formula or a link

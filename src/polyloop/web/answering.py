@@ -12,6 +12,7 @@ from polyloop.explaining.explain import explain
 from polyloop.models.answers import Asking, answering
 from polyloop.models.model import Model
 from polyloop.models.targets import find_target, named_targets, unknown_target
+from polyloop.polymer.notation import assumptions
 from polyloop.polymer.polymer import Polymer
 from polyloop.tables.annotate import annotate
 from polyloop.tables.reading import Reading
@@ -60,6 +61,7 @@ def _predicted(models: Sequence[Model], texts: list[str], asked: schemas.Asking)
         {
             "polymer": text,
             "error": error,
+            "assumed": [] if error else assumptions(as_text(text)),
             "properties": {n: value(n, row) for n in names if not error},
         }
         for row, (text, error) in enumerate(zip(texts, found["error"], strict=True))

@@ -6,6 +6,7 @@ from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
+from urllib.parse import quote
 
 from fastapi import FastAPI, Query, Request
 from fastapi.exceptions import RequestValidationError
@@ -34,6 +35,7 @@ _BYTES = {
 }
 
 Word = Annotated[str, Query(max_length=200)]
+Words = Annotated[tuple[schemas.Word, ...], Query(max_length=50)]
 
 
 def make_app(named: Mapping[str, Model], hosts: tuple[str, ...] = LOOPBACK) -> FastAPI:
@@ -92,21 +94,38 @@ def make_app(named: Mapping[str, Model], hosts: tuple[str, ...] = LOOPBACK) -> F
     async def table(
         request: Request,
         format: Literal["xlsx", "csv", "parquet"] = "xlsx",
-        polymer_column: Word = "",
+        polymer_column: Words = (),
+        fraction_column: Words = (),
         sheet: Word = "",
         encoding: Word = "",
+        header_row: Annotated[str, Query(pattern=r"^[0-9]{0,6}$")] = "",
+        decimal: Literal["", "point", "comma"] = "",
+        shares: Literal["", "percent", "fractions"] = "",
+        implicit_ends: bool = False,
     ) -> Response:
         """The table in the body, with predictions. Conditions come from its columns."""
-        given = {"polymer_column": polymer_column, "sheet": sheet, "encoding": encoding}
-        options = {name: text for name, text in given.items() if text}
+        options = {
+            "polymer_column": list(filter(None, polymer_column)),
+            "fraction_column": list(filter(None, fraction_column)),
+            "sheet": sheet or None,
+            "encoding": encoding or None,
+            "header_row": int(header_row) if header_row else None,
+            "decimal": decimal or None,
+            "shares": shares or None,
+            "implicit_ends": implicit_ends,
+        }
         with ExitStack() as stack:
             output = Path(stack.enter_context(TemporaryDirectory()), f"predictions.{format}")
-            rows, good = await tables.predict(request.stream(), output, options)
+            rows, good, reading = await tables.predict(request.stream(), output, options)
             return FileResponse(
                 output,
                 media_type="application/octet-stream",
                 filename=output.name,
-                headers={"X-Rows": str(rows), "X-Good-Rows": str(good)},
+                headers={
+                    "X-Rows": str(rows),
+                    "X-Good-Rows": str(good),
+                    "X-Reading": quote(reading[:1_000]),
+                },
                 background=BackgroundTask(stack.pop_all().close),
             )
 

@@ -50,6 +50,7 @@ class Value(BaseModel):
 class Answer(BaseModel):
     polymer: str
     error: str = Field(description="empty for a polymer that got a prediction")
+    assumed: list[str] = Field(description="what reading the text took for granted")
     properties: dict[str, Value]
     picture: str | None = None
 

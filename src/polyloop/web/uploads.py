@@ -3,10 +3,12 @@
 import asyncio
 import logging
 import os
+import re
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 from starlette.exceptions import HTTPException
@@ -23,7 +25,14 @@ from polyloop.tables.write import write_pages
 MAX_BYTES = 50 * 10**6
 MAX_ROWS = 200_000
 MAX_WAITING = 4
+_OPTION = re.compile(r"--([a-z-]+)")
 _IDLE = 300  # seconds after which the process is let go
+
+
+class Summary(NamedTuple):
+    rows: int
+    good: int
+    reading: str  # how the table was read, and what was assumed
 
 
 class Uploads:
@@ -33,8 +42,8 @@ class Uploads:
 
     async def predict(
         self, body: AsyncIterator[bytes], output: Path, options: Mapping[str, Any]
-    ) -> tuple[int, int]:
-        """Write `output`, and count the rows and the good ones. The upload is kept beside it."""
+    ) -> Summary:
+        """Write `output`. The upload is kept beside it."""
         if self.waiting >= MAX_WAITING:
             raise HTTPException(429, f"{MAX_WAITING} tables are waiting already; try again soon.")
         self.waiting += 1
@@ -46,11 +55,13 @@ class Uploads:
                 1, timeout=_IDLE, initializer=_begin, initargs=(os.getpid(),), env=ONE_THREAD
             )
             work = self.pool.submit(_predict, self.models, upload, output, options)
-            rows, good = await asyncio.wrap_future(work)
-            return rows, good
+            summary: Summary = await asyncio.wrap_future(work)
+            return summary
         except BrokenProcessPool:
             self.pool = None
             raise PolyloopError("The table took more memory than there is.") from None
+        except OSError as error:
+            raise PolyloopError(f"The server cannot keep the table: {error.strerror}.") from None
         finally:
             self.waiting -= 1
 
@@ -66,13 +77,16 @@ def _begin(parent: int) -> None:
 
 def _predict(
     models: Sequence[Model], upload: Path, output: Path, options: Mapping[str, Any]
-) -> tuple[int, int]:
+) -> Summary:
     rows = good = 0
+    reading = ""
 
     def counted(pages: Iterable[Annotated]) -> Iterator[Table]:
-        nonlocal rows, good
+        nonlocal rows, good, reading
         for page in pages:
             rows, good = rows + len(page.source), good + len(page.good())
+            if page.reading:
+                reading = " ".join([str(replace(page.reading, source="the file")), *page.assumed])
             yield page.table()
 
     try:
@@ -82,7 +96,6 @@ def _predict(
             write_pages(counted(pages), output)
     except PolyloopError as error:
         message = str(error).replace(str(upload), "the file")
-        for option in ("polymer-column", "sheet", "encoding"):
-            message = message.replace(f"--{option}", f"the option “{option.replace('-', ' ')}”")
+        message = _OPTION.sub(lambda flag: f"the option “{flag[1].replace('-', ' ')}”", message)
         raise PolyloopError(message[0].upper() + message[1:]) from None
-    return rows, good
+    return Summary(rows, good, reading)

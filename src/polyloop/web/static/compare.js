@@ -12,7 +12,7 @@ export async function compare() {
   complain("polymers", bad.map((result) => `${result.polymer}: ${sentence(result.error)}`).join("\n"));
   const good = answer.results.filter((result) => !result.error);
   const head = make("tr", {}, make("td", {}, soft("value and 90% interval")),
-    good.map((result) => make("th", { scope: "col" }, picture(result.picture, ""), result.polymer)));
+    good.map((result) => make("th", { scope: "col" }, picture(result.picture, ""), result.polymer, result.assumed.map(soft))));
   const rows = Object.entries(served.properties).map(([name, { label, basis }]) =>
     make("tr", {}, make("th", { scope: "row" }, label, soft(basis)),
       good.map(({ properties: { [name]: found } }) => make("td", {}, make("b", {}, amount(name, found)), soft(interval(found)), warning(found)))));

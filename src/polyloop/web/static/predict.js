@@ -22,6 +22,7 @@ export async function predict() {
   });
   const head = make("tr", {}, make("th", {}, "property"), ["value", "90% interval"].map((title) => make("th", { class: "right" }, title)));
   byId("predicted").textContent = result.polymer;
+  byId("assumed").textContent = result.assumed.join(" ");
   byId("properties").replaceChildren(make("thead", {}, head), make("tbody", {}, rows));
   byId("why").replaceChildren(picture(result.picture, "The repeat unit") || "");
   byId("prediction").hidden = false;

@@ -5,14 +5,17 @@ const MAX_BYTES = 50e6;
 async function upload() {
   const [file] = byId("file").files;
   const status = byId("table-status");
-  status.textContent = "";
+  status.textContent = byId("table-reading").textContent = "";
   if (!file) return complain("file", "Choose a file first.");
   if (file.size > MAX_BYTES) return complain("file", "The file is over 50 MB; polyloop predict takes any size.");
   status.textContent = `Predicting for ${file.name}…`;
-  const options = new URLSearchParams(new FormData(byId("table-form")));
+  const options = new URLSearchParams([...new FormData(byId("table-form"))].flatMap(
+    ([name, text]) => text.split(/\r?\n/).map((line) => [name, line.trim()])));
   const response = await send(`/api/table?${options}`, file, ["file"], byId("drop"));
   status.textContent = "";
+  if (byId("file-error").textContent.includes("the option")) byId("table-options").open = true;
   if (!response) return;
+  byId("table-reading").textContent = decodeURIComponent(response.headers.get("X-Reading"));
   const [rows, good] = ["X-Rows", "X-Good-Rows"].map((name) => Number(response.headers.get(name)));
   const name = `${file.name.replace(/\.[^.]*$/, "")}-predictions.${options.get("format")}`;
   const link = make("a", { href: URL.createObjectURL(response.content), download: name }, `Download ${name}`);

@@ -1,0 +1,28 @@
+"""When two cells name one category: in any letter case, unless they are different molecules."""
+
+from collections.abc import Iterable, Sequence
+
+from polyloop.polymer.notation import is_molecule
+from polyloop.tables.table import fold
+
+
+def is_same_category(first: str, second: str) -> bool:
+    """In SMILES, case is chemistry: C1CCCCC1 is cyclohexane, and c1ccccc1 is benzene."""
+    if first == second or fold(first) != fold(second):
+        return first == second
+    return not (is_molecule(first) and is_molecule(second))
+
+
+def levels_of(texts: Iterable[str]) -> list[str]:
+    """The distinct categories in order: words in lower case, and SMILES as it is."""
+    found = {text if is_molecule(text) else fold(text) for text in set(texts)}
+    # "NO" is a molecule too, but beside "no" it is that word.
+    return sorted(x for x in found if x == fold(x) or fold(x) not in found or is_molecule(fold(x)))
+
+
+def find_level(text: str, levels: Sequence[str]) -> int | None:
+    """The place of the one level that `text` names."""
+    if text in levels:
+        return levels.index(text)
+    alike = [place for place, level in enumerate(levels) if is_same_category(text, level)]
+    return alike[0] if len(alike) == 1 else None

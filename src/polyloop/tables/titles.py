@@ -1,0 +1,154 @@
+"""What a column's title says: that it holds polymers, whose shares it holds, or its unit."""
+
+import re
+import unicodedata
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from polyloop.polymer.notation import looks_like_polymer
+
+_WORD = re.compile(r"%|\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
+_COMPOUND = re.compile(r"(mole?|wt|vol|weight|mass)(?=frac|perc|pct)", re.IGNORECASE)
+_MARK = re.compile(r"\d+|[a-h]")
+_LONGEST = 200
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_POLYMER = _words("smiles psmiles bigsmiles polymer polymers polym structure structures repeat")
+_BESIDE_POLYMER = _words("p big canonical isomeric string name names unit units repeating chemical")
+_LABEL = _words("name names id sample samples label code abbreviation abbr no entry")
+_THING = _words(
+    "material materials resin matrix monomer monomers comonomer copolymer copolymers compound "
+    "compounds molecule molecules candidate candidates input inputs library list my of the"
+)
+_NO_POLYMER = _words(
+    "solvent additive salt plasticizer plasticiser filler initiator catalyst reference substrate"
+)
+
+_SHARE = _words(
+    "frac fraction fractions comp composition percent percentage pct ratio share content"
+)
+_SYMBOL = _words("% x f w mol wt phi φ")
+_BASES = {
+    "mole": _words("mol mole molar"),
+    "weight": _words("wt weight mass w"),
+    "volume": _words("vol volume v phi φ"),
+}
+_BESIDE_SHARE = _words("of in by the per").union(_SHARE, _SYMBOL, *_BASES.values())
+_DECORATION = re.compile(
+    rf"(?<=\S)\s*[(\[][^()\[\]]*[)\]]$|%|(?:^|[ _])(?:{'|'.join(_BESIDE_SHARE)})(?=[ _%]|$)",
+    re.IGNORECASE,
+)
+
+_BRACKETED = re.compile(r"[(\[](.+)[)\]]$")
+_ONE_UNIT = (
+    r"(?:[°º]|deg ?)[CFK]?|[℃℉‰KCFÅM1]|(?:wt|mol|vol)?\.? ?%"
+    r"|[kMGm]?(?:Pa|Da|Hz|eV|J|W|V|S|N|mol|g|L|l)"
+    r"|[nµμmcd]?m|s|min|h|cc|ppm|phr|bar|atm|cP|[Bb]arrer|meq|a\.u\."
+)
+_KNOWN_UNIT = re.compile(
+    rf"[(\[].*[)\]]|(?!1$)(?:(?:{_ONE_UNIT})[-−⁻^]{{0,2}}[1-3¹²³]?[ /·*()]{{0,2}})+"
+)
+_DEGREES = re.compile(r"^(?:[°ºo]|deg)? ?([CF])$")
+
+
+class Holds(IntEnum):
+    """How surely a title says that its column holds the polymers."""
+
+    NOTHING = 0
+    PERHAPS = 1  # "material", "sample", "unit 1"
+    POLYMERS = 2  # "polymer", "SMILES", "repeat unit"
+
+
+class ShareTitle(NamedTuple):
+    """A title such as "mol% of B"."""
+
+    key: tuple[str, ...]  # the words that say whose share it is
+    kind: tuple[str, ...]  # the others
+    is_explicit: bool  # it has a word such as "fraction", and not only a symbol such as "%"
+
+
+@lru_cache(maxsize=50_000)
+def words_of(title: str) -> tuple[str, ...]:
+    """In lower case: "fracB (wt%)" has frac, b, wt and %."""
+    return tuple(map(str.casefold, _WORD.findall(_COMPOUND.sub(r"\1 ", title[:_LONGEST]))))
+
+
+def mark_of(title: str) -> str:
+    """The number or letter that tells "unit 1" from "unit 2", and "SMILES_A" from "SMILES_B"."""
+    return next((word for word in reversed(words_of(title)) if _MARK.fullmatch(word)), "")
+
+
+def stem_of(title: str) -> tuple[str, ...]:
+    return tuple(word for word in words_of(title) if word != mark_of(title))
+
+
+def holds(title: str) -> Holds:
+    words = set(stem_of(title))
+    if words & _POLYMER and words <= _POLYMER | _BESIDE_POLYMER:
+        return Holds.POLYMERS
+    is_known = bool(words) and words <= _POLYMER | _BESIDE_POLYMER | _LABEL | _THING
+    return Holds.PERHAPS if is_known or "smiles" in words else Holds.NOTHING
+
+
+def is_label(title: str) -> bool:
+    """Whether the column only names its rows."""
+    return bool(words := set(words_of(title))) and words <= _LABEL
+
+
+def is_other_substance(title: str) -> bool:
+    return not _NO_POLYMER.isdisjoint(words_of(title))
+
+
+def share_title(title: str) -> ShareTitle | None:
+    words = words_of(title)
+    # "mol wt" is a molar mass.
+    if (_SHARE | _SYMBOL).isdisjoint(words) or len(bases_in(title)) > 1:
+        return None
+    key = tuple(word for word in words if word not in _BESIDE_SHARE)
+    kind = tuple(word for word in words if word in _BESIDE_SHARE)
+    return ShareTitle(key, kind, not _SHARE.isdisjoint(words))
+
+
+def bases_in(text: str) -> set[str]:
+    """Of "mole", "weight" and "volume", those that a title or a unit names."""
+    return {basis for basis, words in _BASES.items() if not words.isdisjoint(words_of(text))}
+
+
+def says_percent(text: str) -> bool:
+    return not {"%", "percent", "percentage", "pct"}.isdisjoint(words_of(text))
+
+
+def split_comonomer(title: str) -> tuple[str, str]:
+    """A title such as "PS (wt%)" as what it names and the rest."""
+    if looks_like_polymer(title) or share_title(title) is None:
+        return title, ""
+    return _DECORATION.sub("", title).strip(" _,"), " ".join(_DECORATION.findall(title))
+
+
+def unit_in_title(title: str) -> str:
+    """The unit in brackets at its end, as in "Tg (K)"; or ""."""
+    return found[1] if (found := _BRACKETED.search(title)) else ""
+
+
+def is_unit(text: str) -> bool:
+    return len(text) <= 30 and bool(_KNOWN_UNIT.fullmatch(text))
+
+
+def plain_unit(unit: str) -> str:
+    """With degrees, which are typed in many ways, as °C or °F."""
+    return _DEGREES.sub(r"°\1", unit.replace("℃", "C").replace("℉", "F"))
+
+
+def same_unit(first: str, second: str) -> bool:
+    """But for spaces, raised digits and the sign for degrees."""
+    one, other = (unicodedata.normalize("NFKC", plain_unit(unit)) for unit in (first, second))
+    return one.replace(" ", "") == other.replace(" ", "")
+
+
+def is_temperature_unit(unit: str) -> bool:
+    return plain_unit(unit) in ("K", "°C", "°F")

@@ -1,0 +1,94 @@
+"""What calamine does not tell of an .xlsx file: number formats, formulas without values, extent."""
+
+import posixpath
+import re
+import zipfile
+from dataclasses import dataclass
+from html import unescape
+from typing import Any
+from xml.etree import ElementTree
+
+Place = tuple[int, int]  # a cell's row and column, from 0
+
+_PREFIX = rb"(?:\w+:)?"
+_FILLED_CELL = re.compile(
+    rb'<%bc\b(?=[^>]* r="([A-Z]+)(\d+)")(?=[^>]* s="(\d+)")?[^>]*(?<!/)>' % _PREFIX
+)
+_FORMULA = re.compile(
+    rb'<%bc\b(?=[^>]* r="([A-Z]+)(\d+)")([^>]*)><%bf\b[^>]*(?:/>|>([^<]*)</%bf>)(?:<%bv>([^<]*))?'
+    % ((_PREFIX,) * 4)
+)
+_LITERAL = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]|[_*].')
+_BUILT_IN_PERCENT, _GENERAL = (9, 10), (0, 49)
+
+
+@dataclass(frozen=True)
+class SheetMarkup:
+    filled: int  # cells
+    rows: int
+    columns: int
+    last_cell: str  # the farthest down, such as AZ1048576
+    formats: dict[Place, str | int]
+    formulas: dict[Place, str]  # those without a value
+
+
+def is_percent(number_format: str | int) -> bool:
+    if isinstance(number_format, int):
+        return number_format in _BUILT_IN_PERCENT
+    return "%" in _LITERAL.sub("", number_format)
+
+
+def read_markup(archive: zipfile.ZipFile, sheet: str) -> SheetMarkup:
+    book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+    markup, formats = archive.read(_path_of(archive, book, sheet)), _number_formats(archive)
+    filled, last_row, widest, last_cell, formatted = 0, 0, b"A", b"", {}
+    for found in _FILLED_CELL.finditer(markup):
+        letters, row, style = found.groups()
+        filled += 1
+        if (len(letters), letters) > (len(widest), widest):
+            widest = letters
+        if int(row) >= last_row:
+            last_row, last_cell = int(row), letters + row
+        if style in formats:
+            formatted[_place(letters, row)] = formats[style]
+    # Programs that cannot calculate write no value or 0, and ask for it to be done on opening.
+    is_pending = any(each.get("fullCalcOnLoad") == "1" for each in book.iterfind("{*}calcPr"))
+    formulas = _FORMULA.findall(markup) if b"f>" in markup else []
+    is_pending &= all(value in (b"", b"0") for *_, value in formulas)
+    lacking = {
+        _place(letters, row): "=" + unescape(formula.decode())
+        for letters, row, attributes, formula, value in formulas
+        if is_pending or not (value or b't="str"' in attributes)
+    }
+    columns = _place(widest, b"1")[1] + 1
+    return SheetMarkup(filled, last_row, columns, last_cell.decode(), formatted, lacking)
+
+
+def _path_of(archive: zipfile.ZipFile, book: Any, sheet: str) -> str:
+    entry = {each.get("name"): each for each in book.iterfind("{*}sheets/{*}sheet")}[sheet]
+    link = {name.rpartition("}")[2]: value for name, value in entry.items()}["id"]
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = {each.get("Id"): each.get("Target", "") for each in links}[link]
+    return posixpath.join("/xl", target).lstrip("/")
+
+
+def _number_formats(archive: zipfile.ZipFile) -> dict[bytes, str | int]:
+    """By the number of a cell's style, for the styles that have one."""
+    if "xl/styles.xml" not in archive.namelist():
+        return {}
+    styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    own = styles.iterfind("{*}numFmts/{*}numFmt")
+    codes = {int(each.get("numFmtId", 0)): each.get("formatCode", "") for each in own}
+    numbers = (int(each.get("numFmtId", 0)) for each in styles.iterfind("{*}cellXfs/{*}xf"))
+    return {
+        b"%d" % style: codes.get(number, number)
+        for style, number in enumerate(numbers)
+        if number not in _GENERAL and codes.get(number, "").lower() != "general"
+    }
+
+
+def _place(letters: bytes, row: bytes) -> Place:
+    column = 0
+    for letter in letters:
+        column = 26 * column + letter - ord("A") + 1
+    return int(row) - 1, column - 1

@@ -3,7 +3,7 @@
 from pkgutil import resolve_name
 from typing import Any
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # A name's module is imported at its first use: scikit-learn alone takes longer than a prediction.
 _HOMES = {

@@ -41,6 +41,7 @@ def test_the_polymer_column_is_found(columns):
         ({"a": [1], "b": [2]}, "No column"),
         ({"smiles 1": ["*CC*"], "smiles 2": ["*CO*"]}, "no fractions were found"),
         ({"Polymer": ["PE"], "Comonomer": ["PP"], "mol%": [30]}, "say whose they are"),
+        ({"unit 1": ["PS"], "mol% 1": [70]}, "has no second unit"),
         ({"polymer": ["PS"], "PAN (mol%)": [30]}, "may be the share of a comonomer"),
         ({"polymer": ["lignin"], "additive": ["*CCO*"], "x": ["PS"], "y": ["PE"]}, "Several col"),
         ({"unit 1": ["PE"], "unit 2": ["PS"], "mol% 1": [30], "wt% 2": [70]}, "Several sets"),

@@ -59,6 +59,8 @@ FORMS = {
     "spaces": CLEAN.replace(",", " , ").replace("*CC*", "\u00a0*CC*"),
     "upper case": CLEAN.replace("smiles,Tg", "SMILES,TG"),
     "Unicode minus": CLEAN.replace("-", "\u2212"),
+    "wide letters": CLEAN.replace("(°C)", "（°C）").replace("81", "８１"),
+    "dashes for units": CLEAN.replace("\n", "\n-,-,-\n", 1),
     "n/a": CLEAN.replace("*CCO*,", "*CCO*,N/A"),
     "dash": CLEAN.replace("*CCO*,", "*CCO*,-"),
     "trailing commas": CLEAN.replace("\n", ",,\n"),

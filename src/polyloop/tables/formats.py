@@ -4,7 +4,7 @@ import gzip
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Any
@@ -27,7 +27,7 @@ _GZIP, _ZIP, _OLD_EXCEL, PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe
 
 def unpack(
     stream: Any, name: str, how: Opening, whole: bool, packed: bool = False
-) -> Iterator[Table]:
+) -> Generator[Table, None, None]:
     """The pages of a binary stream. Formats are told by their first bytes, since names lie.
 
     A table that will be held `whole` is refused at once if it is known to be too large.

@@ -14,7 +14,15 @@ from polyloop.polymer.names import suggest
 from polyloop.polymer.notation import looks_like_molecule, looks_like_polymer, looks_like_structure
 from polyloop.tables.numbers import is_missing, is_number
 from polyloop.tables.table import fold
-from polyloop.tables.titles import Holds, holds, is_label, is_unit, mark_of, split_comonomer
+from polyloop.tables.titles import (
+    Holds,
+    holds,
+    is_common_title,
+    is_label,
+    is_unit,
+    mark_of,
+    split_comonomer,
+)
 
 Row = Sequence[str]
 
@@ -123,12 +131,18 @@ class _Sheet:
         """A header that began at `place`, with any rows of subtitles and units below it."""
         stop, top = place + 1, self.rows[place]
         while stop < len(self.rows) and numbers[stop] == numbers[stop - 1] + 1:
-            row, words = self.rows[stop], self._over_numbers(self.rows[stop])
+            row = self.rows[stop]
+            says_something = self._over_numbers(row) or set("".join(row)) == {"-"}
             has_no_polymer = is_missing(self.cell(row)) or self.cell(row) == self.cell(top)
             is_units = all(is_unit(row[n]) for n in _words(row) if n != self.column)
             is_subtitles = has_no_polymer and bool(self.cell(top))
             is_data = self._is_like_data(row) or looks_like_polymer(self.cell(row))
-            if is_data or not words or len(_words(top)) < 2 or not (is_units or is_subtitles):
+            if (
+                is_data
+                or not says_something
+                or len(_words(top)) < 2
+                or not (is_units or is_subtitles)
+            ):
                 break
             stop += 1
         return range(place, stop)
@@ -197,7 +211,7 @@ class _Sheet:
         ) or (self.width == 1 and "smiles" in fold(row[0]))
 
     def _is_titled(self, row: Row) -> bool:
-        titles = [cell for cell in row if self._holds(cell)]
+        titles = [cell for cell in row if self._holds(cell) or is_common_title(cell)]
         if len(titles) == 1 and mark_of(titles[0]):  # "Polymer 1" alone may be a sample
             return False
         return (bool(titles) and len(_words(row)) > 1) or self._has_title(row, Holds.PERHAPS)

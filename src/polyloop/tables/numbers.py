@@ -17,6 +17,7 @@ MISSING = {"", "-", "--", "?", "n/a", "n.a.", "na", "#n/a", "nan", "none", "null
 DECIMAL_SIGNS = {"point": ".", "comma": ","}
 
 _PLAIN = str.maketrans("\u2212\u2013\u2014\u2010\u2011\u00a0\u202f\u2009\u2019", "-----   '")
+_PLAIN |= {ord(wide): ord(wide) - 0xFEE0 for wide in "０１２３４５６７８９．，＋－"}
 _EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
 _DIGITS = rf"[0-9.,](?:[0-9.,']| (?=[0-9]))*{_EXPONENT}"
 # No unit holds a second number, as "to 110" or "x 10-5" would.

@@ -1,6 +1,6 @@
 """Parquet files, alone or as the parts of a data set that Dask or Spark has written."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,7 +11,9 @@ from polyloop.tables.table import Column, Layout, NumberStyle, Table
 _DASK_INDEX, _PANDAS_INDEX = "__null_dask_index__", "__index_level_0__"
 
 
-def read_parquet(file: Any, name: str, how: Opening, schema: Any = None) -> Iterator[Table]:
+def read_parquet(
+    file: Any, name: str, how: Opening, schema: Any = None
+) -> Generator[Table, None, None]:
     """Pages of a file. `schema` is that of the data set whose part it is."""
     from pyarrow import parquet
 
@@ -20,17 +22,14 @@ def read_parquet(file: Any, name: str, how: Opening, schema: Any = None) -> Iter
         own = stored.schema_arrow
         schema = schema or _without(own, [_DASK_INDEX])
         check_width(len(schema), name)
-        places = [n for n, title in enumerate(own.names) if title in set(schema.names)]
-        if [own.names[n] for n in places] != schema.names:
-            places = list(map(own.names.index, schema.names))
+        titles, kinds = schema.names, schema.types
+        places = range(len(own)) if own.names == titles else list(map(own.get_field_index, titles))
         batches = stored.iter_batches(page_rows(len(schema)), use_threads=False)
         layout, styles = Layout(decimal=how.decimal_sign), dict[int, NumberStyle]()
         for batch in batches if stored.metadata.num_rows else [own.empty_table()]:
             columns: list[Column] = [batch.column(n).to_pylist() for n in places]
             rows, row = range(row, row + batch.num_rows), row + batch.num_rows
-            yield Table(
-                name, schema.names, columns, rows, {}, None, layout, styles, kinds=schema.types
-            )
+            yield Table(name, titles, columns, rows, {}, None, layout, styles, kinds=kinds)
 
 
 def common_schema(paths: Sequence[str]) -> tuple[list[str], Any]:

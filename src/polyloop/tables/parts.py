@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
@@ -94,8 +95,8 @@ def _read_file(path: str, how: Opening, whole: bool, schema: Any = None) -> Iter
         return
     with _opened(path) as file:
         pages = read_parquet(file, path, how, schema) if schema else unpack(file, path, how, whole)
-        for page in pages:
-            yield replace(page, path=Path(path).expanduser())
+        with closing(pages):  # before the file, if the reader stops early
+            yield from (replace(page, path=Path(path).expanduser()) for page in pages)
 
 
 def _opened(path: str) -> BinaryIO:

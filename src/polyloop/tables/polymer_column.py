@@ -12,7 +12,9 @@ from polyloop.polymer.polymer import Polymer
 from polyloop.tables.table import Table, as_text
 from polyloop.tables.titles import Holds, holds, is_label, is_other_substance
 
-_ROWS, _CELLS = 200, 200_000  # that are looked at
+MAX_RIVALS = 10  # columns of polymers that are compared with each other
+
+_ROWS, _CELLS = 200, 100_000  # that are looked at
 _ROWS_COMPARED = 50
 
 
@@ -55,7 +57,8 @@ class Contents:
         titled, header = self.titled(), self.table.header
         found = [n for n in titled if self.polymers(n) or self.molecules(n)]
         if not self.has_titled_polymers():
-            others = [n for n in self.free if n not in titled and not is_other_substance(header[n])]
+            others = sorted(set(self.free).difference(titled))
+            others = [n for n in others if not is_other_substance(header[n])]
             most = max(map(self.polymers, others), default=0)
             found += [n for n in others if self.polymers(n) > (0.5 if titled else most / 10)]
             if any(map(self.structures, found)):  # beside structures, a name is only a label
@@ -69,8 +72,9 @@ class Contents:
         titles, titled = self.table.header, self.titled()
         for other in others:
             same, row = self._compare(first, other)
-            if row is not None or not (same or {first, other} <= set(titled)):
-                listed = ", ".join(shorten(titles[n]) for n in sorted(candidates)[:10])
+            is_unproven = not (same or {first, other} <= set(titled)) or len(others) > MAX_RIVALS
+            if row is not None or is_unproven:
+                listed = ", ".join(shorten(titles[n]) for n in sorted(candidates)[:MAX_RIVALS])
                 where = "" if row is None else f", and they differ in row {self.table.rows[row]}"
                 raise TableError(
                     f"Several columns of {self.table.name} hold polymers ({listed}){where}; "

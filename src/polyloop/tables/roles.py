@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from polyloop.errors import TableError, shorten
 from polyloop.options import as_list
 from polyloop.polymer.architecture import Architecture
+from polyloop.polymer.copolymer import MAX_COMONOMERS
 from polyloop.tables.layout import Opening
 from polyloop.tables.numbers import is_missing
-from polyloop.tables.polymer_column import Contents
+from polyloop.tables.polymer_column import MAX_RIVALS, Contents
 from polyloop.tables.shares import (
     Comonomer,
     basis_of,
@@ -101,8 +102,14 @@ def _find_units(
     if not contents.has_titled_polymers() and len(wide_shares(table, used)) > 1:
         return []
     candidates = contents.candidates()
-    numbered = [n for n in contents.free if _is_numbered_unit(table, contents, n)]
-    for column in sorted(numbered, key=lambda n: -contents.structures(n)):
+    numbered = {
+        stem_of(table.header[n]): n
+        for n in reversed(contents.free)
+        if _is_numbered_unit(table, contents, n)
+    }
+    for column in sorted(numbered.values(), key=lambda n: (-contents.structures(n), n))[
+        :MAX_RIVALS
+    ]:
         family = _comonomers_with(table, column, candidates)
         if len(family) > 1 and (has_shares or find_shares(table, family)):
             whole = [n for n in contents.titled() if not mark_of(table.header[n])]
@@ -151,13 +158,20 @@ def _comonomers_with(table: Table, column: int, candidates: list[int]) -> list[i
     elif called:  # one kind, if each comonomer has both a name and a structure
         best = max(called, key=lambda n: "smiles" in words_of(titles[n]))
         called = [n for n in called if stem_of(titles[n]) == stem_of(titles[best])]
-    return sorted({*(alike | {mark_of(titles[column]): column}).values(), *called})
+    found = sorted({*(alike | {mark_of(titles[column]): column}).values(), *called})
+    return found if len(found) <= MAX_COMONOMERS else [column]
 
 
 def _refuse_unread_comonomer(table: Table, column: int, free: list[int]) -> None:
     """A column such as "PAN (mol%)" may make each row a copolymer, or a blend."""
     shares = [n for n in free if n != column and share_title(table.header[n])]
     found = [each.share for each in comonomer_titles(table, shares)]
+    if mark_of(table.header[column]) and (alone := find_shares(table, [column])):
+        raise TableError(
+            f"{table.name} gives {shorten(table.header[column])} a share in "
+            f"{shorten(table.header[alone[0].share or 0])}, and has no second unit. Name the "
+            "units with --polymer-column."
+        )
     for n in (n for n in shares if n in found or "comonomer" in words_of(table.header[n])):
         polymers, share = shorten(table.header[column]), shorten(table.header[n])
         advice = f", or add --fraction-column {share} for copolymers" if n in found else ""

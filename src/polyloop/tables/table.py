@@ -1,5 +1,6 @@
 """A table whose cells are as the user gave them."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -163,8 +164,8 @@ def stored_values(column: Column) -> Column:
 
 
 def fold(text: str) -> str:
-    """A title without its letter case and stray spaces."""
-    return " ".join(text.split()).casefold()
+    """A title without its letter case, wide letters and stray spaces."""
+    return " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
 
 
 def as_text(cell: Any) -> str:

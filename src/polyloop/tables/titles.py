@@ -23,8 +23,9 @@ _BESIDE_POLYMER = _words("p big canonical isomeric string name names unit units 
 _LABEL = _words("name names id sample samples label code abbreviation abbr no entry")
 _THING = _words(
     "material materials resin matrix monomer monomers comonomer copolymer copolymers compound "
-    "compounds molecule molecules candidate candidates input inputs library list my of the"
+    "compounds molecule molecules candidate candidates input inputs library list my of the grade"
 )
+_REMARK = _words("note notes comment comments remark remarks source description date batch lab")
 _NO_POLYMER = _words(
     "solvent additive salt plasticizer plasticiser filler initiator catalyst reference substrate"
 )
@@ -87,6 +88,7 @@ def stem_of(title: str) -> tuple[str, ...]:
     return tuple(word for word in words_of(title) if word != mark_of(title))
 
 
+@lru_cache(maxsize=50_000)
 def holds(title: str) -> Holds:
     words = set(stem_of(title))
     if words & _POLYMER and words <= _POLYMER | _BESIDE_POLYMER:
@@ -98,6 +100,11 @@ def holds(title: str) -> Holds:
 def is_label(title: str) -> bool:
     """Whether the column only names its rows."""
     return bool(words := set(words_of(title))) and words <= _LABEL
+
+
+def is_common_title(title: str) -> bool:
+    """Whether it is a word that heads many a column, and names no sample."""
+    return bool(holds(title)) or (bool(words := set(words_of(title))) and words <= _REMARK)
 
 
 def is_other_substance(title: str) -> bool:

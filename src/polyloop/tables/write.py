@@ -26,6 +26,7 @@ _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_TEXT = 1_048_575, 16_384, 32_767
 # A signed number stays, with its error and a plain unit; so does a dash for a gap.
 _HARMLESS = r"-+\s*$|[+-][\d.,][\d.,' ]*(?:[eE][+-]?\d+)?(?:(?:±|\+/-)[\d., ]+)?[\w°%/ ]*$"
 _FORMULA = re.compile(rf"\s*+(?!{_HARMLESS})[=+@-]")
+_SIGN_FIRST = re.compile(r"\0\s*[=+@-]")  # in cells that are joined, to pass most columns at once
 _TIME_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
@@ -81,7 +82,7 @@ def write_delimited(pages: Iterable[Table], stream: TextIO, delimiter: str = ","
 
 def _inert(cells: Column) -> Column:
     """The cells with an apostrophe before any text that a spreadsheet would run as a formula."""
-    if not any(map(_FORMULA.match, {cell for cell in cells if isinstance(cell, str)})):
+    if not _SIGN_FIRST.search("\0".join(["", *filter(str.__instancecheck__, cells)])):
         return cells
     return [f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in cells]
 

@@ -68,7 +68,8 @@ def test_the_inputs_columns_reach_the_output_as_they_were(name, run, model_path)
     assert status == 0
     assert "row 3 ('*CC'): only one end" in messages
     result = frame_of(run("canonicalize", name)[1])
-    assert result.iloc[:, :4].to_numpy().tolist() == frame_of(MESSY).to_numpy().tolist()
+    as_text = frame_of(MESSY.replace("=1+1", "'=1+1"))
+    assert result.iloc[:, :4].to_numpy().tolist() == as_text.to_numpy().tolist()
     assert (
         (result["Tg (K)_pred"] == "").tolist()
         == (result.error != "").tolist()

@@ -25,6 +25,19 @@ def test_a_report_shows_the_rows_and_keeps_their_text_as_text(command, run, fami
     assert page.locator("#tip img").evaluate("async i => (await i.decode(), i.naturalWidth)") > 50
 
 
+def test_a_report_accounts_for_every_row(tmp_path):
+    table = {
+        "polymer": ["PE", "*C*", "PP", "PS", "PVC", "PET"],
+        "y": [1, 2, 3, ">4", 5, 6],
+        "z": [1, 2, 3, None, 5, "high"],
+    }
+    options = {"where": "polymer != PVC", "replicates": "median", "report": tmp_path / "r.html"}
+    assert polyloop.train(table, ["y", "z"], "gp", **options).provenance["left_out"] == 3
+    text = (tmp_path / "r.html").read_text()
+    for words in ("3 rows used and 3 left out", "meet the rule", "replicate in row 1", "high"):
+        assert words in text
+
+
 def test_the_smallest_tables_have_reports_too(tmp_path):
     table = {"polymer": ["PE", "PP", "PS", "*C*"], "y": [1, 1, 1, 1], "z": [None, 2, 3, 5]}
     polyloop.train({"polymer": ["PE", "*C*"], "y": [1, 2]}, "y", "gp", report=tmp_path / "r.html")

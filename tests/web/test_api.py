@@ -2,6 +2,7 @@ import io
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import unquote
 
 import openpyxl
 import pandas as pd
@@ -65,6 +66,14 @@ def test_an_upload_comes_back_with_its_text_as_text(client):
     assert (sheet["B2"].data_type, sheet["B3"].value, sheet["C1"].value) == ("s", "é", "tg_pred")
     detail = client.post("/api/table", content="a,b\n1,2\n").json()["detail"]
     assert detail.startswith("No column of the file holds polymers; name one with the option")
+
+
+def test_an_upload_takes_the_options_for_reading_and_says_how_it_was_read(client):
+    query = "polymer_column=é&polymer_column=b&fraction_column=p&shares=percent&header_row=2"
+    response = client.post(f"/api/table?format=csv&{query}", content="x\né,b,p\nPS,PE,1\n")
+    assert "share of 'é' in 'p'; shares are percent" in unquote(response.headers["x-reading"])
+    found = pd.read_csv(io.BytesIO(response.content)).tg_pred[0]
+    assert found == pytest.approx(polyloop.predict("1% PS + PE").tg_pred[0], abs=0.01)
 
 
 def test_many_clients_are_answered_during_an_upload(client, family):

@@ -71,6 +71,20 @@ def test_a_dropped_spreadsheet_is_downloaded_with_predictions(page, address):
     expect(page.locator("#table-status")).to_contain_text("1 of 2 rows")
 
 
+def test_a_doubt_about_a_sheet_is_settled_on_the_page_for_that_sheet_alone(page, address):
+    def choose(name, text):
+        page.set_input_files("#file", {"name": name, "mimeType": "text/csv", "buffer": text})
+
+    page.goto(f"{address}/#spreadsheet", wait_until="networkidle")
+    choose("one.csv", b"id,matrix,coating\n1,PC,*CC*\n")
+    expect(page.locator("#file-error")).to_contain_text("polymer column", timeout=60_000)
+    page.get_by_label("Polymer column").fill("matrix")
+    page.get_by_role("button", name="Predict again").click()
+    expect(page.locator("#table-reading")).to_contain_text("polymer in 'matrix'. 'PC' is taken")
+    choose("two.csv", b"matrix,polymer\nPS,PE\n")
+    expect(page.locator("#table-reading")).to_contain_text("polymer in 'polymer'")
+
+
 @pytest.mark.parametrize("view", ["predict", "compare", "mix", "spreadsheet", "models"])
 def test_a_narrow_screen_needs_no_sideways_scrolling(view, page, address):
     page.set_viewport_size({"width": 360, "height": 700})

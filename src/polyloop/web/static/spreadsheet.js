@@ -1,6 +1,16 @@
 import { byId, complain, make, onSubmit, send } from "./parts.js";
 
 const MAX_BYTES = 50e6;
+let hasUploaded = false;
+
+// A header's row or a decimal sign that was given for one file must not be applied to the next.
+function uploadAnother() {
+  for (const field of hasUploaded ? byId("table-options").querySelectorAll("[name]:not([name=format])") : []) {
+    field.value = field.options?.[0].value ?? "";
+  }
+  hasUploaded = true;
+  upload();
+}
 
 async function upload() {
   const [file] = byId("file").files;
@@ -30,8 +40,8 @@ for (const kind of ["dragover", "dragleave", "drop"]) {
     byId("drop").classList.toggle("over", kind === "dragover");
     if (kind !== "drop") return;
     byId("file").files = event.dataTransfer.files;
-    upload();
+    uploadAnother();
   });
 }
-byId("file").addEventListener("change", upload);
+byId("file").addEventListener("change", uploadAnother);
 onSubmit("table-form", upload);

@@ -106,3 +106,5 @@ def test_a_condition_in_another_unit_is_refused():
     assert model.predict("PS", {"T": "40 °C"}) == model.predict("PS", {"T": 40})
     with pytest.raises(PolyloopError, match="takes 'T' in °C, and not in K"):
         model.predict("PS", {"T": "313 K"})
+    with pytest.raises(PolyloopError, match=r"as a bare number.*and not in kDa"):
+        fitted_condition("Mn", [1e3, 1e4, 1e5]).predict("PS", {"Mn": "20 kDa"})

@@ -48,4 +48,10 @@ def test_long_blocks_are_learned_from_long_blocks(taught, known):
 
 def test_a_short_chain_is_learned_from_lengths():
     assert inside(trained(PLAIN), "PS~5", "PS~500") == [False, True]
-    assert inside(trained([f"PS~{n}" for n in (3, 10, 30, 300)]), "PS~5", "PS~2") == [True, False]
+    lengths = {"polymer": ["PS", "PS"], "Xn": [5, 500]}
+    assert polyloop.predict(lengths, trained(PLAIN)).y_in_domain.tolist() == [False, True]
+    model = trained([f"PS~{n}" for n in (3, 10, 30, 300)])
+    assert inside(model, "PS~5", "PS~2") == [True, False]
+    assert model.predict(["PS~5", "PS"], {"Xn": 99}) == pytest.approx(
+        model.predict(["PS~5", "PS~99"])
+    )

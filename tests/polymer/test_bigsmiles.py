@@ -10,6 +10,7 @@ STYRENE, OXIDE = "{[$][$]CC(c1ccccc1)[$][$]}", "{[>][<]CCO[>][<]}"
     ("text", "same"),
     [
         ("{$CC(Br)$}", "*CC(*)Br"),
+        ("{CC,CC(C)}", "50% PE + 50% PP"),
         ("{<CCCCCCCO>}", "*CCCCCCCO*"),
         ("{<C(=O)CCC(=O)<,>NCCCN>}", "nylon 3,4"),
         ("{$CC$,$CC(C)$;$[H]}", "50% PE + 50% PP"),

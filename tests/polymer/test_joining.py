@@ -81,6 +81,11 @@ def test_no_prediction_depends_on_a_units_direction(first, second, architecture)
         ("50% *Oc1ccc(O*)cc1 + 50% *c1ccc(cc1)C(=O)c1ccc(*)cc1", "PEEK"),
         ("80% PE + 20% *C(*)=O", "75% PE + 25% *CCC(*)=O"),
         ("50% *CCOC(=O)c1ccc(C(=O)O*)cc1 + 50% PBT", "50% PET + 50% PBT"),
+        ("alternating: *COC* + *CCOCC*", "alternating: PEO + PTMO"),
+        ("50% *CCCNC(=O)CC* + 50% *CCCCCC(=O)NCCCCCC*", "50% nylon 6 + 50% nylon 12"),
+        ("alternating: *C=CCOC(=O)C* + *C=CCCOC*", "*C=CCOC(=O)CC=CCCOC*"),
+        ("60% PPG + 40% *C(=O)O*", "0.333333333333 PPG + *OC(=O)OC(C)C*"),
+        ("{[][<]CC(C)O[>],[<]C(=O)O[>][]}", "PPC"),
         ("50% *COC* + 50% *C(=O)O[C@@H](C)*", "50% PEG + 50% PLLA"),
         (
             f"regio-random: 50% *OCC(C)O* + 50% {ADIPOYL}",
@@ -91,6 +96,12 @@ def test_no_prediction_depends_on_a_units_direction(first, second, architecture)
 )
 def test_units_join_as_in_their_own_homopolymers(text, same):
     assert Polymer(text) == Polymer(same) == Polymer(Polymer(text).canonical)
+
+
+@pytest.mark.parametrize("pair", combinations(["PET", "PBS", "PLA", "PC", "nylon 6", "PEO"], 2))
+def test_a_polymers_canonical_form_serves_as_its_unit(pair):
+    first, second = (Polymer(name).canonical for name in pair)
+    assert Polymer(f"50% {first} + 50% {second}") == Polymer("50% {} + 50% {}".format(*pair))
 
 
 def test_two_lopsided_step_growth_units_lie_both_ways():

@@ -40,6 +40,7 @@ MORE = {
     "nylon 6,66": "names a copolymer or a grade",
     "PA6-30": "names a copolymer or a grade",
     "polystyrine": "did you mean 'polystyrene'",
+    "sPS": "nor a known name",
     "PEI": "ambiguous",
     "*CC*~0": "degree of polymerization",
     "PE + PP": "give each comonomer a fraction",
@@ -106,7 +107,13 @@ def test_a_slip_of_typing_gets_the_name(typed, meant):
         *("polyester", "PBAT", "PETG", "polyamide", "polyimide", "polyetheramide", "polyethyne"),
         *("poly(3-methylstyrene)", "poly(m-chlorostyrene)", "poly(propyl methacrylate)"),
         *("poly(vinyl bromide)", "poly(N-vinylpyrrolidine)", "poly(methyl ethacrylate)"),
-        *("poly(mthyl acrylate)", "poly(hexyl acrylate)", "nylon 7", "poly(2-butene)"),
+        *(
+            "poly(mthyl acrylate)",
+            "poly(hexyl acrylate)",
+            "nylon 7",
+            "polycaprylactam",
+            "poly(2-butene)",
+        ),
         *("isotactic polystyrene", "poly(ethyl vinyl ether)", "poly(2-methyl-2-oxazoline)"),
     ],
 )

@@ -23,6 +23,13 @@ def canonical(columns, **options):
         {"ID": ["PS"], "Polymer": ["polyethylene"]},
         {"a": ["*CC*"], "b": ["*C*"]},
         {"grade": ["HDPE"], "y": [1]},
+        {
+            "polymer": ["PE"],
+            "filler (wt%)": [5],
+            "Xc (%)": [60],
+            "TGA residue (wt%)": [9],
+            "Mn (g/mol)": [1],
+        },
         {"Polymer": ["P1"], "SMILES": ["*CC*"]},
         {"polymer": [7], "repr": ["*CC*"]},
         {"polymer": ["PE"], "monomer SMILES": ["C=C"], "solvent": ["PEG"]},
@@ -41,7 +48,22 @@ def test_the_polymer_column_is_found(columns):
         ({"a": [1], "b": [2]}, "No column"),
         ({"smiles 1": ["*CC*"], "smiles 2": ["*CO*"]}, "no fractions were found"),
         ({"Polymer": ["PE"], "Comonomer": ["PP"], "mol%": [30]}, "say whose they are"),
-        ({"unit 1": ["PS"], "mol% 1": [70]}, "has no second unit"),
+        ({"unit 1": ["PS"], "mol% 1": [70]}, "may be the share of a comonomer"),
+        ({"Polymer": ["PBAT"], "Membrane": ["PTFE"]}, "Several columns"),
+        ({"Monomer SMILES": ["C=CCl"], "Operator": ["PS"]}, "Several columns"),
+        ({"Polymer": ["PS"], "with": ["PAN"], "Content (%)": [70]}, "share of a comonomer"),
+        ({"Polymer": ["PMMA"], "styrene (mol%)": [10]}, "share of a comonomer"),
+        ({"Polymer": ["PE"], "VA content (wt%)": [18]}, "share of a comonomer"),
+        ({"M1": ["PS"], "M2": ["PAN"], "f1": [0.5], "F1": [0.6]}, "Several sets"),
+        (
+            {"M1": ["PS"], "M2": ["PE"], "feed x1": [0.5], "feed x2": [0.5], "x1": [1]},
+            "Several sets",
+        ),
+        ({"M1": ["PS"], "M2": ["PAN"], "reactivity ratio 1": [0.5]}, "no fractions"),
+        ({"M1": ["PS"], "M2": ["PAN"], "blend ratio 1": [0.5]}, "no fractions"),
+        ({"M1": ["PS"], "M2": ["PAN"], "vf1": [0.5]}, "by volume"),
+        ({"M1": ["PS"] * 2, "M2": ["PAN"] * 2, "x1": [0.5, 1.01]}, "--shares"),
+        ({"Tg": [100, 105]}, "No column"),
         ({"polymer": ["PS"], "PAN (mol%)": [30]}, "may be the share of a comonomer"),
         ({"polymer": ["lignin"], "additive": ["*CCO*"], "x": ["PS"], "y": ["PE"]}, "Several col"),
         ({"unit 1": ["PE"], "unit 2": ["PS"], "mol% 1": [30], "wt% 2": [70]}, "Several sets"),
@@ -85,6 +107,17 @@ def test_a_doubt_about_columns_is_an_error(columns, message):
             {"polymer_column": ["A", "B"], "fraction_column": "pB"},
             MIX,
         ),
+        ({"polymer": "PE", "co-monomer": "PS", "co-monomer (mol%)": 70}, {}, MIX),
+        ({"polymer": "PE", "comonomer": "PS", "mol%": 70}, {"fraction_column": "mol%"}, MIX),
+        ({"Monomer I": "PE", "Monomer II": "PS", "mol% II": 70}, {}, MIX),
+        ({"A": "PE", "B": "PS", "xb": 0.7}, {}, MIX),
+        ({"M1": "PE", "mol%": 30, "M2": "PS", "(mol%)": 70}, {}, MIX),
+        ({"PE (% m/m)": 30, "PS wt.%": 70}, {}, "30wt% PE + 70wt% PS"),
+        ({"w(PE)": 0.3, "w(PS)": 0.7}, {}, "30wt% PE + 70wt% PS"),
+        ({"M1": "PE", "M2": "PS", "x1": 0.3, "basis": "weight"}, {}, "30wt% PE + 70wt% PS"),
+        ({"M1": "PE", "M2": "PS", "x1": 0.3, "type": "Block"}, {}, f"block: {MIX}"),
+        ({"M1": "PE", "M2": "PS", "x1": 0.3, "type": "statistical"}, {}, MIX),
+        ({"Block A": "PE", "Block B": "PS", "fraction A": 0.3}, {}, f"block: {MIX}"),
         ({"unit 1": "PIM-1", "unit 2": "", "f1": 100, "f2": ""}, {}, "PIM-1"),
         (
             {"a": "PE", "b": "PS", "c": "PP", "p": 20, "q": 30},
@@ -114,8 +147,16 @@ def test_each_bad_composition_gets_its_cause():
 
 
 def test_a_small_share_of_an_unknown_comonomer_is_not_dropped():
-    (error,) = canonical({"PS": [70], "PAN": [29], "MAA": [1], "Tg": [380]})
-    assert "in the comonomer 'MAA'" in error
+    shares = {"PS": [70, 50], "PAN": [29, 49], "MAA": [1, 0], "DVB": [0, 1.1], "Tg": [380, 385]}
+    first, second = canonical(shares)
+    assert ("in the comonomer 'MAA'" in first, "in the comonomer 'DVB'" in second) == (True, True)
+
+
+def test_a_target_in_two_units_is_refused():
+    table = {"polymer": ["PS", "PE", "PP"], "Tg": [100, 195, 263], "unit": ["°C", "K", "K"]}
+    with pytest.raises(TableError, match="in K and in °C"):
+        polyloop.train(table, "Tg", "gp")
+    assert polyloop.train(table, "Tg", "gp", where="unit = K").provenance["rows"] == 2
 
 
 def test_a_bare_fraction_among_percentages_is_reported():

@@ -103,7 +103,7 @@ def test_the_first_page_decides_percent_for_all(model, tmp_path):
 
     little = pytest.approx(model.predict("1% PS + PEO")[0], abs=1e-3)
     assert predicted(30, 1)[-1] == little
-    with pytest.raises(TableError, match="is 30 in row 122; say --shares"):
+    with pytest.raises(TableError, match=r"row 122 has 30\); say --shares"):
         predicted(1, 30)
     assert predicted(1, 30, shares="percent")[0] == little
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import polyloop
-from polyloop import TableError
+from polyloop import Polymer, TableError
 from polyloop.tables import formats
 from polyloop.tables.numbers import numbers_in
 from polyloop.tables.read import read_pages, read_table
@@ -163,6 +163,44 @@ def test_the_header_can_be_named(opened):
     assert opened("candidate X\nPS\n", polymer_column="candidate x").header == ["candidate X"]
 
 
+@pytest.mark.parametrize(
+    ("content", "titles"),
+    [
+        ("Plastic,Tg,5% weight loss\nPS,100,350\n", ["Plastic", "Tg", "5% weight loss"]),
+        ("Sample,Pan,Tg\nS1,PP,100\nS2,PP,105\n", ["Sample", "Pan", "Tg"]),
+        (",Tg,,Tm,\npolymer,a,b,a,b\nPS,1,2,3,4\n", ["polymer", "Tg a", "Tg b", "Tm a", "Tm b"]),
+        ("polymer,Tg,E\n,oC,N/mm2\nPS,100,30\n", ["polymer", "Tg (oC)", "E (N/mm2)"]),
+        ("polymer,Mn\n,10^3 g/mol\nPS,30\n", ["polymer", "Mn 10^3 g/mol"]),
+    ],
+)
+def test_titles(content, titles, opened):
+    assert opened(content).header == titles
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Sample,Composition (wt%),,Tg\n,PS,PAN,\nS1,70,30,380\n",
+        ",Composition (wt%),,\nSample,PS,PAN,Tg\nS1,70,30,380\n",
+        "Monomer 1,,Monomer 2,\nSMILES,wt%,SMILES,wt%\n*CC(*)c1ccccc1,70,*CC(*)C#N,30\n",
+        "Monomer 1,wt%,Monomer 2,wt%\nPS,70,PAN,30\n",
+    ],
+)
+def test_shares_by_weight_under_any_header(content, opened):
+    assert Polymer(Reading().texts(opened(content))[0][0]) == Polymer("70wt% PS + 30wt% PAN")
+
+
+def test_a_basis_in_a_note_is_asked_about(opened):
+    with pytest.raises(TableError, match=r"note above the header.*--weight-fractions"):
+        Reading().texts(opened("All compositions in wt%\n\nSample,PS,PAN\nS1,70,30\n"))
+
+
+@pytest.mark.parametrize("content", ["polymer,Tg,Tm\nPS,1\nPE,2\n", "nylon 6,10,45\n"])
+def test_an_unquoted_nylon_is_a_bad_row_even_where_its_cells_fit(content, opened):
+    table = opened(content + "nylon 6,6,50\n")
+    assert table.rows[-1] in table.faults
+
+
 def test_ditto_marks_swallow_no_row(opened):
     with pytest.raises(TableError, match="row 3: a quotation mark"):
         opened('polymer,y,lab\nPS,1,ours\nPE,2,"\nPP,3,"\n')
@@ -229,6 +267,12 @@ def test_a_cell_is_never_read_as_another_number(cell, opened):
         (["5 °C", "6°C", "7", "8 ± 1 ℃", "300 K", "9 °C"], [5, 6, 7, 8, np.nan, 9]),
         (["5 MPa", "6 GPa"], [np.nan, np.nan]),
         (["2 x 10-5", "3 x 10-5"], [np.nan, np.nan]),
+        (["10k", "12k", "900"], [np.nan, np.nan, 900]),
+        (["10K", "12K", "900"], [np.nan, np.nan, 900]),
+        (["101a", "80a"], [np.nan, np.nan]),
+        (["1.0D-03", "2.0D-03"], [np.nan, np.nan]),
+        (["300 K", "310 K"], [300, 310]),
+        (["12 GPU", "8 GPU"], [12, 8]),
         (["70%", "8.5 %"], [70, 8.5]),
     ],
 )
@@ -249,6 +293,7 @@ def test_cells_in_another_unit_than_their_titles_are_reported(opened):
         (["1.234", "0.5"], ";", "0,5", 1.234),
         (["1,234"], ";", "x", 1.234),
         (["1.234", "950"], ",", "x", 1.234),
+        (["1,234", "1"], ";", "100,5", 1.234),
         (["1.234,5"], ";", "x", 1234.5),
         (["1 234"], ",", "x", 1234),
         (["1,234", "0,5", "0.5"], ",", "x", np.nan),
@@ -267,6 +312,8 @@ def test_a_separator_is_read_by_its_own_column(cells, delimiter, beside, value, 
         (["1,234"], ",", "0,5"),
         (["1,234", "950"], ";", "0,5"),
         (["1,234"], ";", "0.5"),
+        (["12,500", "95,000"], ";", "x"),
+        (["12.345", "950"], "\t", "x"),
         (["1.234"], ";", "0.5"),
         (["1.234"], "\t", "0,5"),
     ],

@@ -52,6 +52,16 @@ def test_a_workbook_comes_back_showing_what_it_showed(run):
     assert pd.read_parquet("out.parquet").c0[0] == polyloop.canonicalize("in.xlsx").c0[0] == 0.705
 
 
+def test_a_percent_sign_that_only_a_format_shows_counts(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["unit 1", "unit 2", "fraction 2"])
+    book.active.append(["PE", "PS", 0.5])
+    book.active["C2"].number_format = '0.0" wt%"'
+    book.save(tmp_path / "in.xlsx")
+    found = polyloop.canonicalize(tmp_path / "in.xlsx").canonical[0]
+    assert found == polyloop.Polymer("0.5wt% PS + PE").canonical
+
+
 def test_times_from_other_formats_are_times_in_a_workbook(run):
     times = {"at": [datetime.datetime(2024, 3, 1, 14, 5)], "hour": [datetime.time(9, 30)]}
     pd.DataFrame({"smiles": ["*CC*"], **times}).to_parquet("in.parquet")

@@ -35,6 +35,8 @@ def as_frame(X: Any, titles: list[str] | None = None) -> pd.DataFrame:
     ]
     if len(titles) != frame.shape[1]:
         raise TableError(f"X has {frame.shape[1]} columns, and the estimator takes {len(titles)}.")
+    if len(frame) and pd.api.types.is_number(frame.iloc[0, 0]) and pd.notna(frame.iloc[0, 0]):
+        raise TableError("The first column of X holds numbers; the polymers must come first.")
     return frame.set_axis(titles, axis=1).reset_index(drop=True)
 
 

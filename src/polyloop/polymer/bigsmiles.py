@@ -16,7 +16,7 @@ from polyloop.errors import PolymerError, shorten
 from polyloop.polymer.architecture import BLOCK_LENGTH, Architecture
 from polyloop.polymer.comonomer import Comonomer, joined, read_comonomer
 from polyloop.polymer.copolymer import check_count, copolymer
-from polyloop.polymer.joining import Part, check_junctions
+from polyloop.polymer.joining import Part, check_junctions, with_dioxide_inserted
 from polyloop.polymer.smiles import parse_smiles
 from polyloop.polymer.stochastic_object import StochasticObject
 from polyloop.polymer.structure import Homopolymer, Structure
@@ -40,8 +40,8 @@ def read_bigsmiles(text: str, rule: Architecture | None = None) -> BigSmiles:
         raise PolymerError("a brace has no partner")
     if "{" in outside or outside.count("*") > len(found):
         raise PolymerError(
-            "a stochastic object within a repeat unit is a graft of unknown length; "
-            "write the side chain out in SMILES"
+            "a stochastic object within a repeat unit is a graft or a segment of unknown length; "
+            "write it out in SMILES"
         )
     check_count(len(found))
     as_written = rule is not None and rule.as_written
@@ -124,7 +124,9 @@ def _charge(unit: Comonomer) -> int:
 
 
 def _one_object(found: StochasticObject, rule: Architecture) -> BigSmiles:
-    units, shares = zip(*found.parts, strict=True)
+    units, shares = zip(
+        *found.parts if rule.as_written else with_dioxide_inserted(found.parts), strict=True
+    )
     if found.is_directed and not (rule.as_written or rule.regio_random) and len(units) > 1:
         check_junctions(units, rule.kind == "alternating")
         rule = replace(rule, as_written=True)

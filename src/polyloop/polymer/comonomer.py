@@ -12,6 +12,9 @@ from polyloop.polymer.smiles import MARKER, OpenUnit, label_ends, read_smiles
 from polyloop.polymer.splice import cut_at, has_wrap_geometry, is_single, join, links, with_stereo
 from polyloop.polymer.unit import Unit
 
+# Cuts at which carbons were joined: by cross-coupling, and by metathesis.
+_COUPLED = Chem.MolFromSmarts("[#0]c.[#0]c"), Chem.MolFromSmarts("[#0][$(C=C),$(CC=C);!$(C=O)]")
+
 
 @dataclass(frozen=True, eq=False)
 class Comonomer:
@@ -67,14 +70,14 @@ def joined(units: Sequence[Comonomer]) -> Comonomer:
 
 @lru_cache(maxsize=20_000)
 def cut_at_link(unit: Comonomer) -> Comonomer | None:
-    """The same repeat, cut at the bond that polymerization makes; None for a carbon chain."""
+    """The same repeat, cut at the bond that polymerization makes; None if that joins carbons."""
     opened = with_stereo(read_smiles(unit.forward().smiles))
     bonds = list(filter(is_single, links(opened))) if unit.end_order == 1 else []
     atoms = [atom for bond in bonds for atom in (bond.GetBeginAtomIdx(), bond.GetEndAtomIdx())]
     ports = ports_of(opened.mol, atoms)
     ranks = list(map(linking_rank, ports[::2], ports[1::2]))
     own, best = linking_rank(unit.head, unit.tail), max(ranks, default=0)
-    if own >= best:
+    if own >= best or (not own and any(map(opened.mol.HasSubstructMatch, _COUPLED))):
         return unit if own else None
     # The nearest to the written cut, which is at both ends of the list.
     places = [place for place, rank in enumerate(ranks) if rank == best]

@@ -5,17 +5,18 @@ its like, as the residue of a diol (AA) or of a diacid (BB), is first paired wit
 """
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import product, takewhile
 
 from polyloop.errors import PolymerError, shorten
 from polyloop.polymer.comonomer import Comonomer, cut_at_link, joined
-from polyloop.polymer.ports import NUCLEOPHILES, bond_name, can_join
+from polyloop.polymer.ports import NUCLEOPHILES, Port, bond_name, can_join, linking_rank
 
 SUM_TOLERANCE = 0.0201  # 33 + 33 + 33 is meant as a whole
 
 Part = tuple[Comonomer, float]  # a unit and its mole fraction
 
 _AS_WRITTEN = 'To join the units head to tail as they stand, begin with "as-written:"'
+_DIOXIDES = {"*OC(*)=O", "*SC(*)=O", "*OC(*)=S", "*SC(*)=S"}  # CO2, COS and CS2, as units
 
 
 def needs_partner(unit: Comonomer) -> bool:
@@ -25,7 +26,7 @@ def needs_partner(unit: Comonomer) -> bool:
 
 def in_random_order(parts: Sequence[Part], either_way: bool) -> list[Part]:
     """Units of which any may follow any. With `either_way`, AA and BB units have no direction."""
-    parts = _paired([(unit.forward(), share) for unit, share in parts], either_way)
+    parts = _paired(with_dioxide_inserted([(u.forward(), share) for u, share in parts]), either_way)
     units = _cut_alike([unit.forward() for unit, _ in parts])
     return list(zip(units, (share for _, share in parts), strict=True))
 
@@ -82,6 +83,38 @@ def pair_up(first: Sequence[Part], second: Sequence[Part], either_way: bool) -> 
     return [(joined([a, b]), share * other / total) for (a, share), (b, other) in pairs]
 
 
+def with_dioxide_inserted(parts: list[Part]) -> list[Part]:
+    """`parts` with each CO2 joined to an epoxide's unit, since no CO2 follows another."""
+    dioxides = [part for part in parts if part[0].forward().smiles in _DIOXIDES]
+    rest = [part for part in parts if part not in dioxides]
+    ethers = [part for part in rest if _is_ether(part[0].forward())]
+    if not (dioxides and ethers):
+        return parts
+    if _total(dioxides) > _total(ethers) * (1 + 2 * SUM_TOLERANCE):
+        raise _unbalanced(dioxides, ethers, "an anhydride")
+    return _with_pairs(pair_up(dioxides, ethers, False), rest, ethers, _total(dioxides))
+
+
+def _is_ether(unit: Comonomer) -> bool:
+    return unit.head in NUCLEOPHILES and unit.tail == Port.CARBON
+
+
+def _with_pairs(pairs: list[Part], rest: list[Part], spare: list[Part], taken: float) -> list[Part]:
+    """Pairs beside the other units, of whose `spare` ones they have `taken` so much."""
+    kept = max(1 - taken / _total(spare), 0) if spare else 1
+    left = [(unit, share * kept if (unit, share) in spare else share) for unit, share in rest]
+    found = pairs + [part for part in left if part[1] > 1e-9]
+    return [(unit, share / _total(found)) for unit, share in found]
+
+
+def _unbalanced(lone: list[Part], partners: list[Part], bond: str) -> PolymerError:
+    return PolymerError(
+        f"{shorten(lone[0][0].smiles)} cannot join its like ({bond}), and "
+        f"{100 * _total(lone):.3g} mol % of such units have {100 * _total(partners):.3g} mol % "
+        f"of partners; give equal amounts. {_AS_WRITTEN}"
+    )
+
+
 def _has_no_direction(unit: Comonomer) -> bool:
     return needs_partner(unit) and not unit.is_symmetric
 
@@ -100,21 +133,13 @@ def _paired(parts: list[Part], either_way: bool) -> list[Part]:
     lacking = _total(more) - _total(fewer)
     tolerance = 2 * SUM_TOLERANCE * _total(more)
     if lacking > _total(spare) + tolerance:
-        unit = more[0][0]
-        raise PolymerError(
-            f"{shorten(unit.smiles)} cannot join its like ({bond_name(unit.head, unit.tail)}), and "
-            f"{100 * _total(more):.3g} mol % of such units have {100 * _total(fewer + spare):.3g} "
-            f"mol % of partners; give equal amounts. {_AS_WRITTEN}"
-        )
-    used = min(lacking / _total(spare), 1) if spare and lacking > tolerance else 0
-    partners = fewer + [(unit, share * used) for unit, share in spare if used]
+        raise _unbalanced(more, fewer + spare, bond_name(more[0][0].head, more[0][0].tail))
+    taken = min(lacking, _total(spare)) if lacking > tolerance else 0
+    partners = fewer + [(unit, taken * share / _total(spare)) for unit, share in spare if taken]
     for (one, _), (other, _) in product(more, partners):
         check_junctions([one, other], in_order=True)
     sides = (more, partners) if more is donors else (partners, more)
-    left = [(u, share * (1 - used) if (u, share) in spare else share) for u, share in rest]
-    found = pair_up(*sides, either_way) + [part for part in left if part[1] > 1e-9]
-    total = _total(found)
-    return [(unit, share / total) for unit, share in found]
+    return _with_pairs(pair_up(*sides, either_way), rest, spare, taken)
 
 
 def _joins_all(unit: Comonomer, parts: Sequence[Part]) -> bool:
@@ -127,7 +152,8 @@ def _total(parts: Sequence[Part]) -> float:
 
 def _cut_alike(units: list[Comonomer]) -> list[Comonomer]:
     """Polyesters cut at unlike bonds would join as ethers and anhydrides, so they are cut anew."""
-    if len({(unit.head, unit.tail) for unit in units}) == 1 or any(map(needs_partner, units)):
+    alike = len({(unit.head, unit.tail) for unit in units}) == 1
+    if (alike and linking_rank(units[0].head, units[0].tail)) or any(map(needs_partner, units)):
         return units
-    cut = [found.forward() for unit in units if (found := cut_at_link(unit))]
-    return cut if len(cut) == len(units) else units
+    cut = list(takewhile(bool, map(cut_at_link, units)))
+    return [unit.forward() for unit in cut if unit] if len(cut) == len(units) else units

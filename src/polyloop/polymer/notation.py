@@ -13,7 +13,13 @@ from polyloop.polymer.bigsmiles import BigSmiles, read_bigsmiles, states_composi
 from polyloop.polymer.comonomer import read_comonomer
 from polyloop.polymer.composition import is_composition, read_composition, split_composition
 from polyloop.polymer.ladder import LADDER_MARKER, Ladder
-from polyloop.polymer.smiles import ALPHABET, MAX_CHARACTERS, lone_metals, mark_implicit_ends
+from polyloop.polymer.smiles import (
+    ALPHABET,
+    MAX_CHARACTERS,
+    NEITHER,
+    lone_metals,
+    mark_implicit_ends,
+)
 from polyloop.polymer.structure import Homopolymer, Structure
 from polyloop.polymer.weighted import read_weighted
 
@@ -21,7 +27,9 @@ from polyloop.polymer.weighted import read_weighted
 STAND_INS = ("Ce", "Th", "Lr", "Cu", "Au", "At", "Fr", "Cs", "Rb", "Xe", "Rn", "U")
 
 _STAND_IN = re.compile(rf"\[({'|'.join(STAND_INS)})\]")
-_BIGSMILES = re.compile(r"[^{},;\s]*\{[^{}$<>]*[$<>].*\}(?:\|[^|;\t]*\|)?[^{},;\s]*")
+_BIGSMILES = re.compile(
+    r"[^{},;\s]*\{(?:[^{}$<>]*[$<>].*|[A-Z][\w()=#,]*)\}(?:\|[^|;\t]*\|)?[^{},;\s]*"
+)
 _WEIGHTED = re.compile(r"[^|,;\s]*\*[^|,;\s]*\|[^,;\s]*")
 _NO_SMILES_LETTER = re.compile(r"(?<![CB])[lr]|[^\W\d_BCNOPSFIHbcnopslr]")
 
@@ -124,9 +132,7 @@ def _smiles(text: str, implicit_ends: bool) -> str:
         return re.sub(rf"\[({'|'.join(ends)})\]", "[*]", text)
     if _NO_SMILES_LETTER.search(re.sub(r"\[[^\[\]]*\]", "", text)):
         hint = names.suggest(text) or " Write its repeat unit, as in *CC(*)C"
-        raise PolymerError(
-            f"this is neither a SMILES nor a known name;{hint[:2].lower()}{hint[2:]}"
-        )
+        raise PolymerError(f"{NEITHER};{hint[:2].lower()}{hint[2:]}")
     return mark_implicit_ends(text) if implicit_ends else text
 
 

@@ -13,6 +13,8 @@ MAX_ATOMS = 1_000
 MAX_RINGS = 250
 MAX_CHARACTERS = 20_000
 
+NEITHER = "this is neither a SMILES nor a known name"
+
 MARKER = re.compile(r"\[\d*\*(?::\d+)?\]|\*")
 ALPHABET = re.compile(r"[A-Za-z0-9*()\[\]=#:+\-./\\@%<>]+")
 _STUB = Chem.MolFromSmarts("[#0]~*")
@@ -143,6 +145,8 @@ def lone_metals(text: str, mol: Chem.Mol) -> list[Chem.Atom]:
 def _no_ends(text: str, mol: Chem.Mol) -> str:
     """Only a unit written to be continued ends in a parenthesis; a whole molecule has no need."""
     message = "no ends are marked; mark both with *, as in *CC(*)C"
+    if text.isalpha() and any(atom.GetIsAromatic() for atom in mol.GetAtoms()):  # such as sPS
+        return f"{NEITHER}; write its repeat unit, as in *CC(*)C"
     if mol.HasSubstructMatch(_VINYL):
         return f"{message}, which is the repeat unit of the monomer C=CC"
     with suppress(PolymerError):

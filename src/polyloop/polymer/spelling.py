@@ -11,8 +11,8 @@ _PIECES = """
     poly meth eth prop but pent hex hept oct non dec cet di tri tetra iso cyclo tert sec per
     vinyl allyl acryl phen benz xyl styrene idene yl ene yne ane ine one ol al ate ite ide ic acid
     amide imide amine imine am im chloro fluoro bromo iodo chlor fluor brom iod hydroxy oxy ox thio
-    sulf sulfon sil ether ester ketone acet capro lact pyrrol pyrrolid pyrid azol azole carb carbon
-    glyc glycid glycol furan furano o a
+    sulf sulfon sil ether ester ketone acet capro capry lact pyrrol pyrrolid pyrid azol azole
+    carb carbon glyc glycid glycol furan furano o a
 """
 _WELL_FORMED = re.compile(f"(?:{'|'.join(_PIECES.split())})+")
 _LOCANT = re.compile(r"\d+|(?<![^\W\d])[^\W\d](?![^\W\d])")

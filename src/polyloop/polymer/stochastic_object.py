@@ -52,6 +52,8 @@ class StochasticObject:
         """From the text between the braces, and that between the bars behind them."""
         if not _DESCRIPTOR.search(body):
             body = _BARE_DESCRIPTOR.sub(r"[\g<0>]", body)
+        if not _DESCRIPTOR.search(body) and not re.search(r"\[\]|;", body):  # its shortest form
+            body = ",".join(f"[$]{unit}[$]" for unit in body.split(","))
         terminals: Sequence[str | None] = None, None
         first = re.split("[,;]", body)[0]
         has_terminals = body.startswith("[]") or body.endswith("[]")

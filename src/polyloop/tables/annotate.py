@@ -15,7 +15,13 @@ from polyloop.polymer.lot import Lot
 from polyloop.polymer.polymer import Polymer
 from polyloop.progress import log, track
 from polyloop.tables.annotated import Annotated
-from polyloop.tables.conditions import Condition, condition_source, fixed_values, read_conditions
+from polyloop.tables.conditions import (
+    Condition,
+    condition_source,
+    fixed_values,
+    read_conditions,
+    with_lengths,
+)
 from polyloop.tables.description import TableReading
 from polyloop.tables.faults import Fault, report
 from polyloop.tables.reading import Reading, announce, check_one_table, say_assumptions
@@ -91,6 +97,7 @@ def annotate_pages(
                 others = {each.place: "condition" for each in sources if each.table is page}
                 described.append(announce(page, roles, others))
             say_assumptions(texts, said)
+            texts = with_lengths(page, texts)
             causes = [known.get(place) or lacking.get(place, "") for place in range(len(page))]
             runs = chunks((len(text) + 5 for text in texts), job.characters) or [slice(0)]
             waiting.append((page, texts, runs))

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from polyloop.arrays import Array
-from polyloop.errors import PolymerError, TableError, shorten
+from polyloop.errors import PolymerError
 from polyloop.polymer.architecture import Architecture
 from polyloop.polymer.composition import write_composition
 from polyloop.polymer.joining import SUM_TOLERANCE
 from polyloop.tables.numbers import is_missing
 from polyloop.tables.roles import Roles
-from polyloop.tables.shares import share_numbers
+from polyloop.tables.share_values import check_whole, share_numbers
 from polyloop.tables.table import Table, as_text
 
 
@@ -54,12 +54,9 @@ def _amounts(table: Table, roles: Roles) -> tuple[Array, dict[int, str]]:
                 )
         amounts[:, place] = np.nan_to_num(values) if isinstance(comonomer.unit, str) else values
         faults = {row: f"for {title}, {cause}" for row, cause in causes.items()} | faults
-        if roles.whole is None and len(over := np.flatnonzero(values > 1 + SUM_TOLERANCE)):
-            raise TableError(
-                f"The first rows of {table.name} have fractions, but {shorten(title)} is "
-                f"{values[over[0]]:g} in row {table.rows[over[0]]}; "
-                "say --shares percent or --shares fractions."
-            )
+    has_rest = np.isnan(amounts).any(axis=1, keepdims=True)
+    if not roles.is_whole_stated:  # a row that gives every share shows its own whole
+        check_whole(table, np.where(has_rest, amounts, np.nan), roles.whole)
     return amounts, faults
 
 
@@ -73,9 +70,11 @@ def _one_row(units: Sequence[str], amounts: list[float], roles: Roles, architect
     if gaps > 1 and Architecture.read(architecture).kind != "alternating":
         raise PolymerError("the comonomers' fractions are missing")
     given = np.nansum([amount for _, amount in parts])
-    if gaps and given > (whole := roles.whole or 1) * (1 + SUM_TOLERANCE):
-        raise PolymerError(f"the fractions must add up to {whole}; they add up to over {given:g}")
-    rest = max((roles.whole or 1) - given, 0) / max(gaps, 1)
+    if gaps and given > roles.whole * (1 + SUM_TOLERANCE):
+        raise PolymerError(
+            f"the fractions must add up to {roles.whole}; they add up to over {given:g}"
+        )
+    rest = max(roles.whole - given, 0) / max(gaps, 1)
     filled = [(unit, rest if np.isnan(amount) else amount) for unit, amount in parts]
     text = write_composition(filled, architecture, roles.basis == "weight")
     # One unit alone may be a ladder, or a copolymer in a notation of its own.

@@ -10,9 +10,9 @@ from polyloop.arrays import Array
 from polyloop.errors import TableError, nearest, shorten
 from polyloop.polymer.notation import stated_length
 from polyloop.tables.categories import find_level, levels_of
-from polyloop.tables.numbers import is_missing, is_number, numbers_in, style_of
+from polyloop.tables.numbers import is_missing, is_number, numbers_in, read_numbers, style_of
 from polyloop.tables.table import Column, Table, as_text, fold
-from polyloop.tables.titles import is_unit, same_unit
+from polyloop.tables.titles import is_unit, same_unit, unit_in_title
 
 MAX_CATEGORIES = 100
 LENGTH = "Xn"  # the degree of polymerization
@@ -85,9 +85,11 @@ class Condition:
         return np.array([number[text] for text in texts], float), causes
 
     def _read_numbers(self, source: Source) -> tuple[Array, dict[int, str]]:
-        unit = style_of(*source).unit
-        if is_unit(unit) and is_unit(self.unit) and not same_unit(unit, self.unit):
-            raise TableError(f"The model takes '{self.name}' in {self.unit}, and not in {unit}.")
+        unit, own = style_of(*source).unit, self.unit or unit_in_title(self.name)
+        is_in_title = unit == unit_in_title(source.table.header[source.place])
+        if unit and not same_unit(unit, own) and (is_unit(own) or not is_in_title):
+            taken = f"in {own}" if own else "as a bare number, in its training table's unit"
+            raise TableError(f"The model takes '{self.name}' {taken}, and not in {unit}.")
         numbers = numbers_in(*source)
         return numbers.values, numbers.faults
 
@@ -107,14 +109,28 @@ def read_conditions(
     return values, faults
 
 
-def find_source(name: str, table: Table, texts: Sequence[str]) -> Source | None:
-    """A condition's column. A polymer's own degree of polymerization goes before its cell's."""
+def find_source(name: str, table: Table, texts: Sequence[str], fixed: Any = None) -> Source | None:
+    """A condition's cells: a polymer's own length, or else the `fixed` value, or else a column."""
     column = Source(table, table.find(name)) if table.matches(name) else None
+    if fixed is not None:
+        typed = replace(
+            table, layout=replace(table.layout, delimiter="")
+        )  # not in the file's style
+        column = Source.beside(typed, name, [fixed] * len(table))
     if name != LENGTH or not any(own := list(map(stated_length, texts))):
         return column
     cells = numbers_in(*column).values if column else [None] * len(table)
     lengths = [_as_number(length) or cell for length, cell in zip(own, cells, strict=True)]
     return Source.beside(table, name, lengths)
+
+
+def with_lengths(table: Table, texts: list[str]) -> list[str]:
+    """The polymers with the lengths of a column Xn, so that a model can tell a short chain."""
+    if len(table.matches(LENGTH)) != 1:
+        return texts
+    lengths = read_numbers(table[LENGTH]).values
+    pairs = zip(texts, lengths.tolist(), strict=True)
+    return [f"{t}~{n:g}" if t and n >= 1 and not stated_length(t) else t for t, n in pairs]
 
 
 def _as_number(text: str) -> float | str:
@@ -139,13 +155,8 @@ def fixed_values(conditions: Sequence[Condition], given: Mapping[str, Any]) -> d
 def condition_source(
     condition: Condition, table: Table, texts: Sequence[str], fixed: Mapping[str, Any]
 ) -> Source:
-    """The cells of a model's condition: the `fixed` value for all rows, or else its column."""
-    if condition.name in fixed:
-        typed = replace(
-            table, layout=replace(table.layout, delimiter="")
-        )  # not in the file's style
-        return Source.beside(typed, condition.name, [fixed[condition.name]] * len(table))
-    if (source := find_source(condition.name, table, texts)) is None:
+    """The cells of a model's condition, which it must have."""
+    if (source := find_source(condition.name, table, texts, fixed.get(condition.name))) is None:
         raise TableError(
             f"The model needs '{condition.name}' (trained on {condition.known}). "
             "Give it as a column, "

@@ -21,12 +21,14 @@ from polyloop.tables.titles import (
     is_label,
     is_unit,
     mark_of,
+    share_title,
     split_comonomer,
 )
 
 Row = Sequence[str]
 
-_NUMERIC = re.compile(r"[<>≤≥~≈]?\s?[-+\u2212\u2013]?[.,]?\d|=")
+# A value, good or bad, or a formula; but no title such as "5% weight loss" or "1H NMR".
+_NUMERIC = re.compile(r"[<>≤≥~≈]?\s?[-+\u2212\u2013]?[.,]?\d(?!.*\s[^\W\d]{4}|.*NMR|\^|0\^)|=")
 _PLAIN_NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?")
 _DIGITS = re.compile(r"\d+")
 
@@ -44,8 +46,11 @@ class Header:
         for column, cells in enumerate(zip_longest(*(rows[n] for n in places), fillvalue="")):
             top, below = cells[0], [cell for cell in cells[1:] if not is_missing(cell)]
             unit = below.pop() if below and is_unit(below[-1]) else ""
-            group = top or (group if below else "")  # a title over several columns is given once
+            # A title over several columns is given once.
+            group = top or (group if below or unit else "")
             words = list(dict.fromkeys(filter(None, [group, *below])))
+            if below and share_title(group) and looks_like_polymer(below[-1]):
+                words, unit = below, re.sub(r"[()\[\]]", "", group)  # "Composition (wt%)" over PS
             unit = unit if not unit or unit[0] in "([" else f"({unit})"
             titles.append(" ".join(filter(None, [*words, unit])))
             if len(places) > 1 and words:
@@ -84,7 +89,7 @@ def find_header(rows: Sequence[Row], numbers: Sequence[int], named: Collection[s
             f"row {number} may be the header, or a row with the unknown polymer "
             f"{shorten(sheet.cell(top))}; say --header-row {number}, or --header-row 0 for none"
         )
-    return Header.of(rows, chosen)
+    return Header.of(rows, sheet.with_groups_above(chosen, numbers))
 
 
 def header_at(rows: Sequence[Row], numbers: Sequence[int], number: int) -> Header:
@@ -106,8 +111,12 @@ class _Sheet:
         self.column, is_polymer = _polymer_column(rows[start:])
         titled = (n for n, row in enumerate(rows) if self._has_title(row, Holds.POLYMERS))
         start = start or next(titled, -1) + 1
+        # A title may be a name too, as "Pan" is.
+        start = start or int(
+            self._is_titled(rows[0]) and _has_number(rows[0]) < _has_number(rows[-1])
+        )
         if self.column is None:
-            data = [n for n in range(start, len(rows)) if any(map(_NUMERIC.match, rows[n]))]
+            data = [n for n in range(start, len(rows)) if _has_number(rows[n])]
         else:
             data = [n for n in range(start, len(rows)) if is_polymer(self.cell(rows[n]))]
         self.first_data = data[0] if data else max(start, 1)
@@ -135,7 +144,10 @@ class _Sheet:
             says_something = self._over_numbers(row) or set("".join(row)) == {"-"}
             has_no_polymer = is_missing(self.cell(row)) or self.cell(row) == self.cell(top)
             is_units = all(is_unit(row[n]) for n in _words(row) if n != self.column)
-            is_subtitles = has_no_polymer and bool(self.cell(top))
+            is_subtitles = (has_no_polymer and bool(self.cell(top))) or self._titles_comonomers(
+                stop
+            )
+            is_subtitles &= self.column is not None or any(map(share_title, top))
             is_data = self._is_like_data(row) or looks_like_polymer(self.cell(row))
             if (
                 is_data
@@ -146,6 +158,17 @@ class _Sheet:
                 break
             stop += 1
         return range(place, stop)
+
+    def with_groups_above(self, places: range, numbers: Sequence[int]) -> range:
+        """`places` with the row above, if that tells equal titles apart or says what shares are."""
+        first = places.start
+        if not first or numbers[first - 1] + 1 != numbers[first]:
+            return places
+        above, titles = self.rows[first - 1], list(filter(None, self.rows[first]))
+        has_twins = len(set(titles)) < len(titles) and len(_words(above)) > 1
+        pairs = zip(above, self.rows[first], strict=False)
+        has_shares = any(share_title(top) and looks_like_polymer(title) for top, title in pairs)
+        return range(first - 1, places.stop) if has_twins or has_shares else places
 
     def may_be_header(self, row: Row) -> bool:
         if self._has_title(row, Holds.PERHAPS):
@@ -239,6 +262,10 @@ class _Sheet:
             elif _DIGITS.sub("0", cell) in {_DIGITS.sub("0", each) for each in below}:
                 return True
         return False
+
+
+def _has_number(row: Row) -> bool:
+    return any(map(_NUMERIC.match, row))
 
 
 def _words(row: Row) -> list[int]:

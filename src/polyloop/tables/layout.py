@@ -1,15 +1,15 @@
 """From the rows of a sheet to the pages of a table, with no row unaccounted for."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice, pairwise, zip_longest
+from itertools import chain, islice, zip_longest
 from numbers import Integral
 from typing import Any
 
 from polyloop.errors import TableError
 from polyloop.options import as_list
-from polyloop.polymer.names import is_name
 from polyloop.polymer.notation import looks_like_polymer
 from polyloop.tables.header import Header, find_header, header_at
 from polyloop.tables.numbers import DECIMAL_SIGNS
@@ -20,6 +20,7 @@ MAX_COLUMNS = 20_000
 PAGE_ROWS, PAGE_CELLS = 10_000, 2_000_000
 _HEAD_ROWS, _HEAD_CELLS = 100, 200_000  # that are searched for the header
 _RAGGED = "the row has more cells than the header; quote a cell that holds the delimiter"
+_SPLIT_NYLON = re.compile(r"(?i)(?:nylon|polyamide|pa)[ -]?(?:[46]|1[012])\t(?:6|9|1[012])(?:\t|$)")
 
 Numbered = tuple[int, Sequence[Any]]
 
@@ -87,6 +88,7 @@ def lay_out(
         layout,
         header_rows=tuple(numbers[n] for n in header.places),
         skipped_rows=tuple(numbers[: header.places.start]),
+        notes=" ".join(as_text(cell) for _, row in head[: header.places.start] for cell in row),
         other_titles={
             new: header.other_titles[old]
             for new, old in enumerate(kept)
@@ -96,7 +98,9 @@ def lay_out(
     )
     titles, styles = [titles[n] for n in kept], dict[int, NumberStyle]()
     while body:
-        faults = {n: _RAGGED for n, row in body if len(row) > shape.cells and shape.is_shifted(row)}
+        faults = {
+            n: _RAGGED for n, row in body if len(row) > shape.surely and shape.is_shifted(row)
+        }
         rows, page = [number for number, _ in body], [columns[n] for n in kept]
         yield Table(name, titles, page, rows, faults, layout=layout, styles=styles)
         columns = _columns(body := list(islice(numbered, size)), width)
@@ -154,6 +158,7 @@ class _RowShape:
     """How many cells a row has. One unquoted comma shifts the rest of it into the wrong columns."""
 
     cells: int
+    surely: int  # no row of so many or fewer is in doubt
     with_empty: int  # the same with the empty cells that most rows end in
     may_end_empty: bool  # whether the last column has gaps, which a shift could push out
     delimiter: str
@@ -164,10 +169,12 @@ class _RowShape:
         usual = max(lengths, key=lambda length: (lengths[length], length))
         cells = len(header.titles) or usual
         has_gaps = not all(_is_filled(row[cells - 1 :]) for _, row in body)
-        return cls(cells, max(cells, usual), has_gaps, delimiter)
+        # With no header, every row may have the same comma too many.
+        surely = min(cells, usual) if header.places else 2 if delimiter == "," else cells
+        return cls(cells, surely, max(cells, usual), has_gaps, delimiter)
 
     def is_shifted(self, row: Sequence[Any]) -> bool:
         if _is_filled(row[self.cells :]):
             return True
-        splits_name = any(is_name(f"{a}{self.delimiter}{b}") for a, b in pairwise(row))
+        splits_name = self.delimiter == "," and bool(_SPLIT_NYLON.search("\t".join(row)))
         return splits_name or (len(row) > self.with_empty and self.may_end_empty)

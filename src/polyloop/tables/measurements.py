@@ -18,6 +18,7 @@ from polyloop.tables.faults import Fault, report, tally
 from polyloop.tables.numbers import numbers_in, style_of
 from polyloop.tables.reading import Reading, announce, check_one_table, say_assumptions
 from polyloop.tables.table import Table, as_text
+from polyloop.tables.titles import is_unit, plain_unit, words_of
 from polyloop.tables.where import unmet_rules
 
 
@@ -128,6 +129,7 @@ def read_measurements(
             why = f" Left out: {tally(faults)}." if faults else ""
             raise TableError(f"{table.name} has {count} usable values of '{name}'; too few.{why}")
 
+    _check_units(table, targets, places)
     conditions, levels, _ = _read_features(table, texts, features, places)
     kept = Measurements(
         polymers=[polymers[place] for place in places],
@@ -154,6 +156,20 @@ def _read_targets(table: Table, targets: list[str]) -> tuple[Array, list[list[st
         for place, cause in column.faults.items():
             faults[place].append(f"for {name}, {cause}")
     return np.column_stack([column.values for column in columns]), faults
+
+
+def _check_units(table: Table, targets: list[str], kept: list[int]) -> None:
+    """Refuse a target whose unit stands in the next column, and differs from row to row."""
+    for name in targets:
+        beside = table.find(name) + 1
+        words = set(words_of("".join(table.header[beside : beside + 1]))) - set(words_of(name))
+        if words in ({"unit"}, {"units"}):
+            units = {plain_unit(as_text(table.columns[beside][n])) for n in kept}
+            if len(units := set(filter(is_unit, units))) > 1:
+                raise TableError(
+                    f"{table.name} gives '{name}' in {' and in '.join(sorted(units))}; convert "
+                    "the values to one unit, or choose rows with --where."
+                )
 
 
 def _read_features(

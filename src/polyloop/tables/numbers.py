@@ -138,10 +138,13 @@ def _unit(table: Table, place: int) -> str:
         unit_in_title(table.header[place]),
     )
     commonest, count = (units.most_common(1) or [("", 0)])[0]
-    if not commonest or 2 * count <= units.total():
-        return titled
+    # The K and M of 12K and 1.2M may be thousands and millions, and the a of 101a a footnote.
+    is_word = len(commonest) > 1 and not re.search(r"\d", commonest)
+    is_usual = is_unit(commonest) and commonest not in ("K", "M") and 2 * count > units.total()
+    is_throughout = count == units.total() and (is_word or is_unit(commonest))
     # Where the title and the cells name different units, each cell is reported.
-    return titled if is_unit(titled) and "%" not in titled else commonest
+    is_overruled = is_unit(titled) and "%" not in titled
+    return commonest if (is_usual or is_throughout) and not is_overruled else titled
 
 
 def _decimal_sign(table: Table, place: int) -> str:
@@ -156,10 +159,13 @@ def _decimal_sign(table: Table, place: int) -> str:
     usual, other = (",", ".") if table.layout.delimiter == ";" else (".", ",")
     others = (cell for column in table.columns for cell in column[:_ROWS_COMPARED])
     elsewhere = {each.sign for each in _quantities(others).values()}
-    if usual == ".":
-        is_sure = other not in elsewhere
-    else:  # 1,200 beside 950 looks like thousands
-        is_sure = len(unclear) == len(cells) and (usual in elsewhere or other not in elsewhere)
+    is_sure = other not in elsewhere or (usual == "," and usual in elsewhere)
+    if table.layout.delimiter in ("\t", ";"):  # 1,200 beside 950, or beside 3,100, is thousands
+        is_beside_hundreds = any(
+            abs(cells[text].point or 0) >= 100 for text in cells.keys() - unclear
+        )
+        is_round = 2 * sum(text.endswith("00") for text in unclear) > len(unclear)
+        is_sure &= not (is_beside_hundreds or is_round)
     if is_sure and not any(other in text for text in unclear):
         return usual
     text = min(unclear, key=lambda text: other not in text)

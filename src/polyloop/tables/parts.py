@@ -32,6 +32,7 @@ def parts_of(data: Any) -> dict[str, Keys]:
             for path in inside
             if path.suffix.lower() in (*TABLE_SUFFIXES, ".part")
             and not any(step.startswith((".", "_")) for step in path.parts)
+            and not path.name.lower().startswith(("readme", "license", "licence"))
         ]
         if not tables:
             raise TableError(f"The folder {given} holds no table.")

@@ -1,5 +1,6 @@
 """Finding the column that holds a table's polymers. Titles decide before contents."""
 
+import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cache
@@ -63,8 +64,15 @@ class Contents:
             found += [n for n in others if self.polymers(n) > (0.5 if titled else most / 10)]
             if any(map(self.structures, found)):  # beside structures, a name is only a label
                 found = [n for n in found if self.structures(n) or not is_label(header[n])]
+            elif found:  # "Membrane" or "Operator" may hold names, beside polymers that are unknown
+                found += [n for n in self.free if n not in found and self._may_be_unknown(n)][:1]
             found = found or titled[:1] or [n for n in others if self.molecules(n) > 0.1]
         return sorted(found, key=lambda n: (-self.polymers(n), -self.structures(n)))
+
+    def _may_be_unknown(self, column: int) -> bool:
+        title, cells = self.table.header[column], self.cells(column)
+        is_titled = holds(title) and not (is_label(title) or is_other_substance(title))
+        return bool(is_titled) and any(not re.fullmatch(r"\D{0,3}[\d.]*", cell) for cell in cells)
 
     def choose(self, candidates: list[int]) -> int:
         """The first, if the others say the same wherever both can be read."""

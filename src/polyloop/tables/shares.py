@@ -1,4 +1,4 @@
-"""Finding the columns of a copolymer's shares, whose shares they are, and what they count."""
+"""Finding the columns of a copolymer's shares, and whose shares they are."""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -10,18 +10,19 @@ from polyloop.arrays import Array
 from polyloop.errors import TableError, shorten
 from polyloop.polymer.names import is_ambiguous
 from polyloop.polymer.notation import looks_like_polymer
-from polyloop.tables.numbers import Numbers, is_missing, is_number, read_numbers, style_of
+from polyloop.tables.numbers import is_missing, is_number
+from polyloop.tables.share_values import share_numbers
 from polyloop.tables.table import Table, as_text
 from polyloop.tables.titles import (
-    bases_in,
     mark_of,
-    says_percent,
     share_title,
     split_comonomer,
     words_of,
 )
 
 _UNIT_WORDS = {"unit", "monomer", "comonomer", "polymer", "component", "m"}
+# With any other word, as in "reactivity ratio 1" or "water content 1", a column is no share.
+_QUALIFIERS = {"feed", "copolymer", "nmr", "actual", "measured", "nominal", "final", "target"}
 _SAMPLE = 200  # rows, and columns that are tried as one more comonomer
 
 
@@ -35,17 +36,26 @@ class Comonomer:
 
 def find_shares(table: Table, units: Sequence[int]) -> list[Comonomer]:
     """The units with the columns whose titles name all of them, or all but one; or nothing."""
+    beside = {unit: unit + 1 for unit in units if unit + 1 < len(table.header)}
+    bare = [share_title(table.header[n]) for n in beside.values()]
+    if len(bare) == len(units) > 1 and all(share and not share.key for share in bare):
+        return _assigned(table, units, beside)  # "monomer 1, mol%, monomer 2, mol%"
     sets: dict[tuple[str, ...], dict[int, int]] = {}
     for column, title in enumerate(table.header):
         if column in units or not (share := share_title(title)):
             continue
         if (unit := _whose(table, units, share.key)) is not None:
             own = {*words_of(table.header[unit]), *_UNIT_WORDS}
-            foreign = tuple(word for word in share.key if word not in own)
-            if share.is_explicit or not foreign:
-                sets.setdefault((*foreign, *share.kind), {}).setdefault(unit, column)
+            rest = tuple(word for word in share.key if word not in own)
+            if set(rest) <= _QUALIFIERS:
+                kind = (*rest, *share.kind)  # f1 is the feed's, and F1 the copolymer's
+                sets.setdefault((*kind, title) if unit in sets.get(kind, ()) else kind, {})[
+                    unit
+                ] = column
+    has_feed = any("feed" in kind for kind in sets)
     for count in (len(units), len(units) - 1):
         fitting = [columns for columns in sets.values() if len(columns) == count]
+        fitting = list(sets.values()) if fitting and has_feed else fitting
         if len(fitting) > 1:
             listed = ", ".join(shorten(table.header[min(each.values())]) for each in fitting)
             raise TableError(
@@ -70,7 +80,12 @@ def named_shares(table: Table, units: Sequence[int], shares: Sequence[int]) -> l
     keys = [share.key if (share := share_title(each)) else words_of(each) for each in titles]
     owners = [_whose(table, units, key) for key in keys]
     named_units = [unit for unit in dict.fromkeys(owners) if unit is not None]
-    order = named_units if len(named_units) == len(shares) else units
+    comonomers = [unit for unit in units if "comonomer" in words_of(table.header[unit])]
+    order = next(
+        each
+        for each in (named_units, comonomers, units)
+        if each is units or len(each) == len(shares)
+    )
     return _assigned(table, units, dict(zip(order, shares, strict=False)))
 
 
@@ -92,64 +107,18 @@ def wide_shares(table: Table, used: Collection[int]) -> list[Comonomer]:
         return []
     sample, taken = table.take(range(min(len(table), _SAMPLE))), {each.share for each in found}
 
-    def amounts(column: int | None) -> Array:
-        assert column is not None
+    def amounts(column: int) -> Array:
         return np.nan_to_num(share_numbers(sample, column).values)
 
-    def whole_rows(total: object) -> int:
-        return int(np.isclose(np.c_[total], [1, 100], rtol=1e-6).sum())
-
-    total = sum(amounts(each.share) for each in found)
+    total = np.sum([amounts(each.share) for each in found if each.share is not None], axis=0)
+    whole = 100 if np.median(total) > 2 else 1
     for column in (n for n in free[:_SAMPLE] if n not in taken and holds_numbers(table, n)):
         with suppress(TableError):  # its decimal sign may be in doubt
-            if whole_rows(total) < whole_rows(total + amounts(column)) == len(sample):
-                return [*found, Comonomer(split_comonomer(table.header[column])[0], column)]
+            gain = (abs(total - whole) - abs(total + amounts(column) - whole)) / whole
+            if gain.max() > 1e-3 and gain.min() > -2e-3 and amounts(column).min() >= 0:
+                found.append(Comonomer(split_comonomer(table.header[column])[0], column))
+                total = total + amounts(column)
     return found
-
-
-def share_numbers(table: Table, column: int) -> Numbers:
-    """A column's numbers. Whatever its unit is, any cell may end in a plain %."""
-    cells = [
-        text.removesuffix("%")
-        if (text := as_text(cell)).endswith("%") and not bases_in(text)
-        else cell
-        for cell in table.columns[column]
-    ]
-    return read_numbers(cells, style_of(table, column))
-
-
-def basis_of(table: Table, columns: Sequence[int], by_weight: bool) -> str:
-    """Either "mole" or "weight", from the titles and the cells' units, or else from `by_weight`."""
-    stated = {basis: n for n in columns for basis in bases_in(_words_on_share(table, n))}
-    if "volume" in stated:
-        raise TableError(
-            f"{shorten(table.header[stated['volume']])} in {table.name} holds shares by volume, "
-            "which need densities; give them by mole or by weight."
-        )
-    if "mole" in stated and (by_weight or "weight" in stated):
-        other = shorten(table.header[stated["weight"]]) if "weight" in stated else "the option"
-        raise TableError(
-            f"In {table.name}, {shorten(table.header[stated['mole']])} says that shares are by "
-            f"mole, and {other} that they are by weight."
-        )
-    return "weight" if by_weight or "weight" in stated else "mole"
-
-
-def whole_of(table: Table, columns: Sequence[int]) -> int | None:
-    """100 or 1, which shares add up to; None if none is over 1 and no title says."""
-    if any("%" in as_text(cell) for n in columns for cell in table.columns[n]):
-        return 100
-    values = np.nan_to_num([share_numbers(table, n).values for n in columns])
-    if (values > 1).any():
-        return 100
-    if not any(says_percent(_words_on_share(table, n)) for n in columns):
-        return None
-    if table.layout.hides_percent and not np.isin(values.sum(axis=0).round(2), (0, 1)).all():
-        raise TableError(
-            f"The shares in {table.name} may be percentages under 1, or cells that show 0.7 as "
-            "70%; say --shares percent or --shares fractions, or save it as .xlsx."
-        )
-    return 100
 
 
 def _whose(table: Table, units: Sequence[int], key: Sequence[str]) -> int | None:
@@ -170,12 +139,6 @@ def _assigned(table: Table, units: Sequence[int], shares: dict[int, int]) -> lis
                 "one numbered 1; number the units from 1, or give each its share."
             )
     return [Comonomer(unit, shares.get(unit)) for unit in units]
-
-
-def _words_on_share(table: Table, column: int) -> str:
-    """What a column's title and cells say, without the name of a polymer."""
-    name, rest = split_comonomer(title := table.header[column])
-    return f"{rest if looks_like_polymer(name) else title} {style_of(table, column).unit}"
 
 
 def holds_numbers(table: Table, column: int) -> bool:

@@ -24,6 +24,7 @@ class Layout:
 
     header_rows: tuple[int, ...] = ()
     skipped_rows: tuple[int, ...] = ()  # titles and notes above the header
+    notes: str = ""  # the text of those rows
     # Under a header of several rows, each row's own title finds a column too.
     other_titles: Mapping[int, Sequence[str]] = field(default_factory=dict)
     delimiter: str = ""
@@ -45,10 +46,11 @@ class Formatted:
 
     value: Any
     number_format: str | int  # its code, or the number of one of Excel's own
-    is_percent: bool = False
+    is_percent: bool = False  # 0.7 is shown as 70%
+    suffix: str = ""  # such as " wt%", where the format only puts that behind the number
 
     def __str__(self) -> str:
-        return f"{100 * self.value:.15g}%" if self.is_percent else str(self.value)
+        return f"{100 * self.value:.15g}%" if self.is_percent else f"{self.value}{self.suffix}"
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,14 @@ from typing import NamedTuple
 from polyloop.polymer.notation import looks_like_polymer
 
 _WORD = re.compile(r"%|\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
-_COMPOUND = re.compile(r"(mole?|wt|vol|weight|mass)(?=frac|perc|pct)", re.IGNORECASE)
-_MARK = re.compile(r"\d+|[a-h]")
+_RESPELLINGS = {
+    r"(?i)(mole?|wt|vol|weight|mass)(?=frac|perc|pct)": r"\1 ",
+    r"(?i)\bco[ -]monomer|second monomer": "comonomer",
+    r"(?i)\bm ?/ ?m\b|\bgew\b": "wt",
+    r"\b([wv])f(?![a-z])": r"\1 frac ",
+    r"^([xfwp])([a-d])$": r"\1 \2",
+}
+_MARK = re.compile(r"\d+|[a-h]|i{1,3}")
 _LONGEST = 200
 
 
@@ -27,7 +33,8 @@ _THING = _words(
 )
 _REMARK = _words("note notes comment comments remark remarks source description date batch lab")
 _NO_POLYMER = _words(
-    "solvent additive salt plasticizer plasticiser filler initiator catalyst reference substrate"
+    "solvent additive salt plasticizer plasticiser filler initiator catalyst reference substrate "
+    "water solids ash"
 )
 
 _SHARE = _words(
@@ -41,13 +48,13 @@ _BASES = {
 }
 _BESIDE_SHARE = _words("of in by the per").union(_SHARE, _SYMBOL, *_BASES.values())
 _DECORATION = re.compile(
-    rf"(?<=\S)\s*[(\[][^()\[\]]*[)\]]$|%|(?:^|[ _])(?:{'|'.join(_BESIDE_SHARE)})(?=[ _%]|$)",
+    rf"(?<=\S)\s*[(\[][^()\[\]]*[)\]]$|%|(?:^|[ _])(?:{'|'.join(_BESIDE_SHARE)})\.?(?=[ _%]|$)",
     re.IGNORECASE,
 )
 
 _BRACKETED = re.compile(r"[(\[](.+)[)\]]$")
 _ONE_UNIT = (
-    r"(?:[°º]|deg ?)[CFK]?|[℃℉‰KCFÅM1]|(?:wt|mol|vol)?\.? ?%"
+    r"(?:[°º]|deg ?)[CFK]?|oC|[℃℉‰KCFÅM1]|(?:wt|mol|vol)?\.? ?%"
     r"|[kMGm]?(?:Pa|Da|Hz|eV|J|W|V|S|N|mol|g|L|l)"
     r"|[nµμmcd]?m|s|min|h|cc|ppm|phr|bar|atm|cP|[Bb]arrer|meq|a\.u\."
 )
@@ -76,7 +83,10 @@ class ShareTitle(NamedTuple):
 @lru_cache(maxsize=50_000)
 def words_of(title: str) -> tuple[str, ...]:
     """In lower case: "fracB (wt%)" has frac, b, wt and %."""
-    return tuple(map(str.casefold, _WORD.findall(_COMPOUND.sub(r"\1 ", title[:_LONGEST]))))
+    title = title[:_LONGEST]
+    for pattern, plain in _RESPELLINGS.items():
+        title = re.sub(pattern, plain, title)
+    return tuple(map(str.casefold, _WORD.findall(title)))
 
 
 def mark_of(title: str) -> str:
@@ -134,6 +144,8 @@ def split_comonomer(title: str) -> tuple[str, str]:
     """A title such as "PS (wt%)" as what it names and the rest."""
     if looks_like_polymer(title) or share_title(title) is None:
         return title, ""
+    if (symbol := re.fullmatch(r"([xfw]) ?\((.+)\)", title)) and looks_like_polymer(symbol[2]):
+        return symbol[2], symbol[1]
     return _DECORATION.sub("", title).strip(" _,"), " ".join(_DECORATION.findall(title))
 
 

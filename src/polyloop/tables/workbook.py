@@ -13,7 +13,7 @@ from polyloop.polymer.notation import looks_like_polymer
 from polyloop.tables.layout import Opening, lay_out
 from polyloop.tables.table import Formatted, Layout, Table, as_text
 from polyloop.tables.titles import split_comonomer
-from polyloop.tables.xlsx_markup import SheetMarkup, is_percent, read_markup
+from polyloop.tables.xlsx_markup import SheetMarkup, is_percent, percent_suffix, read_markup
 
 MAX_EMPTY_CELLS = 5_000_000  # within a sheet's corners, if nine in ten are empty; each takes memory
 
@@ -95,7 +95,7 @@ def _rows(sheet: _Sheet) -> list[list[Any]]:
             for cell in rows[row][column : column + 1] if row < len(rows) else ():
                 if not isinstance(cell, str | bool):
                     is_share = isinstance(cell, int | float) and is_percent(code)
-                    rows[row][column] = Formatted(cell, code, is_share)
+                    rows[row][column] = Formatted(cell, code, is_share, percent_suffix(code))
     with suppress(MergedCellsNotLoaded, MergedCellsNotSupported):
         # A cell merged down a column belongs to each of its rows.
         for (top, left), (bottom, _) in sheet.cells.merged_cell_ranges:

@@ -38,6 +38,12 @@ def is_percent(number_format: str | int) -> bool:
     return "%" in _LITERAL.sub("", number_format)
 
 
+def percent_suffix(number_format: str | int) -> str:
+    """The text with a % that a format such as `0.0" wt%"` shows behind an unscaled number."""
+    found = re.fullmatch(r"[0#.,]+([^0#;]*%[^0#;]*)", str(number_format))
+    return re.sub(r'["\\]', "", found[1]) if found else ""
+
+
 def read_markup(archive: zipfile.ZipFile, sheet: str) -> SheetMarkup:
     book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
     markup, formats = archive.read(_path_of(archive, book, sheet)), _number_formats(archive)

@@ -55,7 +55,7 @@ def statements_of(polymers: Sequence[Polymer]) -> Array:
             blocks = round(_block_length(chain), 6)
             found[row, Statement.VERY_LONG_BLOCKS] = blocks > VERY_LONG_BLOCKS
             # BigSMILES gives each block once, so without its mass it is a good part of a chain.
-            is_whole = not length and has_blocks(polymer.written)
+            is_whole = "|" not in polymer.written and has_blocks(polymer.written)
             found[row, Statement.LONG_BLOCKS] = blocks > LONG_BLOCKS or is_whole
     return found
 

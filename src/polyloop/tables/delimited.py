@@ -49,7 +49,7 @@ def _decode(head: bytes, name: str, encoding: str | None) -> tuple[str, str]:
     code = encoding or _detect(head)
     try:
         start = head[:800_000].decode(code or "", "replace").removeprefix("\ufeff")
-    except LookupError:
+    except (LookupError, ValueError):  # no such codec, or one that is not for text
         raise _unknown(name, encoding) from None
     if "\0" in start:
         raise _unknown(name, encoding)

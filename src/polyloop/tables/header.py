@@ -138,26 +138,23 @@ class _Sheet:
 
     def header_from(self, place: int, numbers: Sequence[int]) -> range:
         """A header that began at `place`, with any rows of subtitles and units below it."""
-        stop, top = place + 1, self.rows[place]
-        while stop < len(self.rows) and numbers[stop] == numbers[stop - 1] + 1:
-            row = self.rows[stop]
-            says_something = self._over_numbers(row) or set("".join(row)) == {"-"}
-            has_no_polymer = is_missing(self.cell(row)) or self.cell(row) == self.cell(top)
-            is_units = all(is_unit(row[n]) for n in _words(row) if n != self.column)
-            is_subtitles = (has_no_polymer and bool(self.cell(top))) or self._titles_comonomers(
-                stop
-            )
-            is_subtitles &= self.column is not None or any(map(share_title, top))
-            is_data = self._is_like_data(row) or looks_like_polymer(self.cell(row))
-            if (
-                is_data
-                or not says_something
-                or len(_words(top)) < 2
-                or not (is_units or is_subtitles)
-            ):
-                break
+        stop = place + 1
+        while numbers[stop - 1] + 1 in numbers and self._continues(self.rows[place], stop):
             stop += 1
         return range(place, stop)
+
+    def _continues(self, top: Row, place: int) -> bool:
+        """Whether the row at `place` has the units or the subtitles of the header `top`."""
+        row, cell = self.rows[place], self.cell(self.rows[place])
+        if len(_words(top)) < 2 or self._is_like_data(row) or looks_like_polymer(cell):
+            return False
+        if not (self._over_numbers(row) or set("".join(row)) == {"-"}):
+            return False
+        if all(is_unit(row[n]) for n in _words(row) if n != self.column):
+            return True
+        if self._titles_comonomers(place):
+            return any(map(share_title, top))
+        return bool(self.cell(top)) and (is_missing(cell) or cell == self.cell(top))
 
     def with_groups_above(self, places: range, numbers: Sequence[int]) -> range:
         """`places` with the row above, if that tells equal titles apart or says what shares are."""

@@ -99,7 +99,9 @@ def lay_out(
     titles, styles = [titles[n] for n in kept], dict[int, NumberStyle]()
     while body:
         faults = {
-            n: _RAGGED for n, row in body if len(row) > shape.surely and shape.is_shifted(row)
+            n: _RAGGED
+            for n, row in body
+            if len(row) > shape.never_shifted and shape.is_shifted(row)
         }
         rows, page = [number for number, _ in body], [columns[n] for n in kept]
         yield Table(name, titles, page, rows, faults, layout=layout, styles=styles)
@@ -158,7 +160,7 @@ class _RowShape:
     """How many cells a row has. One unquoted comma shifts the rest of it into the wrong columns."""
 
     cells: int
-    surely: int  # no row of so many or fewer is in doubt
+    never_shifted: int  # the most cells that a row can have without being looked at
     with_empty: int  # the same with the empty cells that most rows end in
     may_end_empty: bool  # whether the last column has gaps, which a shift could push out
     delimiter: str
@@ -170,8 +172,8 @@ class _RowShape:
         cells = len(header.titles) or usual
         has_gaps = not all(_is_filled(row[cells - 1 :]) for _, row in body)
         # With no header, every row may have the same comma too many.
-        surely = min(cells, usual) if header.places else 2 if delimiter == "," else cells
-        return cls(cells, surely, max(cells, usual), has_gaps, delimiter)
+        never_shifted = min(cells, usual if header.places else 2)
+        return cls(cells, never_shifted, max(cells, usual), has_gaps, delimiter)
 
     def is_shifted(self, row: Sequence[Any]) -> bool:
         if _is_filled(row[self.cells :]):

@@ -37,9 +37,8 @@ class Contents:
 
     def _share(self, column: int, test: Callable[[str], bool]) -> float:
         cells = self.cells(column)
-        return sum(test(cell) for cell in cells if cell.strip("0123456789.,+-eE")) / max(
-            len(cells), 1
-        )
+        words = (cell for cell in cells if cell.strip("0123456789.,+-eE"))
+        return sum(map(test, words)) / max(len(cells), 1)
 
     def polymers(self, column: int) -> float:
         """The share of its rows that can be read."""
@@ -64,7 +63,8 @@ class Contents:
             found += [n for n in others if self.polymers(n) > (0.5 if titled else most / 10)]
             if any(map(self.structures, found)):  # beside structures, a name is only a label
                 found = [n for n in found if self.structures(n) or not is_label(header[n])]
-            elif found:  # "Membrane" or "Operator" may hold names, beside polymers that are unknown
+            elif found and not any(holds(header[n]) for n in found):
+                # "Membrane" or "Operator" may hold names, beside polymers that are unknown.
                 found += [n for n in self.free if n not in found and self._may_be_unknown(n)][:1]
             found = found or titled[:1] or [n for n in others if self.molecules(n) > 0.1]
         return sorted(found, key=lambda n: (-self.polymers(n), -self.structures(n)))

@@ -59,7 +59,7 @@ _ONE_UNIT = (
     r"|[nµμmcd]?m|s|min|h|cc|ppm|phr|bar|atm|cP|[Bb]arrer|meq|a\.u\."
 )
 _KNOWN_UNIT = re.compile(
-    rf"[(\[].*[)\]]|(?!1$)(?:(?:{_ONE_UNIT})[-−⁻^]{{0,2}}[1-3¹²³]?[ /·*()]{{0,2}})+"
+    rf"[(\[].*[)\]]|(?!1$)(?:(?:{_ONE_UNIT})[-−⁻^]{{0,2}}[1-3¹²³]?[ /·*()]{{0,2}}){{1,5}}"
 )
 _DEGREES = re.compile(r"^(?:[°ºo]|deg)? ?([CF])$")
 

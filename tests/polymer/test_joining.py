@@ -98,7 +98,9 @@ def test_units_join_as_in_their_own_homopolymers(text, same):
     assert Polymer(text) == Polymer(same) == Polymer(Polymer(text).canonical)
 
 
-@pytest.mark.parametrize("pair", combinations(["PET", "PBS", "PLA", "PC", "nylon 6", "PEO"], 2))
+@pytest.mark.parametrize(
+    "pair", list(combinations(["PET", "PBS", "PLA", "PC", "nylon 6", "PEO"], 2))
+)
 def test_a_polymers_canonical_form_serves_as_its_unit(pair):
     first, second = (Polymer(name).canonical for name in pair)
     assert Polymer(f"50% {first} + 50% {second}") == Polymer("50% {} + 50% {}".format(*pair))

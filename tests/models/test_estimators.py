@@ -92,6 +92,8 @@ def test_a_frames_columns_are_known_by_name():
     for other in (X.rename(columns={"a": "c"}), X[["smiles", "b", "a"]]):
         with pytest.raises(ValueError, match="feature names in fit were smiles, a, b"):
             fitted.predict(other)
+    with pytest.raises(ValueError, match="polymers must come first"):
+        fitted.fit(X[["a", "smiles"]], [1, 2, 3, 5])
 
 
 def test_score_passes_over_gaps(made_up):

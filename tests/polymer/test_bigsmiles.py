@@ -54,6 +54,7 @@ def test_a_unit_with_like_descriptors_has_no_direction(pattern, ways):
     [
         ("gauss(10415, 500)", 100),
         ("schulz_zimm(2083, 1041.5)", 10),
+        ("schulz_zimm(1041.5, 1.2)", 10),
         ("uniform(0, 2083)", 10),
         ("log_normal(1041.5, 1.2)", 10),
         ("flory_schulz(0.00192)", 10),

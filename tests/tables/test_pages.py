@@ -58,6 +58,7 @@ def test_the_parts_of_a_table_are_read_in_order_with_their_keys(run, model_path)
         Path(f"parts/batch={n // 6}").mkdir(parents=True, exist_ok=True)
         FRAME[60 + n : 61 + n].to_parquet(f"parts/batch={n // 6}/part.{n}.parquet")
     Path("parts/_SUCCESS").touch()
+    Path("parts/README.txt").write_text("Made in March.")
     found = polyloop.predict("parts", model_path)
     assert found.n.tolist() == list(range(60, 72))
     assert found.batch.tolist() == ["0"] * 6 + ["1"] * 6

@@ -71,9 +71,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _drop_output()
         return 141
     except OSError as error:  # a full disk, under standard output or under a temporary file
-        log.error(
-            "Error: %s%s.", f"{error.filename}: " * bool(error.filename), error.strerror or error
-        )
+        place = f"{error.filename}: " if error.filename else ""
+        log.error("Error: %s%s.", place, error.strerror or error)
         _drop_output()
         return 1
     finally:

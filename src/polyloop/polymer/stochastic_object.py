@@ -25,7 +25,8 @@ _MEANS: dict[tuple[str, int], Callable[..., float]] = {
     ("gauss", 2): lambda mean, _: mean,
     ("log_normal", 2): lambda mean, _: mean,
     ("uniform", 2): lambda low, high: (low + high) / 2,
-    ("schulz_zimm", 2): lambda _, number_average: number_average,
+    # Programs differ: (Mw, Mn), or (Mn, dispersity).
+    ("schulz_zimm", 2): lambda first, second: second if second > 10 else first,
     ("poisson", 1): lambda mean: mean,
     ("flory_schulz", 1): lambda a: 2 / a - 1 if a else 0,
 }

@@ -113,9 +113,8 @@ def find_source(name: str, table: Table, texts: Sequence[str], fixed: Any = None
     """A condition's cells: a polymer's own length, or else the `fixed` value, or else a column."""
     column = Source(table, table.find(name)) if table.matches(name) else None
     if fixed is not None:
-        typed = replace(
-            table, layout=replace(table.layout, delimiter="")
-        )  # not in the file's style
+        # What the user typed is not in the style of the file.
+        typed = replace(table, layout=replace(table.layout, delimiter=""))
         column = Source.beside(typed, name, [fixed] * len(table))
     if name != LENGTH or not any(own := list(map(stated_length, texts))):
         return column

@@ -47,13 +47,13 @@ class TrainingSet:
     def nearest(self, polymers: Surroundings, count: int) -> Array:
         """(polymers, targets, count, 3): a text, its value and its similarity, or None."""
         new, texts = polymers.roots(), np.array(self.texts, object)[self.rows]
-        size = new.amounts.shape[0]
+        size, by_target = new.amounts.shape[0], self.values[self.rows].T
         found = np.full((size, self.values.shape[1], count, 3), None)
         for rows in np.array_split(
             np.arange(size), min(size * len(texts) // _PAIRS_AT_ONCE + 1, size)
         ):
             similarity = tanimoto(new[rows], self._tally).round(6)
-            for target, values in enumerate(self.values[self.rows].T):
+            for target, values in enumerate(by_target):
                 known = np.flatnonzero(~np.isnan(values))
                 best = known[np.argsort(-similarity[:, known], axis=1, kind="stable")[:, :count]]
                 alike = np.take_along_axis(similarity, best, axis=1).round(3)

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from polyloop.errors import shorten
+from polyloop.tables.numbers import DECIMAL_SIGNS
 from polyloop.tables.roles import Roles
 from polyloop.tables.table import Table
 
 _LISTED = 8  # rows or columns in the one line
-_SIGNS = {".": "point", ",": "comma"}
+_SIGNS = {sign: name for name, sign in DECIMAL_SIGNS.items()}
 
 
 @dataclass(frozen=True)

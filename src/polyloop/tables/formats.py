@@ -17,12 +17,22 @@ from polyloop.tables.table import Table
 from polyloop.tables.workbook import read_workbook
 
 MAX_BYTES = 2**30  # of what is held in memory at once
-MAX_PACKING = 100  # times smaller, for a file past that; real tables reach about 30
+MAX_PACKING = 100  # times smaller, for a file past that; a repetitive real table reaches 37
 TABLE_SUFFIXES = (
-    *(".csv", ".tsv", ".txt", ".smi", ".xlsx", ".xls", ".ods", ".parquet", ".gz", ".zip"),
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".smi",
+    ".xlsx",
+    ".xls",
+    ".ods",
+    ".parquet",
+    ".gz",
+    ".zip",
 )
 
-_GZIP, _ZIP, _OLD_EXCEL, PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_TIGHTEST_DEFLATE = 1_100  # times smaller; no gzip is packed tighter
+_GZIP, _ZIP, _OLD_EXCEL, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 
 
 def unpack(
@@ -40,7 +50,7 @@ def unpack(
         if head.startswith(_GZIP) and not packed:
             _check_packing(buffered.peek(), name)
             yield from unpack(gzip.GzipFile(fileobj=buffered), name, how, whole, packed=True)
-        elif head in (_ZIP, _OLD_EXCEL, PARQUET):
+        elif head in (_ZIP, _OLD_EXCEL, _PARQUET):
             # These are read from their ends, which a pipe or a packed file has not reached.
             file = io.BytesIO(_drain(buffered, name)) if packed or not stream.seekable() else stream
             file.seek(0)
@@ -57,7 +67,7 @@ def unpack(
 def _read_container(
     file: Any, mark: bytes, name: str, how: Opening, whole: bool, packed: bool
 ) -> Iterator[Table]:
-    if mark == PARQUET:
+    if mark == _PARQUET:
         yield from read_parquet(file, name, how)
         return
     if mark == _ZIP:
@@ -81,7 +91,7 @@ def _stated_size(file: Any) -> int:
     start = file.tell()
     is_gzip = file.read(2) == _GZIP
     size: int = file.seek(0, io.SEEK_END) - start
-    if is_gzip and size > MAX_BYTES // 1_100:  # deflate packs no tighter; less must be damage
+    if is_gzip and size > MAX_BYTES // _TIGHTEST_DEFLATE:  # less must be damage
         file.seek(-4, io.SEEK_END)
         size = max(size, int.from_bytes(file.read(4), "little"))
     file.seek(start)
@@ -90,7 +100,7 @@ def _stated_size(file: Any) -> int:
 
 def _check_packing(head: bytes, name: str) -> None:
     """Refuse a gzip whose first few bytes unpack past the limit."""
-    if len(head) > MAX_BYTES // 1_100:
+    if len(head) > MAX_BYTES // _TIGHTEST_DEFLATE:
         start, size = gzip.GzipFile(fileobj=io.BytesIO(head[: MAX_BYTES // MAX_PACKING])), 0
         with suppress(EOFError):
             while piece := start.read(2**20):

@@ -122,7 +122,7 @@ def numbers_in(table: Table, place: int) -> Numbers:
 
 
 def style_of(table: Table, place: int) -> NumberStyle:
-    """A column's decimal sign and unit. The first page that shows either decides for all."""
+    """A column's unit, from its first page, and decimal sign, from the first that shows one."""
     known = table.styles.get(place)
     if known is None or not known.decimal:
         unit = known.unit if known else _unit(table, place)
@@ -133,10 +133,8 @@ def style_of(table: Table, place: int) -> NumberStyle:
 def _unit(table: Table, place: int) -> str:
     """That of most of its numbers, or else of its title."""
     found = filter(None, (_quantity(as_text(cell)) for cell in table.columns[place]))
-    units, titled = (
-        Counter(plain_unit(each.unit) for each in found),
-        unit_in_title(table.header[place]),
-    )
+    units = Counter(plain_unit(each.unit) for each in found)
+    titled = unit_in_title(table.header[place])
     commonest, count = (units.most_common(1) or [("", 0)])[0]
     # The K and M of 12K and 1.2M may be thousands and millions, and the a of 101a a footnote.
     is_word = len(commonest) > 1 and not re.search(r"\d", commonest)

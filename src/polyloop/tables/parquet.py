@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import unquote
 
 from polyloop.errors import TableError
 from polyloop.tables.layout import Opening, check_width, page_rows
@@ -56,8 +57,6 @@ def common_schema(paths: Sequence[str]) -> tuple[list[str], Any]:
 
 def partition_keys(folders: Sequence[str]) -> dict[str, str | None]:
     """The columns that folders named key=value add, as Hive, Spark and Dask write them."""
-    from urllib.parse import unquote
-
     names = [unquote(step.partition("=")[0]) for step in folders if "=" in step]
     if not names:
         return {}

@@ -12,7 +12,7 @@ from polyloop.tables.numbers import is_missing
 from polyloop.tables.polymer_column import Contents
 from polyloop.tables.share_values import basis_of, seeming_whole, stated_whole
 from polyloop.tables.shares import (
-    Comonomer,
+    ComonomerColumns,
     comonomer_titles,
     find_shares,
     holds_numbers,
@@ -50,7 +50,7 @@ class Roles:
     """One column of polymers, or a copolymer's comonomers with how their shares are given."""
 
     polymers: int | None = None
-    comonomers: Sequence[Comonomer] = ()
+    comonomers: Sequence[ComonomerColumns] = ()
     basis: str = ""  # "mole" or "weight"
     whole: int = 1  # or 100, which a row's shares add up to
     is_whole_stated: bool = True  # and not only seen in the first page's numbers
@@ -78,7 +78,7 @@ def decide_roles(table: Table, options: RoleOptions, used: Collection[int]) -> R
     shares = list(map(table.find, as_list(options.fraction_column)))
     if not units and len(shares) > 1 and len(wide := comonomer_titles(table, shares)) > 1:
         named = {each.share: each for each in wide}
-        comonomers = [named.get(n, Comonomer(table.header[n], n)) for n in shares]
+        comonomers = [named.get(n, ComonomerColumns(table.header[n], n)) for n in shares]
         return _copolymer(table, comonomers, options)
     if not units and len(table.header) == 1 and not holds_numbers(table, 0):
         units = [0]
@@ -90,7 +90,7 @@ def decide_roles(table: Table, options: RoleOptions, used: Collection[int]) -> R
     if shares:
         return _copolymer(table, named_shares(table, units, shares), options)
     if len(units) > 1:
-        found = find_shares(table, units) or [Comonomer(unit, None) for unit in units]
+        found = find_shares(table, units) or [ComonomerColumns(unit, None) for unit in units]
         return _copolymer(table, found, options)
     if options.weight_fractions or options.architecture or options.shares:
         raise TableError(
@@ -100,7 +100,7 @@ def decide_roles(table: Table, options: RoleOptions, used: Collection[int]) -> R
     return Roles(units[0])
 
 
-def _architecture(table: Table, comonomers: list[Comonomer], given: str | None) -> int | str:
+def _architecture(table: Table, comonomers: list[ComonomerColumns], given: str | None) -> int | str:
     """The column that has each row's, or else the words for all rows."""
     if table.matches(title := given or "architecture"):
         return table.find(title)
@@ -115,7 +115,7 @@ def _architecture(table: Table, comonomers: list[Comonomer], given: str | None) 
     return "block" if units and all("block" in stem_of(title) for title in units) else "random"
 
 
-def _copolymer(table: Table, comonomers: list[Comonomer], options: RoleOptions) -> Roles:
+def _copolymer(table: Table, comonomers: list[ComonomerColumns], options: RoleOptions) -> Roles:
     architecture = _architecture(table, comonomers, options.architecture)
     roles = Roles(None, comonomers, "mole", architecture=architecture)
     if not (shares := roles.share_columns):

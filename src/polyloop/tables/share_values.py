@@ -29,6 +29,11 @@ def share_numbers(table: Table, column: int) -> Numbers:
     return read_numbers(cells, style_of(table, column))
 
 
+def share_amounts(table: Table, columns: Sequence[int]) -> Array:
+    """(columns, rows), with 0 for a gap or a fault."""
+    return np.nan_to_num([share_numbers(table, n).values for n in columns])
+
+
 def basis_of(table: Table, columns: Sequence[int], by_weight: bool) -> str:
     """Either "mole" or "weight": as the titles, the cells or a column "basis" say."""
     stated = {basis: n for n in columns for basis in bases_in(_words_on_share(table, n))}
@@ -60,8 +65,10 @@ def stated_whole(table: Table, columns: Sequence[int]) -> int | None:
         return 100
     if not any(says_percent(_words_on_share(table, n)) for n in columns):
         return None
-    totals = _values(table, columns).sum(axis=0).round(2)
-    if table.layout.hides_percent and totals.max() <= 1 and not np.isin(totals, (0, 1)).all():
+    if not table.layout.hides_percent:
+        return 100
+    totals = share_amounts(table, columns).sum(axis=0).round(2)
+    if totals.max() <= 1 and not np.isin(totals, (0, 1)).all():
         raise TableError(
             f"The shares in {table.name} may be percentages under 1, or cells that show 0.7 as "
             f"70%; {_SAY_WHICH}, or save it as .xlsx."
@@ -70,7 +77,7 @@ def stated_whole(table: Table, columns: Sequence[int]) -> int | None:
 
 
 def seeming_whole(table: Table, columns: Sequence[int]) -> int:
-    return 100 if (_values(table, columns) > 1).any() else 1
+    return 100 if (share_amounts(table, columns) > 1).any() else 1
 
 
 def check_whole(table: Table, amounts: Array, whole: int) -> None:
@@ -85,10 +92,6 @@ def check_whole(table: Table, amounts: Array, whole: int) -> None:
             f"Some shares in {table.name} are over 1, and others look like fractions (row "
             f"{table.rows[odd[0]]} has {np.nanmax(amounts[odd[0]]):g}); {_SAY_WHICH}."
         )
-
-
-def _values(table: Table, columns: Sequence[int]) -> Array:
-    return np.nan_to_num([share_numbers(table, n).values for n in columns])
 
 
 def _words_on_share(table: Table, column: int) -> str:

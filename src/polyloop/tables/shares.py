@@ -6,19 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from polyloop.arrays import Array
 from polyloop.errors import TableError, shorten
 from polyloop.polymer.names import is_ambiguous
 from polyloop.polymer.notation import looks_like_polymer
 from polyloop.tables.numbers import is_missing, is_number
-from polyloop.tables.share_values import share_numbers
+from polyloop.tables.share_values import share_amounts
 from polyloop.tables.table import Table, as_text
-from polyloop.tables.titles import (
-    mark_of,
-    share_title,
-    split_comonomer,
-    words_of,
-)
+from polyloop.tables.titles import mark_of, share_title, split_comonomer, words_of
 
 _UNIT_WORDS = {"unit", "monomer", "comonomer", "polymer", "component", "m"}
 # With any other word, as in "reactivity ratio 1" or "water content 1", a column is no share.
@@ -27,14 +21,14 @@ _SAMPLE = 200  # rows, and columns that are tried as one more comonomer
 
 
 @dataclass(frozen=True)
-class Comonomer:
+class ComonomerColumns:
     """Where a table has one of a copolymer's units, and its share."""
 
     unit: int | str  # a column; or the unit itself, where it is the title of its shares
     share: int | None  # a column; with none, it has what the others leave
 
 
-def find_shares(table: Table, units: Sequence[int]) -> list[Comonomer]:
+def find_shares(table: Table, units: Sequence[int]) -> list[ComonomerColumns]:
     """The units with the columns whose titles name all of them, or all but one; or nothing."""
     beside = {unit: unit + 1 for unit in units if unit + 1 < len(table.header)}
     bare = [share_title(table.header[n]) for n in beside.values()]
@@ -49,9 +43,9 @@ def find_shares(table: Table, units: Sequence[int]) -> list[Comonomer]:
             rest = tuple(word for word in share.key if word not in own)
             if set(rest) <= _QUALIFIERS:
                 kind = (*rest, *share.kind)  # f1 is the feed's, and F1 the copolymer's
-                sets.setdefault((*kind, title) if unit in sets.get(kind, ()) else kind, {})[
-                    unit
-                ] = column
+                if unit in sets.get(kind, ()):  # a second share of this unit starts a rival set
+                    kind = (*kind, title)
+                sets.setdefault(kind, {})[unit] = column
     has_feed = any("feed" in kind for kind in sets)
     for count in (len(units), len(units) - 1):
         fitting = [columns for columns in sets.values() if len(columns) == count]
@@ -67,10 +61,12 @@ def find_shares(table: Table, units: Sequence[int]) -> list[Comonomer]:
     return []
 
 
-def named_shares(table: Table, units: Sequence[int], shares: Sequence[int]) -> list[Comonomer]:
+def named_shares(
+    table: Table, units: Sequence[int], shares: Sequence[int]
+) -> list[ComonomerColumns]:
     """The user's columns go to the units that their titles name, or else in their order."""
     if len(units) == 1 and len(named := comonomer_titles(table, shares)) == len(shares):
-        return [Comonomer(units[0], None), *named]
+        return [ComonomerColumns(units[0], None), *named]
     if not 0 < len(units) - 1 <= len(shares) <= len(units):
         raise TableError(
             f"Each polymer column needs a fraction column, but for one; there are {len(units)} "
@@ -81,43 +77,36 @@ def named_shares(table: Table, units: Sequence[int], shares: Sequence[int]) -> l
     owners = [_whose(table, units, key) for key in keys]
     named_units = [unit for unit in dict.fromkeys(owners) if unit is not None]
     comonomers = [unit for unit in units if "comonomer" in words_of(table.header[unit])]
-    order = next(
-        each
-        for each in (named_units, comonomers, units)
-        if each is units or len(each) == len(shares)
-    )
+    order = next((each for each in (named_units, comonomers) if len(each) == len(shares)), units)
     return _assigned(table, units, dict(zip(order, shares, strict=False)))
 
 
-def comonomer_titles(table: Table, columns: Collection[int]) -> list[Comonomer]:
+def comonomer_titles(table: Table, columns: Collection[int]) -> list[ComonomerColumns]:
     """Those of `columns` that hold numbers under a polymer's name, as "PS (wt%)" may."""
     named = ((split_comonomer(table.header[n])[0], n) for n in columns)
     return [
-        Comonomer(unit, n)
+        ComonomerColumns(unit, n)
         for unit, n in named
         if looks_like_polymer(unit) and not is_ambiguous(unit)
         if holds_numbers(table, n) or not _filled_cells(table, n)
     ]
 
 
-def wide_shares(table: Table, used: Collection[int]) -> list[Comonomer]:
+def wide_shares(table: Table, used: Collection[int]) -> list[ComonomerColumns]:
     """One column of shares for each comonomer, with any unknown one that the sums call for."""
     free = [n for n in range(len(table.header)) if n not in used]
     if not (found := comonomer_titles(table, free)):
         return []
     sample, taken = table.take(range(min(len(table), _SAMPLE))), {each.share for each in found}
-
-    def amounts(column: int) -> Array:
-        return np.nan_to_num(share_numbers(sample, column).values)
-
-    total = np.sum([amounts(each.share) for each in found if each.share is not None], axis=0)
+    total = share_amounts(sample, [n for n in free if n in taken]).sum(axis=0)
     whole = 100 if np.median(total) > 2 else 1
     for column in (n for n in free[:_SAMPLE] if n not in taken and holds_numbers(table, n)):
         with suppress(TableError):  # its decimal sign may be in doubt
-            gain = (abs(total - whole) - abs(total + amounts(column) - whole)) / whole
-            if gain.max() > 1e-3 and gain.min() > -2e-3 and amounts(column).min() >= 0:
-                found.append(Comonomer(split_comonomer(table.header[column])[0], column))
-                total = total + amounts(column)
+            (amounts,) = share_amounts(sample, [column])
+            gain = (abs(total - whole) - abs(total + amounts - whole)) / whole
+            if gain.max() > 1e-3 and gain.min() > -2e-3 and amounts.min() >= 0:
+                found.append(ComonomerColumns(split_comonomer(table.header[column])[0], column))
+                total = total + amounts
     return found
 
 
@@ -130,7 +119,7 @@ def _whose(table: Table, units: Sequence[int], key: Sequence[str]) -> int | None
     return found[0] if len(found) == 1 else None
 
 
-def _assigned(table: Table, units: Sequence[int], shares: dict[int, int]) -> list[Comonomer]:
+def _assigned(table: Table, units: Sequence[int], shares: dict[int, int]) -> list[ComonomerColumns]:
     counts_from_0 = mark_of(table.header[units[0]]) == "0" and units[0] not in shares
     for title in (table.header[n] for n in shares.values()):
         if counts_from_0 and words_of(title) in (("x", "1"), ("f", "1"), ("w", "1")):
@@ -138,7 +127,7 @@ def _assigned(table: Table, units: Sequence[int], shares: dict[int, int]) -> lis
                 f"{shorten(title)} in {table.name} may be the share of the first unit or of the "
                 "one numbered 1; number the units from 1, or give each its share."
             )
-    return [Comonomer(unit, shares.get(unit)) for unit in units]
+    return [ComonomerColumns(unit, shares.get(unit)) for unit in units]
 
 
 def holds_numbers(table: Table, column: int) -> bool:

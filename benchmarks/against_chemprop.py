@@ -17,10 +17,10 @@ from rdkit import Chem
 
 import polyloop
 from polyloop.datasets.fetch import fetch
-from polyloop.polymer.smiles import label_ends
-from polyloop.polymer.splice import join
-from polyloop.polymer.zipping import zip_markers
-from polyloop.tables.read import read_table
+from polyloop.polymer.chemistry.smiles import label_ends
+from polyloop.polymer.chemistry.splice import join
+from polyloop.polymer.chemistry.zipping import zip_markers
+from polyloop.tables.files.read import read_table
 
 FORMS = {"trimer": "closed trimers", "bare": "bare units"}
 NETWORK = "--depth 3 --message-hidden-dim 300 --ffn-num-layers 2 --ffn-hidden-dim 300 --agg mean"

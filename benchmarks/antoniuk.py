@@ -12,10 +12,10 @@ import store
 
 from polyloop.datasets.resolve import open_data
 from polyloop.evaluation.splits import Split, k_fold, number_groups
-from polyloop.models.learner import Run
-from polyloop.models.methods import learner_type
-from polyloop.models.mpnn.learner import Network
-from polyloop.tables.measurements import Measurements, Selection, read_measurements
+from polyloop.learners.learner import TrainOptions
+from polyloop.learners.methods import learner_type
+from polyloop.learners.mpnn.learner import Network
+from polyloop.tables.measurements import Measurements, SelectOptions, read_measurements
 
 GRAPHS = ("periodic", "trimer", "dimer", "monomer")
 FOLDS = 5
@@ -93,7 +93,7 @@ def _own(default: Property, table: list[str] | None, given: argparse.Namespace) 
 def measurements(prop: Property) -> Measurements:
     logging.getLogger("polyloop").setLevel(logging.ERROR)
     table, reading, target = open_data(prop.data, prop.target, {})
-    selection = Selection(where=prop.where, replicates=prop.replicates)
+    selection = SelectOptions(where=prop.where, replicates=prop.replicates)
     return read_measurements(table, target, reading, selection, lambda polymer: "")
 
 
@@ -115,7 +115,7 @@ def trial(prop: Property, method: str, representation: str, split: Split) -> dic
     mean, scale = values[split.train].mean(), values[split.train].std()
     none = np.empty((len(values), 0))
     given = inputs[split.train], none[split.train], (values[split.train] - mean) / scale, settings
-    run, test = Run(n_jobs=1), inputs[split.test]
+    run, test = TrainOptions(n_jobs=1), inputs[split.test]
     stages = Network.epochs(*given, run) if kind is Network else [kind.fit(*given, run)]
     errors = [
         float(

@@ -8,7 +8,7 @@ import numpy as np
 import store
 
 import polyloop
-from polyloop.tables.read import read_table
+from polyloop.tables.files.read import read_table
 from polyloop.tables.table import Table
 
 TARGETS = ["EA vs SHE (eV)", "IP vs SHE (eV)"]

@@ -18,7 +18,7 @@ from processes import measure
 
 import polyloop
 from polyloop.datasets.fetch import fetch
-from polyloop.tables.read import read_table
+from polyloop.tables.files.read import read_table
 
 POLYLOOP = [sys.executable, "-m", "polyloop"]
 LARGE_UNIT = "*" + "c1ccc(cc1)C(C)(C)c1ccc(cc1)OC(=O)O" * 51 + "CCS*"  # 972 heavy atoms

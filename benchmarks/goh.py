@@ -9,14 +9,14 @@ import numpy as np
 from polyloop.datasets.resolve import open_data
 from polyloop.evaluation.splits import Split, monte_carlo, number_groups
 from polyloop.features.fingerprints import BITS
-from polyloop.files import write_atomically
-from polyloop.models.boosters import boost
-from polyloop.models.elimination import eliminate
-from polyloop.models.learner import Lesson, Run
-from polyloop.models.lgb_stack import KEEP, LEVEL_1, Level1, Stack, Tower, block
-from polyloop.models.molecular import MolecularSettings
+from polyloop.learners.baselines.elimination import eliminate
+from polyloop.learners.baselines.lgb_stack import KEEP, LEVEL_1, Level1, Stack, Tower, block
+from polyloop.learners.baselines.molecular import MolecularSettings
+from polyloop.learners.learner import TrainingData, TrainOptions
+from polyloop.learners.trees.boosters import boost
 from polyloop.models.scores import score
-from polyloop.tables.measurements import Selection, read_measurements
+from polyloop.runtime.files import write_atomically
+from polyloop.tables.measurements import SelectOptions, read_measurements
 
 REPRESENTATION = {"paper": "as-written", "clean": "canonical"}
 
@@ -28,7 +28,7 @@ def table(folder: Path, protocol: str) -> dict[str, np.ndarray]:
     if not path.exists():
         logging.getLogger("polyloop").setLevel(logging.ERROR)
         rows, reading, target = open_data("bandgap-chain", None, {})
-        data = read_measurements(rows, target, reading, Selection(), lambda polymer: "")
+        data = read_measurements(rows, target, reading, SelectOptions(), lambda polymer: "")
         inputs = Stack.inputs(data.polymers, MolecularSettings(REPRESENTATION[protocol]), -1)
         gaps = data.values[:, 0]
         found = {"groups": number_groups(data.polymers)}
@@ -61,8 +61,8 @@ def trial(folder: Path, protocol: str, size: float, seed: int, untrimmed: bool) 
         predicted = outputs(first)
         tower = Tower.on(first, np.column_stack(list(predicted.values()))[train], gaps[train], seed)
     else:
-        given = Lesson(inputs[train], none[train], gaps[train, None], 0 * train)
-        (tower,) = Stack.learn(given, MolecularSettings(), Run(seed, n_jobs=1))[0].towers
+        given = TrainingData(inputs[train], none[train], gaps[train, None], 0 * train)
+        (tower,) = Stack.learn(given, MolecularSettings(), TrainOptions(seed, n_jobs=1))[0].towers
         predicted = outputs(tower.first)
     predicted["stack"] = tower.combine(np.column_stack(list(predicted.values())))
     if untrimmed:

@@ -5,10 +5,10 @@ import store
 from antoniuk import FOLDS, Property, arguments, cross_validate, folds, measurements
 
 import polyloop
-from polyloop.models.learner import Run
-from polyloop.models.mpnn.learner import Network
-from polyloop.models.mpnn.settings import NetworkSettings
-from polyloop.models.trees import Trees
+from polyloop.learners.learner import TrainOptions
+from polyloop.learners.mpnn.learner import Network
+from polyloop.learners.mpnn.settings import NetworkSettings
+from polyloop.learners.trees.random_forest import RandomForest
 
 
 def forest_trial(table: Property, fold: int) -> dict[str, float]:
@@ -17,7 +17,7 @@ def forest_trial(table: Property, fold: int) -> dict[str, float]:
         measurements(table),
         folds(table)[fold],
         NetworkSettings(),
-        Run(n_jobs=1),
+        TrainOptions(n_jobs=1),
     )
     inputs, none = Network.inputs(data.polymers, settings), data.levels
     scale = data.values[split.train].std()
@@ -28,7 +28,9 @@ def forest_trial(table: Property, fold: int) -> dict[str, float]:
 
     def forest_error(network: Network) -> float:
         learned = network.describe(inputs, none)
-        return error(Trees.fit(learned[split.train], values[split.train], run).predict(learned))
+        return error(
+            RandomForest.fit(learned[split.train], values[split.train], run).predict(learned)
+        )
 
     given = inputs[split.train], none[split.train], values[split.train]
     networks = list(Network.epochs(*given, settings, run))

@@ -14,7 +14,7 @@ from processes import measure
 from rdkit import Chem
 
 import polyloop
-from polyloop.polymer.molecules import molecule
+from polyloop.features.molecules import molecule
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from antoniuk import DFT, Property, arguments, measurements, trial
 from rdkit import Chem
 
 from polyloop.evaluation.splits import Split
-from polyloop.polymer.molecules import molecule
+from polyloop.features.molecules import molecule
 
 ENOUGH = 20  # test polymers
 GRAPHS = ("monomer", "periodic")

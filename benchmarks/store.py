@@ -11,8 +11,8 @@ from typing import Any
 
 import pooch
 
-from polyloop.files import write_atomically
-from polyloop.parallel import side_by_side
+from polyloop.runtime.files import write_atomically
+from polyloop.runtime.parallel import parallel_map
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -35,7 +35,7 @@ def run_all(folder: Path, function: Callable[..., Any], tasks: Sequence[tuple]) 
         for task in tasks
     ]
     to_do = [(path, task) for path, task in zip(paths, tasks, strict=True) if not path.exists()]
-    list(side_by_side(partial(_run, function), to_do, -1, function.__name__))
+    list(parallel_map(partial(_run, function), to_do, -1, function.__name__))
     return [json.loads(path.read_text()) for path in paths]
 
 

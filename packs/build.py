@@ -15,10 +15,10 @@ from building import tables
 import polyloop
 from polyloop.evaluation.clusters import cluster
 from polyloop.evaluation.splits import whole_groups
-from polyloop.files import write_atomically
 from polyloop.models.card import Card
 from polyloop.models.scores import score
-from polyloop.parallel import side_by_side
+from polyloop.runtime.files import write_atomically
+from polyloop.runtime.parallel import parallel_map
 
 HERE = Path(__file__).parent
 HOMES = {
@@ -108,9 +108,9 @@ def main() -> None:
     for name in given.names:
         (given.work / name).mkdir(parents=True, exist_ok=True)
         tasks.append((name, getattr(tables, name)(), given.work / name))
-    list(side_by_side(teach, tasks, -1, "Teachers"))
+    list(parallel_map(teach, tasks, -1, "Teachers"))
     stages = [(*t, s) for s in STAGES for t in tasks if not (t[2] / f"{s}.json").exists()]
-    list(side_by_side(run_stage, stages, -1, "Students"))
+    list(parallel_map(run_stage, stages, -1, "Students"))
     for name, _, folder in tasks:
         ship(name, folder)
 

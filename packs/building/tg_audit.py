@@ -5,8 +5,8 @@ import re
 import pandas as pd
 
 from polyloop import Polymer, PolymerError
-from polyloop.polymer.cycles import without_stereo
-from polyloop.polymer.names import is_name
+from polyloop.polymer.notation.names import is_name
+from polyloop.polymer.sequence import without_stereo
 
 MAX_SPREAD = 40  # K, between the quartiles of one polymer's values
 

@@ -7,20 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-Parts = Mapping[str, Array | str]
+StateDict = Mapping[str, Array | str]
 
 
-def inside(folder: str, parts: Parts) -> dict[str, Array | str]:
+def inside(folder: str, parts: StateDict) -> dict[str, Array | str]:
     return {f"{folder}/{name}": part for name, part in parts.items()}
 
 
-def within(folder: str, parts: Parts) -> Parts:
+def within(folder: str, parts: StateDict) -> StateDict:
     """The inverse of `inside`."""
     start = f"{folder}/"
     return {name[len(start) :]: part for name, part in parts.items() if name.startswith(start)}
 
 
-def shaped(parts: Parts, name: str, *shape: int) -> Array:
+def shaped(parts: StateDict, name: str, *shape: int) -> Array:
     """A part that must be finite numbers of `shape`, in which -1 is any length."""
     array = np.asarray(parts[name])
     fits = array.ndim == len(shape) and all(

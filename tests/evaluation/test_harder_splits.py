@@ -7,7 +7,7 @@ from rdkit.ML.Cluster import Butina
 import polyloop
 from polyloop import Polymer
 from polyloop.evaluation.clusters import cluster
-from polyloop.features.periodic.surroundings import Surroundings
+from polyloop.graph.atom_environments import AtomEnvironments
 from polyloop.models.scores import interval_scores
 
 
@@ -17,7 +17,7 @@ def evaluate(table, **options):
 
 def test_clusters_are_butinas(made_up):
     polymers = list(map(Polymer, made_up.smiles))
-    sets = Surroundings.of(polymers).present(2).amounts.toarray()
+    sets = AtomEnvironments.of(polymers).present(2).amounts.toarray()
     sets, examples = np.unique(sets, axis=0, return_index=True)
     shared = sets.astype(float) @ sets.T
     distances = 1 - shared / (sets.sum(1)[:, None] + sets.sum(1) - shared)

@@ -7,7 +7,7 @@ from spellings_of import same_polymers
 
 import polyloop
 from polyloop import Polymer
-from polyloop.polymer.groups import DividedUnit
+from polyloop.polymer.depiction.groups import DividedUnit
 
 WORTH = {6: 0, 7: 30, 8: -20, 9: 10, 16: -40, 17: 50}  # of an atom of each element
 

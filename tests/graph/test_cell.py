@@ -11,7 +11,7 @@ from spellings_of import chains, unit_of
 from polyloop import Polymer
 from polyloop.graph.cell import build_cell
 from polyloop.graph.colours import colour_of
-from polyloop.graph.environments import refine
+from polyloop.graph.refinement import refine
 
 
 def cell_of(*texts):

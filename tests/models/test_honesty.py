@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import polyloop
-from polyloop.models.intervals import Intervals
-from polyloop.models.learner import Estimate
+from polyloop.learners.learner import Estimate
+from polyloop.uncertainty.intervals import Intervals
 
 STRANGE = ["*O[Si](C)(C)*", "*N=P(*)(Oc1ccccc1)Oc1ccccc1", "*CC(*)N=[N+]=[N-]"]
 

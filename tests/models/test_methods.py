@@ -9,11 +9,11 @@ from sklearn.feature_selection import RFE
 from spellings_of import same_polymers
 
 import polyloop
-from polyloop.models import elimination
-from polyloop.models.learner import Run
-from polyloop.models.lgb_stack import KEEP
-from polyloop.models.methods import METHODS
-from polyloop.models.trees import Trees
+from polyloop.learners.baselines import elimination
+from polyloop.learners.baselines.lgb_stack import KEEP
+from polyloop.learners.learner import TrainOptions
+from polyloop.learners.methods import METHODS
+from polyloop.learners.trees.random_forest import RandomForest
 
 TARGETS = ["Tg (K)", "oxygen"]
 NETWORKS = ("auto", "mpnn", "mpnn-forest")
@@ -127,7 +127,7 @@ def test_trees_as_arrays_predict_as_scikit_learns():
     random = np.random.default_rng(0)
     features, values = random.normal(size=(700, 5)), random.normal(size=(700, 1))
     forest = RandomForestRegressor(500, random_state=0).fit(features[:60], values[:60, 0])
-    trees = Trees.fit(features[:60], values[:60], Run(n_jobs=1))
+    trees = RandomForest.fit(features[:60], values[:60], TrainOptions(n_jobs=1))
     assert np.allclose(trees.predict(features)[:, 0], forest.predict(features), atol=1e-6)
 
 

@@ -6,10 +6,10 @@ from spellings_of import oligomer
 import polyloop
 from polyloop import PolyloopError, Polymer
 from polyloop.graph.cell import build_cell
-from polyloop.models.mpnn.batch import Batch
-from polyloop.models.mpnn.encoding import encode_atoms, encode_edges
-from polyloop.models.mpnn.network import forward, weight_shapes
-from polyloop.models.mpnn.torch_backend import TORCH, choose_device
+from polyloop.learners.mpnn.batch import GraphBatch
+from polyloop.learners.mpnn.encoding import encode_atoms, encode_edges
+from polyloop.learners.mpnn.network import forward, weight_shapes
+from polyloop.learners.mpnn.torch_backend import TORCH, choose_device
 
 UNITS = [
     *("*C*", "*CC*", "*C=C*", "*CCO*", "*CC(*)c1ccccc1", "*OCCOC(=O)c1ccc(C(*)=O)cc1"),
@@ -68,7 +68,7 @@ def random_weights():
 @pytest.mark.parametrize("depth", [1, 3, 5])
 def test_outputs_and_gradients_are_those_of_a_plain_network_on_the_closed_trimer(depth):
     weights, rows = random_weights(), np.array([7, 0, 1, 2, 3, 4, 5, 6, 8, 9, 4])
-    table = Batch.of([Polymer(text).chain for text in [*UNITS, "PMMA", "Kapton"]], depth)
+    table = GraphBatch.of([Polymer(text).chain for text in [*UNITS, "PMMA", "Kapton"]], depth)
     ours = forward(weights, table[rows].layers, torch.empty(len(rows), 0), TORCH)
     plain = torch.stack([plain_network(weights, UNITS[row], depth) for row in rows])
     torch.testing.assert_close(ours, plain, rtol=1e-6, atol=1e-6)
@@ -85,7 +85,7 @@ def test_every_tensor_follows_the_weights_to_their_device():
     weights = {
         n: w.detach().float().to("meta").requires_grad_() for n, w in random_weights().items()
     }
-    layers = Batch.of([Polymer("PET").chain], 3).layers
+    layers = GraphBatch.of([Polymer("PET").chain], 3).layers
     forward(weights, layers, torch.empty(1, 0, device="meta"), TORCH).sum().backward()
     assert {weight.grad.device.type for weight in weights.values()} == {"meta"}
 

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyloop import Polymer
-from polyloop.models.mpnn.batch import Batch
-from polyloop.polymer.architecture import Architecture, links_of
+from polyloop.learners.mpnn.batch import GraphBatch
 from polyloop.polymer.chain import Chain
-from polyloop.polymer.comonomer import read_comonomer
+from polyloop.polymer.copolymer.architecture import Architecture, links_of
+from polyloop.polymer.copolymer.comonomer import read_comonomer
 
 A, B, C = "*CC(*)c1ccccc1", "*OCCC(*)=O", "*c1ccc(*)s1"
 UNITS = [
@@ -37,7 +37,7 @@ def through_ports(model, units, fractions, architecture):
     """The network's output for a chain that has been through none of the shortcuts."""
     links = links_of(Architecture.read(architecture), fractions)
     chain = Chain(tuple(read_comonomer(unit).unit for unit in units), fractions, links)
-    return model.learner.predict(Batch.of([chain], 3), np.empty((1, 0)))[0, 0]
+    return model.learner.predict(GraphBatch.of([chain], 3), np.empty((1, 0)))[0, 0]
 
 
 @pytest.mark.parametrize("architecture", ["random", "block"])

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import polyloop
 from polyloop import Polymer, PolymerError
 from polyloop.graph.cell import build_cell
-from polyloop.polymer.comonomer import read_comonomer
-from polyloop.polymer.names import listed
+from polyloop.polymer.copolymer.comonomer import read_comonomer
+from polyloop.polymer.notation.names import listed
 
 NAMED = [entry["smiles"] for entry in listed()["polymers"] if "*" in entry["smiles"]]
 GLYCOL, BUTANEDIOL, DIAMINE = "*OCCO*", "*OCCCCO*", "*NCCCCCCN*"

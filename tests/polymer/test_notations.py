@@ -5,8 +5,8 @@ from rdkit import Chem
 from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 
 from polyloop import Polymer
-from polyloop.polymer.ladder import LADDER_MARKER
-from polyloop.polymer.names import _key, listed
+from polyloop.polymer.ladder.ladder import LADDER_MARKER
+from polyloop.polymer.notation.names import _key, listed
 
 ENTRIES = listed()["polymers"]
 

@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import arrays
 
 import polyloop
 from polyloop.screening.shortlist import shortlist
-from polyloop.tables.annotated import Annotated
+from polyloop.tables.results.annotated import Annotated
 from polyloop.tables.table import Table
 
 

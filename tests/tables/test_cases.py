@@ -6,9 +6,9 @@ import pytest
 
 import polyloop
 from polyloop import Polymer, TableError
-from polyloop.tables.measurements import Selection, read_measurements
-from polyloop.tables.read import read_table
-from polyloop.tables.reading import Reading
+from polyloop.tables.files.read import read_table
+from polyloop.tables.measurements import SelectOptions, read_measurements
+from polyloop.tables.reading import ReadOptions
 
 CASES = Path(__file__).parents[1] / "cases/reading"
 SIX = [-78, -15, 100, 82, 105, -62]
@@ -56,10 +56,10 @@ REFUSED = {
 
 
 def measured(name, **options):
-    table = read_table(CASES / name, reading := Reading(**options))
+    table = read_table(CASES / name, reading := ReadOptions(**options))
     reading.locate(table)
     target = "Tg" if table.matches("Tg") else "Tg (K)"
-    return read_measurements(table, target, reading, Selection(), lambda _: "")
+    return read_measurements(table, target, reading, SelectOptions(), lambda _: "")
 
 
 def test_every_file_has_its_reading():

@@ -3,8 +3,8 @@ import pytest
 
 import polyloop
 from polyloop import Polymer, TableError
-from polyloop.tables.measurements import Selection, read_measurements
-from polyloop.tables.reading import Reading
+from polyloop.tables.measurements import SelectOptions, read_measurements
+from polyloop.tables.reading import ReadOptions
 from polyloop.tables.table import Table
 from polyloop.tables.where import meets
 
@@ -175,7 +175,7 @@ ROWS = {
 
 def measured(**selection):
     return read_measurements(
-        Table.of(ROWS), ["y", "z"], Reading(), Selection(**selection), lambda _: ""
+        Table.of(ROWS), ["y", "z"], ReadOptions(), SelectOptions(**selection), lambda _: ""
     )
 
 

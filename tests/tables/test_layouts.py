@@ -9,9 +9,9 @@ from hypothesis import assume, event, given, note, settings
 from hypothesis import strategies as st
 
 from polyloop import TableError
+from polyloop.tables.files.read import read_table
 from polyloop.tables.numbers import numbers_in
-from polyloop.tables.read import read_table
-from polyloop.tables.reading import Reading
+from polyloop.tables.reading import ReadOptions
 from polyloop.tables.table import as_text
 
 KNOWN = {
@@ -122,7 +122,7 @@ def test_a_sheet_is_read_exactly_or_refused_with_its_cause(path, sheet, form):
     refusal = ""
     try:
         table = read_table(path)
-        texts, faults = Reading().texts(table)
+        texts, faults = ReadOptions().texts(table)
     except TableError as error:
         refusal = str(error)
     event(refusal.rpartition("--")[2][:10] or "read")

@@ -9,9 +9,9 @@ import pytest
 
 import polyloop
 from polyloop import TableError
-from polyloop.tables import delimited, formats, layout
+from polyloop.tables.files import delimited, formats, layout
+from polyloop.tables.files.read import read_pages
 from polyloop.tables.numbers import numbers_in
-from polyloop.tables.read import read_pages
 
 ROWS = 130
 FRAME = pd.DataFrame(

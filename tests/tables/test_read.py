@@ -10,10 +10,10 @@ import pytest
 
 import polyloop
 from polyloop import Polymer, TableError
-from polyloop.tables import formats
+from polyloop.tables.files import formats
+from polyloop.tables.files.read import read_pages, read_table
 from polyloop.tables.numbers import numbers_in
-from polyloop.tables.read import read_pages, read_table
-from polyloop.tables.reading import Reading
+from polyloop.tables.reading import ReadOptions
 
 CLEAN = "ID,smiles,Tg (°C)\n007,*CC*,-78.5\n008,*CC(*)Cl,81\n009,*CCO*,\n"
 
@@ -77,7 +77,7 @@ FORMS = {
 def opened(tmp_path):
     def open_content(content, **options):
         (tmp_path / "t").write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(tmp_path / "t", Reading(**options))
+        return read_table(tmp_path / "t", ReadOptions(**options))
 
     return open_content
 
@@ -85,7 +85,7 @@ def opened(tmp_path):
 @pytest.mark.parametrize("form", FORMS)
 def test_an_ordinary_form_reads_as_the_clean_file(form, opened):
     table = opened(FORMS[form])
-    assert Reading().texts(table) == (["*CC*", "*CC(*)Cl", "*CCO*"], {})
+    assert ReadOptions().texts(table) == (["*CC*", "*CC(*)Cl", "*CCO*"], {})
     numbers = numbers_in(table, table.find("Tg (°C)"))
     np.testing.assert_equal((numbers.values, numbers.faults), ([-78.5, 81, np.nan], {}))
     assert [cell.strip() for cell in table["ID"]] == ["007", "008", "009"]
@@ -106,7 +106,7 @@ def test_an_ordinary_form_reads_as_the_clean_file(form, opened):
 )
 @pytest.mark.parametrize("header", [[], ["smiles"], ["My list", "Polymer"], ["structures"]])
 def test_a_list_loses_no_row(header, lines, opened):
-    assert Reading().texts(opened("\n".join(header + lines)))[0] == lines
+    assert ReadOptions().texts(opened("\n".join(header + lines)))[0] == lines
 
 
 def test_rows_are_numbered_as_in_a_spreadsheet(opened):
@@ -115,7 +115,7 @@ def test_rows_are_numbered_as_in_a_spreadsheet(opened):
 
 
 def test_an_unquoted_comma_is_a_bad_row(opened):
-    _, faults = Reading().texts(opened("smiles,y\n*CC*,1.5\n*CO*,1,5\n*CN*,2\n"))
+    _, faults = ReadOptions().texts(opened("smiles,y\n*CC*,1.5\n*CO*,1,5\n*CN*,2\n"))
     assert list(faults) == [1]
 
 
@@ -187,12 +187,12 @@ def test_titles(content, titles, opened):
     ],
 )
 def test_shares_by_weight_under_any_header(content, opened):
-    assert Polymer(Reading().texts(opened(content))[0][0]) == Polymer("70wt% PS + 30wt% PAN")
+    assert Polymer(ReadOptions().texts(opened(content))[0][0]) == Polymer("70wt% PS + 30wt% PAN")
 
 
 def test_a_basis_in_a_note_is_asked_about(opened):
     with pytest.raises(TableError, match=r"note above the header.*--weight-fractions"):
-        Reading().texts(opened("All compositions in wt%\n\nSample,PS,PAN\nS1,70,30\n"))
+        ReadOptions().texts(opened("All compositions in wt%\n\nSample,PS,PAN\nS1,70,30\n"))
 
 
 @pytest.mark.parametrize("content", ["polymer,Tg,Tm\nPS,1\nPE,2\n", "nylon 6,10,45\n"])
@@ -226,7 +226,7 @@ def test_a_table_is_as_wide_as_the_limit_and_no_wider(opened):
     def wide(columns):
         return ",".join(f"c{n}" for n in range(columns)) + "\n" + "0.5," * (columns - 1) + "*CC*\n"
 
-    assert Reading().texts(opened(wide(20_000)))[0] == ["*CC*"]
+    assert ReadOptions().texts(opened(wide(20_000)))[0] == ["*CC*"]
     with pytest.raises(TableError, match="20,001 columns"):
         opened(wide(20_001))
 

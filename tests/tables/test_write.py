@@ -111,7 +111,7 @@ def test_the_journal_is_closed_before_it_is_removed(run, model_path, monkeypatch
         assert not any(Path(each.name) == path and not each.closed for each in opened)
         unlink(path, **options)
 
-    monkeypatch.setattr("polyloop.tables.journal.open", noting, raising=False)
+    monkeypatch.setattr("polyloop.tables.results.journal.open", noting, raising=False)
     monkeypatch.setattr(Path, "unlink", as_on_windows)
     Path("in.csv").write_text("smiles\n" + f"*{'C' * 200}*\n" * 2_000 + "*CC\n")
     for strict, status in (([], 0), (["--strict"], 1)):

@@ -3,7 +3,7 @@
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
-from polyloop.models.methods import DEFAULT_METHOD, METHODS
+from polyloop.learners.methods import DEFAULT_METHOD, METHODS
 
 SEVERAL: dict[str, Any] = {"nargs": "+", "action": "extend"}
 

@@ -3,9 +3,9 @@
 from argparse import ArgumentParser
 from functools import partial
 
+from polyloop.api.canonicalize import canonicalize_rows
 from polyloop.cli.arguments import add_input, add_reading
 from polyloop.cli.output import run_on_rows
-from polyloop.jobs.canonicalize import canonicalize_rows
 
 run = partial(run_on_rows, canonicalize_rows)
 

@@ -3,9 +3,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from polyloop.files import check_destination
-from polyloop.jobs.distill import distill
-from polyloop.progress import log
+from polyloop.models.distillation import distill
+from polyloop.runtime.files import check_destination
+from polyloop.runtime.progress import log
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -10,9 +10,9 @@ from polyloop.evaluation.evaluate import evaluate
 from polyloop.evaluation.plots import check_plot
 from polyloop.evaluation.report import check_report
 from polyloop.evaluation.splitting import KINDS
-from polyloop.files import check_destination
-from polyloop.tables.read import input_files
-from polyloop.tables.write import check_format, write_table
+from polyloop.runtime.files import check_destination
+from polyloop.tables.files.read import input_files
+from polyloop.tables.files.write import check_format, write_table
 
 _ACCURACY = {
     "n": "n",

@@ -4,15 +4,15 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
+from polyloop.api.rank import rank_rows
 from polyloop.cli.arguments import add_models, add_reading
 from polyloop.cli.output import draw
 from polyloop.errors import PolyloopError
 from polyloop.explaining.explain import choose, examples, explain, group_effects
 from polyloop.explaining.explanation import Explanation, check_picture
-from polyloop.files import check_destination
-from polyloop.jobs.rank import rank_rows
 from polyloop.polymer.polymer import Polymer
-from polyloop.progress import log
+from polyloop.runtime.files import check_destination
+from polyloop.runtime.progress import log
 
 
 def configure(parser: ArgumentParser) -> None:

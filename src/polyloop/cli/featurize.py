@@ -3,11 +3,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from polyloop.api.featurize import featurize_rows
+from polyloop.api.rank import rank_rows
 from polyloop.cli.arguments import add_input, add_model, add_reading
 from polyloop.cli.output import deliver, prepare, run_on_rows
 from polyloop.features.catalogue import NAMES
-from polyloop.jobs.featurize import featurize_rows
-from polyloop.jobs.rank import rank_rows
 
 
 def configure(parser: ArgumentParser) -> None:

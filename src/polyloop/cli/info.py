@@ -7,10 +7,10 @@ from importlib import metadata
 
 from polyloop import __version__
 from polyloop.cli.output import draw
+from polyloop.learners.methods import METHODS
 from polyloop.models.description import describe
 from polyloop.models.installed import installed_names, load
-from polyloop.models.methods import METHODS
-from polyloop.models.model_file import FORMAT_VERSION, manifest
+from polyloop.models.storage.model_file import FORMAT_VERSION, manifest
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -11,7 +11,7 @@ from importlib import import_module
 
 from polyloop import __version__
 from polyloop.errors import PolyloopError
-from polyloop.progress import log
+from polyloop.runtime.progress import log
 
 COMMANDS = {
     "predict": "predict the properties of polymers",

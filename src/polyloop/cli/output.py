@@ -10,14 +10,14 @@ import numpy as np
 
 from polyloop.datasets.resolve import named
 from polyloop.errors import PolyloopError, TableError
-from polyloop.files import check_destination
 from polyloop.options import as_list
-from polyloop.progress import log
 from polyloop.rounding import plain
-from polyloop.tables.annotated import Annotated
-from polyloop.tables.read import input_files, is_file_name
+from polyloop.runtime.files import check_destination
+from polyloop.runtime.progress import log
+from polyloop.tables.files.read import input_files, is_file_name
+from polyloop.tables.files.write import check_format, write_delimited, write_pages
+from polyloop.tables.results.annotated import Annotated
 from polyloop.tables.table import Table, as_text
-from polyloop.tables.write import check_format, write_delimited, write_pages
 
 MAX_ROWS, MAX_COLUMNS = 1_000, 12  # past these a drawn table is slow, or too narrow to read
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from polyloop.cli.arguments import add_models
 from polyloop.errors import PolyloopError
 from polyloop.models.installed import installed_names, load
-from polyloop.progress import log
+from polyloop.runtime.progress import log
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from polyloop.cli.output import MAX_COLUMNS, MAX_ROWS, draw, legible
 from polyloop.models.card import Property
 from polyloop.rounding import rounded
-from polyloop.tables.annotated import Annotated
+from polyloop.tables.results.annotated import Annotated
 from polyloop.tables.table import as_text
 
 _OUTSIDE = "OUT OF DOMAIN"

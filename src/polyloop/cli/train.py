@@ -4,12 +4,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from polyloop.api.train import train
 from polyloop.cli.arguments import add_learning, add_reading
 from polyloop.errors import PolyloopError
-from polyloop.files import check_destination
-from polyloop.jobs.train import train
-from polyloop.progress import log
-from polyloop.tables.read import input_files
+from polyloop.runtime.files import check_destination
+from polyloop.runtime.progress import log
+from polyloop.tables.files.read import input_files
 
 
 def configure(parser: ArgumentParser) -> None:

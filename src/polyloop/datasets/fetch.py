@@ -5,7 +5,7 @@ from pathlib import Path
 
 from polyloop.datasets.catalogue import Dataset
 from polyloop.errors import TableError
-from polyloop.progress import log
+from polyloop.runtime.progress import log
 
 
 def fetch(dataset: Dataset) -> Path:

@@ -8,8 +8,8 @@ from polyloop.datasets.catalogue import Dataset, catalogue
 from polyloop.datasets.fetch import fetch
 from polyloop.errors import TableError, nearest
 from polyloop.options import pick
-from polyloop.tables.read import read_input, read_pages, read_table
-from polyloop.tables.reading import Reading
+from polyloop.tables.files.read import read_input, read_pages, read_table
+from polyloop.tables.reading import ReadOptions
 from polyloop.tables.table import Table
 
 
@@ -20,30 +20,30 @@ def named(data: Any) -> Dataset | None:
     return None
 
 
-def open_input(data: Any, options: Mapping[str, Any]) -> tuple[Table, Reading]:
+def open_input(data: Any, options: Mapping[str, Any]) -> tuple[Table, ReadOptions]:
     """Polymers, a table or a data set; and how to read its polymers."""
     data, reading = _resolved(data, options)
     return read_input(data, reading), reading
 
 
-def open_pages(data: Any, options: Mapping[str, Any]) -> tuple[Iterator[Table], Reading]:
+def open_pages(data: Any, options: Mapping[str, Any]) -> tuple[Iterator[Table], ReadOptions]:
     """The same, a page at a time."""
     data, reading = _resolved(data, options)
     return read_pages(data, reading), reading
 
 
-def _resolved(data: Any, options: Mapping[str, Any]) -> tuple[Any, Reading]:
+def _resolved(data: Any, options: Mapping[str, Any]) -> tuple[Any, ReadOptions]:
     if found := named(data):
         data, options = fetch(found), {**found.options, **options}
-    return data, pick(Reading, options)
+    return data, pick(ReadOptions, options)
 
 
-def open_data(data: Any, target: Any, options: Mapping[str, Any]) -> tuple[Table, Reading, Any]:
+def open_data(data: Any, target: Any, options: Mapping[str, Any]) -> tuple[Table, ReadOptions, Any]:
     """A table or a data set, how to read it, and `target` or else the data set's targets."""
     if found := named(data):
         return *open_input(data, options), list(found.targets) if target is None else target
     is_word = isinstance(data, str) and not os.path.exists(data) and "." not in data
     if is_word and (hint := nearest(data, catalogue())):
         raise TableError(f"'{data}' is neither a file nor a data set.{hint}")
-    reading = pick(Reading, options)
+    reading = pick(ReadOptions, options)
     return read_table(data, reading), reading, target

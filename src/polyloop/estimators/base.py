@@ -10,14 +10,14 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from polyloop.api.train import train
 from polyloop.arrays import Array
 from polyloop.errors import TableError
-from polyloop.jobs.train import train
-from polyloop.models.model import Model
-from polyloop.models.mpnn.settings import NetworkSettings as Defaults
-from polyloop.tables.annotate import Job, annotate
-from polyloop.tables.read import read_table
-from polyloop.tables.reading import Reading
+from polyloop.learners.mpnn.settings import NetworkSettings as Defaults
+from polyloop.models.predictor import Model
+from polyloop.tables.files.read import read_table
+from polyloop.tables.reading import ReadOptions
+from polyloop.tables.results.annotate import Job, annotate
 
 POLYMER = "polymer"
 
@@ -46,9 +46,9 @@ def _names(X: Any) -> list[str]:
     return list(map(str, titles)) if any(isinstance(title, str) for title in titles) else []
 
 
-def reading(implicit_ends: bool) -> Reading:
+def reading(implicit_ends: bool) -> ReadOptions:
     """Rows of X and y must stay aligned, so a bad one is an error."""
-    return Reading(polymer_column=POLYMER, implicit_ends=implicit_ends, strict=True)
+    return ReadOptions(polymer_column=POLYMER, implicit_ends=implicit_ends, strict=True)
 
 
 class TakesPolymers(BaseEstimator):  # type: ignore[misc]

@@ -10,9 +10,9 @@ from sklearn.metrics import r2_score
 from polyloop.arrays import Array
 from polyloop.errors import TableError
 from polyloop.estimators.base import Trained, TrainedNetwork
-from polyloop.models.answers import Asking, answering
-from polyloop.models.intervals import CONFIDENCE
-from polyloop.models.model import Model
+from polyloop.models.predictor import Model
+from polyloop.tables.results.predictions import PredictOptions, answering
+from polyloop.uncertainty.intervals import CONFIDENCE
 
 
 class _Regressor(RegressorMixin, Trained):  # type: ignore[misc]
@@ -42,7 +42,9 @@ class _Regressor(RegressorMixin, Trained):  # type: ignore[misc]
 
     def predict_interval(self, X: Any, confidence: float = CONFIDENCE) -> tuple[Array, Array]:
         """The low and the high ends, each in the shape of the y that was fitted."""
-        found = self._apply(lambda model: answering([model], Asking(confidence)), X).astype(float)
+        found = self._apply(lambda model: answering([model], PredictOptions(confidence)), X).astype(
+            float
+        )
         low, high = found[:, 1::4], found[:, 2::4]
         return (low[:, 0], high[:, 0]) if self.is_flat_ else (low, high)
 

@@ -10,9 +10,9 @@ from sklearn.utils.validation import check_is_fitted
 from polyloop.arrays import Array
 from polyloop.estimators.base import POLYMER, TakesPolymers, TrainedNetwork, as_frame, reading
 from polyloop.features.catalogue import feature_job
-from polyloop.models.model import Model
-from polyloop.tables.annotate import annotate
-from polyloop.tables.read import read_table
+from polyloop.models.predictor import Model
+from polyloop.tables.files.read import read_table
+from polyloop.tables.results.annotate import annotate
 
 
 class LearnedDescriptors(TransformerMixin, TrainedNetwork):  # type: ignore[misc]

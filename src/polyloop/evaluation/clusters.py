@@ -6,8 +6,8 @@ import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
-from polyloop.features.periodic.surroundings import Surroundings
-from polyloop.features.periodic.tally import Tally, overlaps
+from polyloop.graph.atom_environments import AtomEnvironments
+from polyloop.graph.sparse_counts import SparseCounts, overlaps
 from polyloop.polymer.polymer import Polymer
 
 CUT_OFF = 0.6  # Tanimoto distance
@@ -18,7 +18,7 @@ _ROWS_AT_ONCE = 500
 
 def cluster(polymers: Sequence[Polymer]) -> Array:
     """Each polymer's cluster: Butina, J. Chem. Inf. Comput. Sci. 39, 747 (1999)."""
-    present = Surroundings.of(polymers).present(RADIUS)
+    present = AtomEnvironments.of(polymers).present(RADIUS)
     sums = np.add.reduceat(present.colours[present.amounts.indices], present.amounts.indptr[:-1])
     _, examples, numbers = np.unique(sums, return_index=True, return_inverse=True)
     if len(examples) > MAX_POLYMERS:
@@ -34,7 +34,7 @@ def cluster(polymers: Sequence[Polymer]) -> Array:
     return np.asarray(labels[numbers])
 
 
-def _neighbours(present: Tally) -> tuple[Array, Array]:
+def _neighbours(present: SparseCounts) -> tuple[Array, Array]:
     """For each row, a packed bit for each row within the cut-off, and their number."""
     sets, packed = present.amounts, []
     sizes = np.diff(sets.indptr)

@@ -12,18 +12,18 @@ from polyloop.datasets.resolve import open_data
 from polyloop.evaluation.leaks import without_seen
 from polyloop.evaluation.results import Evaluation, Trial
 from polyloop.evaluation.splits import Split
-from polyloop.evaluation.splitting import Splitting
-from polyloop.models.intervals import CONFIDENCE, as_confidence
-from polyloop.models.learner import Run
-from polyloop.models.methods import DEFAULT_METHOD, learner_type
-from polyloop.models.recipe import Columns, Recipe, Start
+from polyloop.evaluation.splitting import SplitOptions
+from polyloop.learners.learner import TrainOptions
+from polyloop.learners.methods import DEFAULT_METHOD, learner_type
 from polyloop.models.samples import Samples
 from polyloop.models.scores import interval_scores, score
+from polyloop.models.training import Columns, Start, Trainer
 from polyloop.options import as_list, check_known, pick
-from polyloop.parallel import side_by_side
 from polyloop.polymer.polymer import Polymer
-from polyloop.tables.measurements import Selection, read_measurements
-from polyloop.tables.reading import Reading
+from polyloop.runtime.parallel import parallel_map
+from polyloop.tables.measurements import SelectOptions, read_measurements
+from polyloop.tables.reading import ReadOptions
+from polyloop.uncertainty.intervals import CONFIDENCE, as_confidence
 
 _TRAINING_ROWS_SCORED = 5_000
 
@@ -47,11 +47,11 @@ def evaluate(
     (4, 4)
     """
     kinds = {name: learner_type(name).settings_type for name in as_list(method) or [DEFAULT_METHOD]}
-    groups = [Reading, Selection, Splitting, Run, Start, *kinds.values()]
+    groups = [ReadOptions, SelectOptions, SplitOptions, TrainOptions, Start, *kinds.values()]
     check_known(options, groups, f"evaluating {' and '.join(kinds)}")
-    splitting, run = pick(Splitting, options), pick(Run, options)
+    splitting, run = pick(SplitOptions, options), pick(TrainOptions, options)
     confidence, source = as_confidence(confidence), pick(Start, options).opened()
-    recipes = [Recipe(name, pick(kind, options), source) for name, kind in kinds.items()]
+    recipes = [Trainer(name, pick(kind, options), source) for name, kind in kinds.items()]
 
     def check(polymer: Polymer) -> str:  # methods are compared on the rows that all can take
         return next(filter(None, (recipe.objection(polymer) for recipe in recipes)), "")
@@ -59,7 +59,7 @@ def evaluate(
     table, reading, target = open_data(data, target, options)
     if splitting.column is not None:
         table.find(splitting.column)
-    selection = pick(Selection, options)
+    selection = pick(SelectOptions, options)
     rows = read_measurements(table, target, reading, selection, check, splitting.column)
     splits, seen = splitting.splits(rows, run.seed), None
     if source:
@@ -68,11 +68,11 @@ def evaluate(
     for recipe in recipes:
         shared = recipe, Columns.of(rows), recipe.samples(rows, run.n_jobs), rows.values
         tasks += [(*shared, split, alone, confidence) for split in splits]
-    trials = list(side_by_side(_trial, tasks, run.n_jobs, "Evaluating"))
+    trials = list(parallel_map(_trial, tasks, run.n_jobs, "Evaluating"))
     return Evaluation(rows, trials, confidence, seen)
 
 
-def _trial(task: tuple[Recipe, Columns, Samples, Array, Split, Run, float]) -> Trial:
+def _trial(task: tuple[Trainer, Columns, Samples, Array, Split, TrainOptions, float]) -> Trial:
     recipe, columns, samples, values, split, run, confidence = task
     train, test = split.train, samples[split.test]
     some = train[:: len(train) // _TRAINING_ROWS_SCORED + 1]

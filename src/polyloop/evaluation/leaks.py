@@ -7,10 +7,10 @@ import numpy as np
 
 from polyloop.errors import PolyloopError
 from polyloop.evaluation.splits import Split
-from polyloop.features.periodic.surroundings import Surroundings
-from polyloop.models.model import Model
+from polyloop.graph.atom_environments import AtomEnvironments
+from polyloop.models.predictor import Model
 from polyloop.polymer.polymer import Polymer
-from polyloop.progress import log
+from polyloop.runtime.progress import log
 
 
 def without_seen(
@@ -23,7 +23,7 @@ def without_seen(
             known = set(model.training_set.polymers)
             seen |= [polymer in known for polymer in polymers]
         elif model.domain:  # any training polymer has only environments that the model has seen
-            unseen = model.domain.strangeness(Surroundings.of(polymers)).unseen
+            unseen = model.domain.strangeness(AtomEnvironments.of(polymers)).unseen
             seen, is_certain = seen | (unseen == 0).any(axis=1), False
         else:
             raise PolyloopError(

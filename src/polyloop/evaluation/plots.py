@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from polyloop.errors import PolyloopError
-from polyloop.files import PathLike, write_atomically
+from polyloop.runtime.files import PathLike, write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,13 +10,13 @@ import numpy as np
 from polyloop import __version__
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
-from polyloop.features.periodic.surroundings import Surroundings
-from polyloop.features.periodic.tally import tanimoto
-from polyloop.files import PathLike, check_destination, write_atomically
+from polyloop.graph.atom_environments import AtomEnvironments
+from polyloop.graph.sparse_counts import tanimoto
 from polyloop.pages import render
-from polyloop.polymer.picture import as_svg, panels_of
+from polyloop.polymer.depiction.picture import as_svg, panels_of
 from polyloop.polymer.polymer import Polymer
 from polyloop.rounding import plain
+from polyloop.runtime.files import PathLike, check_destination, write_atomically
 
 if TYPE_CHECKING:
     from polyloop.evaluation.results import Evaluation
@@ -114,7 +114,7 @@ def _map(polymers: Sequence[Polymer]) -> Array:
     """(polymers, 2): the first two principal components of their similarity, in the frame."""
     if len(polymers) < 3:
         return np.full((len(polymers), 2), 200)
-    roots = Surroundings.of(polymers).roots()
+    roots = AtomEnvironments.of(polymers).roots()
     similarity = tanimoto(roots, roots)
     similarity -= similarity.mean(axis=0)
     similarity -= similarity.mean(axis=1, keepdims=True)

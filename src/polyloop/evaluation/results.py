@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from polyloop.evaluation.splits import Split
-from polyloop.files import PathLike
-from polyloop.models.model import Prediction
+from polyloop.models.predictor import Prediction
 from polyloop.models.scores import Scores, average, score
-from polyloop.tables.annotated import Annotated
+from polyloop.runtime.files import PathLike
 from polyloop.tables.description import TableReading
 from polyloop.tables.faults import Fault
 from polyloop.tables.measurements import Measurements
+from polyloop.tables.results.annotated import Annotated
 from polyloop.tables.table import Column, Table
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError, TableError
-from polyloop.progress import log
+from polyloop.runtime.progress import log
 from polyloop.tables.categories import levels_of
 from polyloop.tables.numbers import is_missing
 from polyloop.tables.table import Table, as_text, fold

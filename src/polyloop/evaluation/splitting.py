@@ -14,7 +14,7 @@ KINDS = ("random", "cluster", "extrapolation")
 
 
 @dataclass(frozen=True)
-class Splitting:
+class SplitOptions:
     """With no option, five random folds."""
 
     split: str = "random"

@@ -16,12 +16,12 @@ import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError, PolymerError
-from polyloop.models.model import Model, Prediction
-from polyloop.polymer.groups import DividedUnit
-from polyloop.polymer.lot import Lot
+from polyloop.graph.batch import PolymerBatch
+from polyloop.models.predictor import Model, Prediction
+from polyloop.polymer.chemistry.splice import join
+from polyloop.polymer.depiction.groups import DividedUnit
 from polyloop.polymer.open_units import unit_texts
 from polyloop.polymer.polymer import Polymer
-from polyloop.polymer.splice import join
 from polyloop.tables.conditions import condition_source, fixed_values, read_conditions
 from polyloop.tables.table import Table
 
@@ -29,7 +29,7 @@ MAX_ATOMS = 300  # in all units; each group costs a prediction
 
 
 @dataclass(frozen=True)
-class Parts:
+class Decomposition:
     """Arrays end in an axis of targets. The groups of all units stand one after the other."""
 
     polymer: Polymer  # in its canonical form
@@ -40,7 +40,9 @@ class Parts:
     prediction: Prediction
 
 
-def split_up(model: Model, polymer: Polymer, conditions: Mapping[str, Any] | None = None) -> Parts:
+def split_up(
+    model: Model, polymer: Polymer, conditions: Mapping[str, Any] | None = None
+) -> Decomposition:
     if cause := model.objection(polymer):
         raise PolymerError(cause)
     canonical = Polymer(polymer.canonical)
@@ -48,7 +50,7 @@ def split_up(model: Model, polymer: Polymer, conditions: Mapping[str, Any] | Non
         raise PolymerError(f"an explanation takes up to {MAX_ATOMS} atoms, and this has {size:,}")
     units = [DividedUnit.of(text) for text in unit_texts(canonical.structure)]
     levels = _levels(model, polymer, conditions)
-    samples = model.samples(Lot([polymer]), levels)
+    samples = model.samples(PolymerBatch([polymer]), levels)
     prediction = Prediction(*(each[0] for each in model.assess(samples)))
     mean, scale = np.array([(target.mean, target.scale) for target in model.targets]).T
 
@@ -58,7 +60,7 @@ def split_up(model: Model, polymer: Polymer, conditions: Mapping[str, Any] | Non
     found, baseline = own / atoms.sum() * scale * samples.sizes, mean * samples.sizes[0]
     shares = atoms / atoms.sum()
     found += shares[:, None] * (prediction.values - baseline - found.sum(axis=0))
-    return Parts(canonical, units, shares, found, baseline, prediction)
+    return Decomposition(canonical, units, shares, found, baseline, prediction)
 
 
 def _levels(model: Model, polymer: Polymer, conditions: Mapping[str, Any] | None) -> Array:
@@ -100,7 +102,9 @@ def _totals(model: Model, unit: DividedUnit, needed: list[frozenset[int]], level
         if gone and (text := unit.without(gone)):
             with suppress(PolymerError):
                 polymers[place] = Polymer(join([*[whole] * copies, text]) if copies else text)
-    values = model.estimate(model.samples(Lot(polymers), levels.repeat(len(needed), 0))).values
+    values = model.estimate(
+        model.samples(PolymerBatch(polymers), levels.repeat(len(needed), 0))
+    ).values
     size = sum(unit.heavy_atoms(group.atoms) for group in unit.groups)
     lost = [sum(unit.heavy_atoms(unit.branch(number)) for number in gone) for gone in needed]
     return np.asarray(values * ((copies + 1) * size - np.c_[lost]))

@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from polyloop.api.predict import Models
 from polyloop.arrays import Array
 from polyloop.datasets.resolve import open_input
 from polyloop.errors import PolyloopError, PolymerError
 from polyloop.explaining.contributions import split_up
 from polyloop.explaining.explanation import Explanation
-from polyloop.jobs.predict import Models
 from polyloop.models.installed import load_all
-from polyloop.models.model import Model
+from polyloop.models.predictor import Model
 from polyloop.models.targets import find_target, named_targets, unknown_target
 from polyloop.options import check_known
-from polyloop.parallel import side_by_side
-from polyloop.polymer.names import listed
+from polyloop.polymer.notation.names import listed
 from polyloop.polymer.polymer import Polymer
+from polyloop.runtime.parallel import parallel_map
 from polyloop.tables.conditions import fixed_values
-from polyloop.tables.reading import Reading
+from polyloop.tables.reading import ReadOptions
 from polyloop.tables.table import Table
 
 if TYPE_CHECKING:
@@ -81,8 +81,8 @@ def choose(model: Models, target: str | None) -> tuple[Model, int, str]:
 
 def examples(model: Model, place: int, over: Any, options: Mapping[str, Any]) -> list[Polymer]:
     """A sample of `over`; or else of the training polymers; or else the named polymers."""
-    check_known(options, [Reading], "explain")
-    reading = Reading()
+    check_known(options, [ReadOptions], "explain")
+    reading = ReadOptions()
     if over is not None:
         table, reading = open_input(over, options)
         texts = reading.texts(table)[0]
@@ -105,7 +105,7 @@ def group_effects(
 ) -> Table:
     totals: dict[tuple[str, str], Array] = {}
     work = partial(_rows, model, place, conditions)
-    for rows in side_by_side(
+    for rows in parallel_map(
         work, polymers, n_jobs if len(polymers) > 50 else 1, "Explaining", True
     ):
         for row in rows:

@@ -9,12 +9,12 @@ import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
-from polyloop.explaining.contributions import Parts
-from polyloop.files import PathLike, write_atomically
+from polyloop.explaining.contributions import Decomposition
 from polyloop.models.card import Property
 from polyloop.pages import render
-from polyloop.polymer.picture import Colour, Panel, as_png, as_svg, subscripts
+from polyloop.polymer.depiction.picture import Colour, Panel, as_png, as_svg, subscripts
 from polyloop.rounding import rounded
+from polyloop.runtime.files import PathLike, write_atomically
 from polyloop.tables.table import Table
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Explanation:
 
     target: str
     stated: Property
-    parts: Parts
+    parts: Decomposition
     place: int  # of the target, among the model's
 
     @property

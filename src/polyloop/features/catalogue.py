@@ -3,7 +3,7 @@
 from polyloop.errors import PolyloopError, nearest, shorten
 from polyloop.features.fingerprints import KINDS, fingerprints
 from polyloop.features.periodic.sets import periodic_job
-from polyloop.tables.annotate import Job
+from polyloop.tables.results.annotate import Job
 
 PERIODIC = ("counts", "intensive", "bands")
 NAMES = (*PERIODIC, "descriptors", *KINDS, "fingerprints")

@@ -8,7 +8,7 @@ from rdkit.Chem import Descriptors
 
 from polyloop.arrays import Array
 from polyloop.features.feature_set import FeatureSet
-from polyloop.polymer.molecules import molecule
+from polyloop.features.molecules import molecule
 from polyloop.polymer.polymer import Polymer
 
 # Their cost grows as the cube or the fourth power of the size, so larger molecules go without.

@@ -9,7 +9,7 @@ from rdkit.Avalon import pyAvalonTools
 
 from polyloop.arrays import Array
 from polyloop.features.feature_set import FeatureSet
-from polyloop.polymer.molecules import molecule
+from polyloop.features.molecules import molecule
 from polyloop.polymer.polymer import Polymer
 
 BITS = 4_096

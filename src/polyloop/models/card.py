@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from polyloop.errors import PolyloopError
-from polyloop.files import PathLike
+from polyloop.runtime.files import PathLike
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from polyloop.models.model import Model
+    from polyloop.models.predictor import Model
 
 _LOGARITHM = ", as its logarithm"
 

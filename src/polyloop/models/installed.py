@@ -7,9 +7,9 @@ from importlib.metadata import entry_points
 from pathlib import Path
 
 from polyloop.errors import ModelFileError, nearest
-from polyloop.files import PathLike
-from polyloop.models.model import Model
-from polyloop.models.model_file import read_model
+from polyloop.models.predictor import Model
+from polyloop.models.storage.model_file import read_model
+from polyloop.runtime.files import PathLike
 
 GROUP = "polyloop.models"  # an entry point there gives the path of a model file
 BUILT_IN = "builtin"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from polyloop.arrays import Array
-from polyloop.features.periodic.surroundings import Surroundings
+from polyloop.graph.atom_environments import AtomEnvironments
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Samples:
     levels: Array  # (rows, conditions)
     sizes: Array  # (rows, targets), from `unit_sizes`
     borrowed: Array  # (rows, targets of the model that it starts from), standardised
-    surroundings: Surroundings
+    surroundings: AtomEnvironments
     stated: Array  # (rows, statements)
 
     def __getitem__(self, rows: Array) -> "Samples":

@@ -6,7 +6,7 @@ from itertools import count
 
 from polyloop.errors import PolyloopError, nearest, shorten
 from polyloop.models.card import Property
-from polyloop.models.model import Model
+from polyloop.models.predictor import Model
 from polyloop.tables.table import fold
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from polyloop.arrays import Array
 
 if TYPE_CHECKING:
-    from polyloop.models.model import Model
+    from polyloop.models.predictor import Model
 
 MAX_DEPTH = 8  # of models that start from models
 _PENALTIES = np.geomspace(0.01, 1e4, 13)

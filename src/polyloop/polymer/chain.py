@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from polyloop.polymer.smiles import read_smiles
+from polyloop.polymer.chemistry.smiles import read_smiles
 from polyloop.polymer.unit import Unit
 
 

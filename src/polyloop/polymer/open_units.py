@@ -5,9 +5,9 @@ import re
 from rdkit import Chem
 
 from polyloop.errors import PolymerError
-from polyloop.polymer.ladder import LADDER_MARKER, Ladder
-from polyloop.polymer.ladder_oligomer import LETTERS
-from polyloop.polymer.smiles import label_ends
+from polyloop.polymer.chemistry.smiles import label_ends
+from polyloop.polymer.ladder.ladder import LADDER_MARKER, Ladder
+from polyloop.polymer.ladder.oligomer import LETTERS
 from polyloop.polymer.structure import Homopolymer, Structure
 
 

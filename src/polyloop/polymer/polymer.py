@@ -5,8 +5,8 @@ from functools import cached_property
 
 from polyloop.errors import PolymerError, shorten
 from polyloop.polymer.chain import Chain
-from polyloop.polymer.composition import write_composition
-from polyloop.polymer.notation import looks_like_polymer, read_structure, stated_length
+from polyloop.polymer.notation.composition import write_composition
+from polyloop.polymer.notation.reading import looks_like_polymer, read_structure, stated_length
 from polyloop.polymer.structure import Homopolymer, Structure
 
 
@@ -79,7 +79,7 @@ class Polymer:
 
     def svg(self) -> str:
         """The unit or units as written, in brackets. Jupyter shows it by itself."""
-        from polyloop.polymer.picture import as_svg, panels_of
+        from polyloop.polymer.depiction.picture import as_svg, panels_of
 
         return as_svg(panels_of(self.structure))
 

@@ -9,11 +9,11 @@ from random import Random
 from rdkit import Chem, rdBase
 
 from polyloop.errors import PolymerError
-from polyloop.polymer.canonical import segments_of
+from polyloop.polymer.chemistry.canonical import segments_of
+from polyloop.polymer.chemistry.smiles import read_smiles
+from polyloop.polymer.chemistry.splice import join
 from polyloop.polymer.open_units import add_hydrogens, to_molecule, to_text, unit_texts
 from polyloop.polymer.polymer import Polymer
-from polyloop.polymer.smiles import read_smiles
-from polyloop.polymer.splice import join
 
 MAX_ATOMS = 120
 _COPOLYMERS = 0.12  # of the children of homopolymers

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from polyloop.polymer.canonical import canonical_chain
 from polyloop.polymer.chain import Chain
-from polyloop.polymer.smiles import read_smiles
-from polyloop.polymer.splice import with_single_ends
+from polyloop.polymer.chemistry.canonical import canonical_chain
+from polyloop.polymer.chemistry.smiles import read_smiles
+from polyloop.polymer.chemistry.splice import with_single_ends
 from polyloop.polymer.unit import Unit
 
 

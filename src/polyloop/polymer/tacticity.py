@@ -10,9 +10,9 @@ from itertools import combinations
 
 from rdkit import Chem
 
-from polyloop.polymer.geometry import ranked_neighbours
-from polyloop.polymer.smiles import read_smiles
-from polyloop.polymer.splice import with_single_ends
+from polyloop.polymer.chemistry.geometry import ranked_neighbours
+from polyloop.polymer.chemistry.smiles import read_smiles
+from polyloop.polymer.chemistry.splice import with_single_ends
 from polyloop.polymer.unit import Unit
 
 _TURNS = {Chem.CHI_TETRAHEDRAL_CW: 1, Chem.CHI_TETRAHEDRAL_CCW: -1}

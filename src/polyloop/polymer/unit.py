@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from rdkit import Chem
 from rdkit.Chem.rdMolDescriptors import GetConnectivityInvariants
 
+from polyloop.polymer.chemistry.geometry import geometries
+from polyloop.polymer.chemistry.smiles import MAX_RINGS, OpenUnit
+from polyloop.polymer.chemistry.splice import with_stereo
 from polyloop.polymer.elements import MASS
-from polyloop.polymer.geometry import geometries
-from polyloop.polymer.smiles import MAX_RINGS, OpenUnit
-from polyloop.polymer.splice import with_stereo
 
 _KINDS: dict[int, bytes] = {}
 

@@ -11,14 +11,14 @@ from polyloop.errors import PolyloopError, shorten
 from polyloop.models.targets import find_target, unknown_target
 from polyloop.options import as_list
 from polyloop.screening.shortlist import MAX_KEPT
-from polyloop.tables.annotated import Annotated
+from polyloop.tables.results.annotated import Annotated
 from polyloop.tables.where import ORDERS, meets, read_rule
 
 USUAL_TOP = 100
 
 
 @dataclass(frozen=True)
-class Wishes:
+class ScreenOptions:
     """As the user gives them."""
 
     where: str | Sequence[str] = ()
@@ -36,14 +36,14 @@ class Wishes:
 
 @dataclass(frozen=True)
 class Criteria:
-    wishes: Wishes
+    wishes: ScreenOptions
     bounds: list[tuple[str, str, float]]  # a target, a sign and a number
     rules: list[str]  # on any other column
     goals: dict[str, int]  # 1 for more of a target, -1 for less
     targets: Collection[str]
 
     @classmethod
-    def of(cls, wishes: Wishes, targets: Collection[str]) -> "Criteria":
+    def of(cls, wishes: ScreenOptions, targets: Collection[str]) -> "Criteria":
         bounds, rules, goals = [], [], dict[str, int]()
         for rule in as_list(wishes.where):
             name, sign, _, number = read_rule(rule)

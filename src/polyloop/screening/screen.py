@@ -4,18 +4,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from polyloop.api.predict import ExecutionOptions, Models, predicting
 from polyloop.errors import PolyloopError, TableError
-from polyloop.files import PathLike
-from polyloop.jobs.predict import Models, Running, predicting
-from polyloop.models.answers import Asking
 from polyloop.models.installed import load_all
 from polyloop.models.targets import named_targets
 from polyloop.options import check_known, names_of, pick
-from polyloop.progress import log
-from polyloop.screening.criteria import Criteria, Wishes
+from polyloop.runtime.files import PathLike
+from polyloop.runtime.progress import log
+from polyloop.screening.criteria import Criteria, ScreenOptions
 from polyloop.screening.shortlist import shortlist
-from polyloop.tables.annotated import Annotated
-from polyloop.tables.reading import Reading
+from polyloop.tables.reading import ReadOptions
+from polyloop.tables.results.annotated import Annotated
+from polyloop.tables.results.predictions import PredictOptions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,12 +38,14 @@ def screening(
     library: Any, model: Models, output: PathLike | None, options: Mapping[str, Any]
 ) -> Iterator[tuple[Iterator[Annotated], Criteria]]:
     """Pages of the result, for a block that writes `output`, if there is one."""
-    check_known(options, [Reading, Asking, Running, Wishes], "screening")
-    models, wishes = load_all(model), pick(Wishes, options)
+    check_known(
+        options, [ReadOptions, PredictOptions, ExecutionOptions, ScreenOptions], "screening"
+    )
+    models, wishes = load_all(model), pick(ScreenOptions, options)
     if (wishes.safe or wishes.in_domain) and not all(each.intervals for each in models):
         raise PolyloopError("The model has no intervals and no domain; train it again to get them.")
     criteria = Criteria.of(wishes, named_targets(models))
-    rest = {name: value for name, value in options.items() if name not in names_of(Wishes)}
+    rest = {name: value for name, value in options.items() if name not in names_of(ScreenOptions)}
     with predicting(library, model, output, rest) as pages:
         yield _chosen(_passing(pages, criteria), criteria), criteria
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
-from polyloop.tables.annotated import Annotated
+from polyloop.tables.results.annotated import Annotated
 
 MAX_KEPT = 100_000
 _PAIRS_AT_ONCE = 4_000_000

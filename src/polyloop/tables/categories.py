@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from polyloop.polymer.notation import is_molecule
+from polyloop.polymer.notation.reading import is_molecule
 from polyloop.tables.table import fold
 
 

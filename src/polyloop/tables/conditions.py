@@ -8,7 +8,7 @@ import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.errors import TableError, nearest, shorten
-from polyloop.polymer.notation import stated_length
+from polyloop.polymer.notation.reading import stated_length
 from polyloop.tables.categories import find_level, levels_of
 from polyloop.tables.numbers import is_missing, is_number, numbers_in, read_numbers, style_of
 from polyloop.tables.table import Column, Table, as_text, fold

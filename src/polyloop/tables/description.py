@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from polyloop.errors import shorten
 from polyloop.tables.numbers import DECIMAL_SIGNS
-from polyloop.tables.roles import Roles
+from polyloop.tables.roles.roles import Roles
 from polyloop.tables.table import Table
 
 _LISTED = 8  # rows or columns in the one line

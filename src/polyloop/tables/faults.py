@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from re import sub
 
 from polyloop.errors import TableError, shorten
-from polyloop.progress import log
+from polyloop.runtime.progress import log
 
 
 @dataclass(frozen=True)

@@ -11,19 +11,19 @@ from polyloop.arrays import Array
 from polyloop.errors import TableError, shorten
 from polyloop.options import as_list
 from polyloop.polymer.polymer import Polymer
-from polyloop.progress import log, track
+from polyloop.runtime.progress import log, track
 from polyloop.tables.conditions import LENGTH, Condition, find_source, read_conditions
 from polyloop.tables.description import TableReading
 from polyloop.tables.faults import Fault, report, tally
 from polyloop.tables.numbers import numbers_in, style_of
-from polyloop.tables.reading import Reading, announce, check_one_table, say_assumptions
+from polyloop.tables.reading import ReadOptions, announce, check_one_table, say_assumptions
 from polyloop.tables.table import Table, as_text
 from polyloop.tables.titles import is_unit, plain_unit, words_of
 from polyloop.tables.where import unmet_rules
 
 
 @dataclass(frozen=True)
-class Selection:
+class SelectOptions:
     """Which of a table's rows and columns to learn from."""
 
     feature_column: str | Sequence[str] = ()
@@ -66,8 +66,8 @@ class Measurements:
 def read_measurements(
     table: Table,
     target: str | Sequence[str],
-    reading: Reading,
-    selection: Selection,
+    reading: ReadOptions,
+    selection: SelectOptions,
     objection: Callable[[Polymer], str],
     apart: str | None = None,
 ) -> Measurements:

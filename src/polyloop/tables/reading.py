@@ -5,19 +5,19 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from polyloop.errors import PolymerError, TableError
-from polyloop.polymer.notation import assumptions
+from polyloop.polymer.notation.reading import assumptions
 from polyloop.polymer.polymer import Polymer
-from polyloop.progress import log
-from polyloop.tables.comonomers import compose
+from polyloop.runtime.progress import log
 from polyloop.tables.description import TableReading
 from polyloop.tables.numbers import is_number
-from polyloop.tables.roles import RoleOptions, Roles, decide_roles
+from polyloop.tables.roles.comonomers import compose
+from polyloop.tables.roles.roles import RoleOptions, Roles, decide_roles
 from polyloop.tables.table import Table, as_text, fold
 from polyloop.tables.titles import Holds, holds, mark_of
 
 
 @dataclass(frozen=True)
-class Reading(RoleOptions):
+class ReadOptions(RoleOptions):
     """How to read a table's polymers."""
 
     strict: bool = False

@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from polyloop.polymer.notation import looks_like_polymer
+from polyloop.polymer.notation.reading import looks_like_polymer
 
 _WORD = re.compile(r"%|\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
 _RESPELLINGS = {

@@ -9,13 +9,13 @@ import numpy as np
 
 from polyloop.errors import PolyloopError
 from polyloop.explaining.explain import explain
-from polyloop.models.answers import Asking, answering
-from polyloop.models.model import Model
+from polyloop.models.predictor import Model
 from polyloop.models.targets import find_target, named_targets, unknown_target
-from polyloop.polymer.notation import assumptions
+from polyloop.polymer.notation.reading import assumptions
 from polyloop.polymer.polymer import Polymer
-from polyloop.tables.annotate import annotate
-from polyloop.tables.reading import Reading
+from polyloop.tables.reading import ReadOptions
+from polyloop.tables.results.annotate import annotate
+from polyloop.tables.results.predictions import PredictOptions, answering
 from polyloop.tables.table import Table, as_text
 from polyloop.web import schemas
 
@@ -40,9 +40,12 @@ def blaming(field: str) -> Iterator[None]:
 
 
 def _predicted(models: Sequence[Model], texts: list[str], asked: schemas.Asking) -> list[Any]:
-    job, names = answering(models, Asking(asked.confidence, reasons=True)), named_targets(models)
+    job, names = (
+        answering(models, PredictOptions(asked.confidence, reasons=True)),
+        named_targets(models),
+    )
     with blaming("conditions"):
-        added = annotate(Table.of({"": texts}), Reading(), job, 1, asked.conditions).added
+        added = annotate(Table.of({"": texts}), ReadOptions(), job, 1, asked.conditions).added
     found = {
         title: np.asarray(c).tolist() for title, c in zip(added.header, added.columns, strict=True)
     }

@@ -17,12 +17,12 @@ from starlette.requests import ClientDisconnect
 
 from polyloop import __version__
 from polyloop.errors import PolyloopError
-from polyloop.models.answers import Asking
-from polyloop.models.answers import answering as answering_job
 from polyloop.models.description import describe
-from polyloop.models.model import Model
+from polyloop.models.predictor import Model
 from polyloop.models.targets import named_targets
-from polyloop.polymer.names import listed
+from polyloop.polymer.notation.names import listed
+from polyloop.tables.results.predictions import PredictOptions
+from polyloop.tables.results.predictions import answering as answering_job
 from polyloop.web import answering, schemas, uploads
 from polyloop.web.guard import LOOPBACK, Guard
 
@@ -40,7 +40,7 @@ Words = Annotated[tuple[schemas.Word, ...], Query(max_length=50)]
 
 def make_app(named: Mapping[str, Model], hosts: tuple[str, ...] = LOOPBACK) -> FastAPI:
     models = list(named.values())
-    tables, conditions = uploads.Uploads(models), answering_job(models, Asking()).conditions
+    tables, conditions = uploads.Uploads(models), answering_job(models, PredictOptions()).conditions
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from polyloop.polymer.smiles import MAX_CHARACTERS
+from polyloop.polymer.chemistry.smiles import MAX_CHARACTERS
 
 MAX_POLYMERS = 1_000
 MAX_PICTURES = 12

@@ -13,14 +13,14 @@ from typing import Any, NamedTuple
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 from starlette.exceptions import HTTPException
 
+from polyloop.api.predict import predicting
 from polyloop.datasets.resolve import open_pages
 from polyloop.errors import PolyloopError, TableError
-from polyloop.jobs.predict import predicting
-from polyloop.models.model import Model
-from polyloop.parallel import ONE_THREAD, leave_with
-from polyloop.tables.annotated import Annotated
+from polyloop.models.predictor import Model
+from polyloop.runtime.parallel import ONE_THREAD, leave_with
+from polyloop.tables.files.write import write_pages
+from polyloop.tables.results.annotated import Annotated
 from polyloop.tables.table import Table
-from polyloop.tables.write import write_pages
 
 MAX_BYTES = 50 * 10**6
 MAX_ROWS = 200_000

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from polyloop.arrays import Array
-from polyloop.features.periodic.tally import Tally
 from polyloop.graph.cell import Cell
 from polyloop.graph.colours import colour_of, pool, scramble
+from polyloop.graph.sparse_counts import SparseCounts
 
 RADIUS = 3
 REACH = 20  # bonds; nylon 12,12 first differs from nylon 12 at 11
@@ -35,14 +35,14 @@ def grow(cell: Cell, atoms: Array, bonds: Array, radius: int) -> list[Array]:
     return colours
 
 
-def tally(cell: Cell, colours: list[Array], weights: Array) -> Tally:
+def tally(cell: Cell, colours: list[Array], weights: Array) -> SparseCounts:
     """The sum of the atoms' `weights` for each environment."""
     rows, amounts = (np.tile(each, len(colours)) for each in (cell.polymer, weights))
     kept = amounts > 0
-    return Tally.of(rows[kept], np.concatenate(colours)[kept], amounts[kept], cell.polymers)
+    return SparseCounts.of(rows[kept], np.concatenate(colours)[kept], amounts[kept], cell.polymers)
 
 
-def spacings(cell: Cell) -> Tally:
+def spacings(cell: Cell) -> SparseCounts:
     """Pairs of backbone atoms by their kinds and their distance, for each heavy atom.
 
     Only heteroatoms, branch points and unsaturated carbons outside aromatic rings count as ends.
@@ -70,4 +70,4 @@ def spacings(cell: Cell) -> Tally:
         start, end = start[ends[end]], end[ends[end]]
         found.append((start, scramble(kinds[start] + kinds[end] + np.uint64(distance))))
     start, colours = map(np.concatenate, zip(*found, strict=True))
-    return Tally.of(cell.polymer[start], colours, cell.share[start], cell.polymers)
+    return SparseCounts.of(cell.polymer[start], colours, cell.share[start], cell.polymers)

@@ -7,13 +7,13 @@ from scipy.sparse import csr_array
 
 from polyloop.arrays import Array
 from polyloop.graph.cell import Cell, build_cell
-from polyloop.polymer.cycles import Cycle, cycles_of
 from polyloop.polymer.polymer import Polymer
+from polyloop.polymer.sequence import RepeatSequence, cycles_of
 
 
-def mix(polymers: Sequence[Polymer]) -> tuple[csr_array, list[Cycle]]:
+def mix(polymers: Sequence[Polymer]) -> tuple[csr_array, list[RepeatSequence]]:
     """(polymers, cycles): each distinct cycle's share of a polymer's atoms; and the cycles."""
-    numbers: dict[Cycle, int] = {}
+    numbers: dict[RepeatSequence, int] = {}
     rows, columns, shares = [], [], []
     for row, polymer in enumerate(polymers):
         for cycle, share in cycles_of(polymer.structure).items():
@@ -23,7 +23,7 @@ def mix(polymers: Sequence[Polymer]) -> tuple[csr_array, list[Cycle]]:
     return csr_array((shares, (rows, columns)), (len(polymers), len(numbers))), list(numbers)
 
 
-def mixed_cell(polymers: Sequence[Polymer]) -> tuple[csr_array, list[Cycle], Cell]:
+def mixed_cell(polymers: Sequence[Polymer]) -> tuple[csr_array, list[RepeatSequence], Cell]:
     """The same, with the cycles' cell."""
     mixture, cycles = mix(polymers)
     return mixture, cycles, build_cell([cycle.chain for cycle in cycles])

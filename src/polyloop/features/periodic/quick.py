@@ -8,8 +8,8 @@ from polyloop.arrays import Array
 from polyloop.features.periodic import bands, intensive
 from polyloop.features.periodic.mixture import mixed_cell
 from polyloop.features.periodic.table import DESCRIPTORS, count_dyads, dense_names
+from polyloop.graph.batch import once
 from polyloop.graph.cell import build_cell
-from polyloop.polymer.lot import once
 from polyloop.polymer.polymer import Polymer
 
 

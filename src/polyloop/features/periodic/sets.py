@@ -8,7 +8,7 @@ import numpy as np
 from polyloop.arrays import Array
 from polyloop.features.periodic.table import BANDS, DESCRIPTORS, Periodic, dense_names
 from polyloop.polymer.polymer import Polymer
-from polyloop.tables.annotate import Job
+from polyloop.tables.results.annotate import Job
 
 WIDTH = 4_096  # columns that the environments are folded into
 

@@ -1,0 +1,71 @@
+"""What an input may state about a chain that its atoms' environments do not show."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+import numpy as np
+
+from polyloop.arrays import Array
+from polyloop.features.periodic.mixture import mixed_cell
+from polyloop.features.periodic.table import count_dyads
+from polyloop.graph.batch import once
+from polyloop.polymer.chain import Chain
+from polyloop.polymer.notation.reading import has_blocks
+from polyloop.polymer.polymer import Polymer
+
+SHORT_CHAIN = 10_000  # g/mol; below it, chain ends lower polystyrene's Tg by over 10 K
+LONG_BLOCKS, VERY_LONG_BLOCKS = 20, 200  # units between two junctions, past which phases part
+
+
+class Statement(IntEnum):
+    """Saved models depend on these numbers."""
+
+    ISOTACTIC = 0
+    SYNDIOTACTIC = 1
+    CIS_OR_TRANS = 2
+    SHORT_CHAIN = 3
+    VERY_LONG_BLOCKS = 4
+    LONG_BLOCKS = 5
+
+
+TACTICITY = (Statement.ISOTACTIC, Statement.SYNDIOTACTIC)
+STEREO = (*TACTICITY, Statement.CIS_OR_TRANS)
+IN_WORDS = {
+    Statement.ISOTACTIC: "tacticity (isotactic)",
+    Statement.SYNDIOTACTIC: "tacticity (syndiotactic)",
+    Statement.CIS_OR_TRANS: "cis or trans",
+    Statement.SHORT_CHAIN: f"a short chain (under {SHORT_CHAIN // 1_000} kg/mol)",
+    Statement.VERY_LONG_BLOCKS: f"long blocks (over {VERY_LONG_BLOCKS} units)",
+    Statement.LONG_BLOCKS: f"long blocks (over {LONG_BLOCKS} units)",
+}
+
+
+def statements_of(polymers: Sequence[Polymer]) -> Array:
+    """(polymers, statements): whether each polymer makes each statement."""
+    mixture, cycles, cell = once(mixed_cell, polymers)
+    geometries = np.bincount(cell.polymer[cell.source], cell.geometry, len(cycles))
+    found = np.zeros((len(polymers), len(Statement)), bool)
+    found[:, STEREO] = mixture @ np.column_stack([count_dyads(cycles, cell)[:, :2], geometries]) > 0
+    for row, polymer in enumerate(polymers):
+        chain = polymer.chain
+        if length := polymer.degree_of_polymerization:
+            mass = length * polymer.structure.heavy_atoms * chain.mass_per_atom
+            found[row, Statement.SHORT_CHAIN] = mass < SHORT_CHAIN
+        if len(chain.units) > 1:
+            blocks = round(_block_length(chain), 6)
+            found[row, Statement.VERY_LONG_BLOCKS] = blocks > VERY_LONG_BLOCKS
+            # BigSMILES gives each block once, so without its mass it is a good part of a chain.
+            is_whole = "|" not in polymer.written and has_blocks(polymer.written)
+            found[row, Statement.LONG_BLOCKS] = blocks > LONG_BLOCKS or is_whole
+    return found
+
+
+def _block_length(chain: Chain) -> float:
+    """The mean number of units between two junctions; 0 if chance alone would make them as long."""
+    fractions = np.array(chain.fractions)
+    junctions = sum(
+        chain.fractions[port // 2] * weight / 2
+        for port, partner, weight in chain.links
+        if port // 2 != partner // 2
+    )
+    return 1 / max(junctions, 1e-9) if junctions < 0.99 * (1 - fractions @ fractions) else 0

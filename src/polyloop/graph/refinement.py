@@ -1,0 +1,75 @@
+"""Colour refinement of a cell, so that each distinct environment is computed once.
+
+Directed edges of one colour at depth t have the same tree behind them to that depth, and so the
+same hidden state in a message-passing network. Sparse matrices carry the sums between colours.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from polyloop.arrays import Array
+from polyloop.graph.cell import Cell
+from polyloop.graph.colours import colour_of, distinct, pool
+
+
+@dataclass(frozen=True)
+class Level:
+    """The distinct environments of one depth."""
+
+    examples: Array  # (distinct,) an edge or atom of the cell that has each
+    inflow: csr_array  # (distinct, distinct one level down) the weights of the incoming messages
+
+
+@dataclass(frozen=True)
+class Refinement:
+    edges: list[Level]  # depth 0, which has no inflow, and onward
+    atoms: Level
+    readout: csr_array  # (polymers, distinct atoms) each row adds up to 1
+
+
+def refine(cell: Cell, depth: int) -> Refinement:
+    """The environments that a network of `depth` edge layers tells apart."""
+    atoms, ports, edges = len(cell.element), len(cell.port_atom), len(cell.order)
+    source, target = cell.source, cell.target
+    atom_kind = colour_of(
+        *(cell.element, cell.charge, cell.hydrogens, cell.degree),
+        *(cell.orbitals, cell.aromatic, cell.ring_size, cell.backbone),
+    )
+    edge_kind = colour_of(
+        atom_kind[source], cell.order, cell.conjugated, cell.in_ring, cell.geometry
+    )
+    into_atom = csr_array((cell.weight, (target, np.arange(edges))), shape=(atoms, edges))
+    into_port = csr_array((cell.weight, (cell.entry, np.arange(edges))), shape=(ports, edges))
+    weights = colour_of(cell.weight)
+
+    colour = edge_kind
+    examples, numbers = distinct(colour)
+    levels = [Level(examples, csr_array((len(examples), 0)))]
+    for _ in range(depth - 1):
+        sent = colour_of(colour ^ weights)
+        heard = pool(sent, target, atoms)[source] - pool(sent, cell.entry, ports)[cell.exit]
+        colour = colour_of(edge_kind + heard)
+        examples, next_numbers = distinct(colour)
+        # A message leaves out the whole port that it leaves through.
+        inflow = into_atom[source[examples]] - into_port[cell.exit[examples]]
+        levels.append(Level(examples, _merge_columns(inflow, numbers)))
+        numbers = next_numbers
+
+    heard = pool(colour_of(colour ^ weights), target, atoms)
+    examples, atom_numbers = distinct(colour_of(atom_kind + heard))
+    readout = csr_array(
+        (cell.share, (cell.polymer, atom_numbers)), shape=(cell.polymers, len(examples))
+    )
+    return Refinement(
+        levels, Level(examples, _merge_columns(into_atom[examples], numbers)), readout
+    )
+
+
+def _merge_columns(matrix: csr_array, numbers: Array) -> csr_array:
+    """From a column for each edge to a column for each colour."""
+    shape = (matrix.shape[0], int(numbers.max(initial=-1)) + 1)
+    merged = csr_array((matrix.data, numbers[matrix.indices], matrix.indptr), shape=shape)
+    merged.sum_duplicates()
+    return merged

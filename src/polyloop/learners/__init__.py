@@ -1,0 +1,1 @@
+"""The learning methods. They see standardised arrays, and know nothing of units or files."""

@@ -1,0 +1,1 @@
+"""The papers' methods on RDKit's descriptors and fingerprints."""

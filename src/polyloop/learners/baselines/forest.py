@@ -1,0 +1,69 @@
+"""The baseline of Antoniuk et al.: a random forest on RDKit's descriptors."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from polyloop.arrays import Array, StateDict
+from polyloop.features.descriptors import DESCRIPTORS
+from polyloop.features.statements import STEREO
+from polyloop.learners.baselines.molecular import MolecularLearner, MolecularSettings
+from polyloop.learners.learner import Estimate, Refitted, TrainOptions
+from polyloop.learners.trees.random_forest import RandomForest
+
+
+@dataclass(frozen=True)
+class Forest(MolecularLearner, Refitted[MolecularSettings]):
+    settings: MolecularSettings
+    names: list[str]  # of the descriptors that vary among the training rows
+    medians: Array  # stand in for those that cannot be computed
+    trees: RandomForest
+
+    features = DESCRIPTORS
+    blind_to = STEREO
+    chunk_chars = 4 * DESCRIPTORS.chunk_chars  # the trees are large to send with each chunk
+
+    @classmethod
+    def fit(
+        cls,
+        inputs: Array,
+        conditions: Array,
+        values: Array,
+        settings: MolecularSettings,
+        run: TrainOptions,
+    ) -> Self:
+        known = np.ma.masked_invalid(inputs)
+        varies = np.ma.filled(known.max(axis=0) > known.min(axis=0), False)
+        varies[DESCRIPTORS.columns.index("MolWt")] |= not varies.any()  # a tree needs a column
+        names = [name for name, kept in zip(DESCRIPTORS.columns, varies, strict=True) if kept]
+        medians = np.nanmedian(inputs[:, varies], axis=0)
+        trees = RandomForest.fit(_table(inputs, conditions, names, medians), values, run)
+        return cls(settings, names, medians, trees)
+
+    def estimate(self, inputs: Array, conditions: Array) -> Estimate:
+        features = _table(inputs, conditions, self.names, self.medians)
+        return Estimate.plain(self.trees.predict(features))
+
+    def state_dict(self) -> StateDict:
+        return {"names": "\n".join(self.names), "medians": self.medians, **self.trees.state_dict()}
+
+    @classmethod
+    def from_state_dict(
+        cls, parts: StateDict, settings: MolecularSettings, conditions: int, targets: int
+    ) -> Self:
+        names = str(parts["names"]).split("\n")
+        if absent := set(names) - set(DESCRIPTORS.columns):
+            raise ValueError(f"it uses the descriptor {absent.pop()}, which this RDKit lacks")
+        medians = np.asarray(parts["medians"], float).reshape(len(names))
+        return cls(
+            settings,
+            names,
+            medians,
+            RandomForest.from_state_dict(parts, len(names) + conditions, targets),
+        )
+
+
+def _table(inputs: Array, conditions: Array, names: list[str], medians: Array) -> Array:
+    chosen = inputs[:, [DESCRIPTORS.columns.index(name) for name in names]]
+    return np.hstack([np.where(np.isnan(chosen), medians, chosen), conditions])

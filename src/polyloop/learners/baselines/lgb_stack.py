@@ -1,0 +1,153 @@
+"""LGB-Stack (Goh et al.): a LightGBM on the outputs of four, one for each fingerprint."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import joblib
+import lightgbm
+import numpy as np
+
+from polyloop.arrays import Array, StateDict
+from polyloop.features.fingerprints import BITS, KINDS, fingerprints
+from polyloop.features.statements import STEREO
+from polyloop.learners.baselines.elimination import eliminate
+from polyloop.learners.baselines.molecular import MolecularLearner, MolecularSettings
+from polyloop.learners.learner import Estimate, TrainingData, TrainOptions
+from polyloop.learners.trees.boosters import boost, read_booster
+from polyloop.runtime.progress import track
+
+KEEP = {"avalon": 256, "avalon-count": 256, "layered": 512, "rdkit": 512}
+FOLDS = 5
+
+# The paper gives no settings. docs/methods.md says how these were chosen.
+LEVEL_1 = {
+    "num_iterations": 200,
+    "learning_rate": 0.1,
+    "feature_fraction": 0.2,
+    "min_data_in_leaf": 10,
+}
+LEVEL_2 = {"num_iterations": 60, "learning_rate": 0.05, "num_leaves": 4, "min_data_in_leaf": 40}
+
+
+def block(inputs: Array, kind: str) -> Array:
+    """One fingerprint's columns."""
+    start = list(KINDS).index(kind) * BITS
+    return inputs[:, start : start + BITS]
+
+
+@dataclass(frozen=True)
+class Level1:
+    """One fingerprint's surviving bits and the model on them."""
+
+    bits: Array
+    model: lightgbm.Booster
+
+    def predict(self, features: Array, conditions: Array) -> Array:
+        return _predict(self.model, np.hstack([features[:, self.bits], conditions]))
+
+
+@dataclass(frozen=True)
+class Tower:
+    """The two levels for one target."""
+
+    first: Mapping[str, Level1]
+    second: lightgbm.Booster
+
+    @classmethod
+    def on(cls, first: Mapping[str, Level1], outputs: Array, values: Array, seed: int) -> "Tower":
+        """Level 2 starts from the mean of level 1, which trees could only approach in steps."""
+        return cls(first, boost(LEVEL_2, outputs, values, seed, init_score=outputs.mean(axis=1)))
+
+    def predict(self, inputs: Array, conditions: Array) -> Array:
+        outputs = [self.first[kind].predict(block(inputs, kind), conditions) for kind in KEEP]
+        return self.combine(np.column_stack(outputs))
+
+    def combine(self, outputs: Array) -> Array:
+        return np.asarray(outputs.mean(axis=1) + _predict(self.second, outputs))
+
+
+def _predict(model: lightgbm.Booster, features: Array) -> Array:
+    return np.asarray(model.predict(features.astype(np.float32), num_threads=1))
+
+
+def _fit_tower(
+    inputs: Array, conditions: Array, values: Array, run: TrainOptions
+) -> tuple[Tower, Array]:
+    # Rows with one fingerprint share a fold, or level 2 would learn from remembered replicates.
+    numbers: dict[bytes, int] = {}
+    groups = np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in inputs])
+    folds = np.random.default_rng(run.seed).permutation(len(numbers))[groups] % FOLDS
+
+    def branch(kind: str) -> tuple[Level1, Array]:
+        bits = eliminate(block(inputs, kind), values, KEEP[kind], run.seed)
+        features = np.hstack([block(inputs, kind).take(bits, axis=1), conditions])
+        held_out = np.full(len(values), values.mean())
+        for fold in np.unique(folds) if len(numbers) > 1 else ():
+            test = folds == fold
+            model = boost(LEVEL_1, features[~test], values[~test], run.seed)
+            held_out[test] = _predict(model, features[test])
+        return Level1(bits, boost(LEVEL_1, features, values, run.seed)), held_out
+
+    with ThreadPoolExecutor(joblib.effective_n_jobs(run.n_jobs)) as pool:  # LightGBM frees the GIL
+        branches = list(track(pool.map(branch, reversed(KEEP)), "Training", len(KEEP)))[::-1]
+    first = {kind: level for kind, (level, _) in zip(KEEP, branches, strict=True)}
+    outputs = np.column_stack([out for _, out in branches])
+    tower = Tower.on(first, outputs, values, run.seed)
+    return tower, tower.combine(outputs)
+
+
+@dataclass(frozen=True)
+class Stack(MolecularLearner):
+    settings: MolecularSettings
+    towers: list[Tower]
+
+    features = fingerprints(*KINDS)
+    blind_to = STEREO
+    chunk_chars = 10 * features.chunk_chars  # the trees are large to send with each chunk
+
+    @classmethod
+    def learn(
+        cls, lesson: TrainingData, settings: MolecularSettings, run: TrainOptions
+    ) -> tuple[Self, Estimate]:
+        """Level 2 is fitted on held-out values of level 1, so they come at no further cost."""
+        towers, held_out = [], np.full(lesson.values.shape, np.nan)
+        for target, column in enumerate(lesson.values.T):
+            known = ~np.isnan(column)
+            given = lesson.inputs[known], lesson.conditions[known], column[known]
+            tower, held_out[known, target] = _fit_tower(*given, run)
+            towers.append(tower)
+        return cls(settings, towers), Estimate.plain(held_out)
+
+    def estimate(self, inputs: Array, conditions: Array) -> Estimate:
+        each = [tower.predict(inputs, conditions) for tower in self.towers]
+        return Estimate.plain(np.column_stack(each))
+
+    def state_dict(self) -> StateDict:
+        parts: dict[str, Array | str] = {}
+        for target, tower in enumerate(self.towers):
+            parts[f"{target}/level-2"] = tower.second.model_to_string()
+            for kind, level in tower.first.items():
+                parts[f"{target}/{kind}"] = level.model.model_to_string()
+                parts[f"{target}/{kind}-bits"] = level.bits
+        return parts
+
+    @classmethod
+    def from_state_dict(
+        cls, parts: StateDict, settings: MolecularSettings, conditions: int, targets: int
+    ) -> Self:
+        model = partial(read_booster, parts)
+
+        def level(name: str) -> Level1:
+            bits = np.asarray(parts[f"{name}-bits"], int)
+            if not np.isin(bits, range(BITS)).all():
+                raise ValueError(f"the bits of '{name}' are out of range")
+            return Level1(bits, model(name, len(bits) + conditions))
+
+        towers = [
+            Tower({kind: level(f"{n}/{kind}") for kind in KEEP}, model(f"{n}/level-2", len(KEEP)))
+            for n in range(targets)
+        ]
+        return cls(settings, towers)

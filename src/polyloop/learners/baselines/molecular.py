@@ -1,0 +1,33 @@
+"""What the methods that were made for small molecules share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from polyloop.arrays import Array
+from polyloop.features.feature_set import FeatureSet
+from polyloop.features.molecules import REPRESENTATIONS
+from polyloop.learners.learner import Learner, Settings
+from polyloop.polymer.polymer import Polymer
+
+
+@dataclass(frozen=True)
+class MolecularSettings(Settings):
+    """The papers take the unit as written, so their results depend on its spelling."""
+
+    representation: str = field(default="canonical", metadata={"choices": REPRESENTATIONS})
+
+
+class MolecularLearner(Learner[MolecularSettings]):
+    settings_type = MolecularSettings
+    features: ClassVar[FeatureSet]
+
+    @classmethod
+    def needs_one_unit(cls, settings: MolecularSettings) -> bool:
+        return True
+
+    @classmethod
+    def inputs(
+        cls, polymers: Sequence[Polymer], settings: MolecularSettings, n_jobs: int | None = 1
+    ) -> Array:
+        return cls.features.compute(polymers, settings.representation, n_jobs)

@@ -1,0 +1,191 @@
+"""The default method: a Gaussian process, boosted trees and networks, which err differently."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from importlib.util import find_spec
+from typing import Any, Self
+
+import numpy as np
+
+from polyloop.arrays import Array, StateDict, inside, shaped, within
+from polyloop.features.periodic.table import Periodic, dense_names
+from polyloop.learners.gp.kernels import scaling_of, standardised
+from polyloop.learners.gp.learner import GaussianProcess
+from polyloop.learners.learner import (
+    Estimate,
+    Learner,
+    Settings,
+    TrainingData,
+    TrainOptions,
+    fit_all,
+)
+from polyloop.learners.mpnn.batch import GraphBatch
+from polyloop.learners.mpnn.learner import Network
+from polyloop.learners.mpnn.settings import NetworkSettings
+from polyloop.learners.trees.boosting import BoostedTrees
+from polyloop.polymer.polymer import Polymer
+from polyloop.runtime.progress import log
+
+USUAL_WEIGHTS = np.array([0.5, 0.2, 0.3])  # the process, the trees, the networks
+_PRIOR_PRECISION = 100.0  # in those weights: one over their variance from table to table
+_SHARING_PRECISION = 30.0  # the same for the part that one target plays in another
+
+
+@dataclass(frozen=True)
+class EnsembleSettings(NetworkSettings):
+    """Those of its networks. With 0, the epochs and the batch size follow the table's size."""
+
+    width: int = field(default=128, metadata={"range": (1, 4096)})
+    epochs: int = field(default=0, metadata={"range": (0, 100_000)})
+    batch_size: int = field(default=0, metadata={"range": (0, 100_000)})
+    learning_rate: float = field(default=3e-3, metadata={"range": (1e-6, 1.0)})
+
+    def for_rows(self, rows: int) -> "EnsembleSettings":
+        epochs = self.epochs or round(min(80 * (500 / rows) ** 0.3, 80))
+        batch_size = self.batch_size or round(np.clip(1.2 * rows**0.5, 32, 256))
+        return replace(self, epochs=epochs, batch_size=batch_size)
+
+
+@dataclass(frozen=True)
+class EnsembleInputs:
+    periodic: Periodic
+    graphs: GraphBatch
+
+    def __getitem__(self, rows: Array) -> "EnsembleInputs":
+        return EnsembleInputs(self.periodic[rows], self.graphs[rows])
+
+    def for_network(self, conditions: Array, scaling: Array) -> tuple[GraphBatch, Array]:
+        """The descriptors and bands join the readout, but small, or the graph would go unused."""
+        return self.graphs, np.hstack([conditions, 0.3 * standardised(self.periodic, scaling)])
+
+
+@dataclass(frozen=True)
+class Ensemble(Learner[EnsembleSettings]):
+    settings: EnsembleSettings
+    process: GaussianProcess
+    trees: BoostedTrees
+    networks: Sequence[Network]  # each has not seen one fold
+    weights: Array  # (targets, members)
+    sharing: Array  # (targets, targets): the final values are the blended ones times this
+
+    settings_type = EnsembleSettings
+    chunk_chars = 10_000
+    doubts = 2
+    holds_rows = True
+
+    @classmethod
+    def needs_one_unit(cls, settings: EnsembleSettings) -> bool:
+        return Network.needs_one_unit(settings)
+
+    @classmethod
+    def inputs(
+        cls, polymers: Sequence[Polymer], settings: EnsembleSettings, n_jobs: int | None = 1
+    ) -> EnsembleInputs:
+        return EnsembleInputs(Periodic.of(polymers, n_jobs), Network.inputs(polymers, settings))
+
+    @classmethod
+    def learn(
+        cls, lesson: TrainingData, settings: EnsembleSettings, run: TrainOptions
+    ) -> tuple[Self, Estimate]:
+        settings, folds = settings.for_rows(len(lesson.values)), lesson.held_out()
+        periodic = replace(lesson, inputs=lesson.inputs.periodic)
+        batch, given = lesson.inputs.for_network(lesson.conditions, scaling_of(periodic.inputs))
+        graphs = replace(lesson, inputs=batch, conditions=given)
+        tree_tasks = BoostedTrees.fold_tasks(periodic, Settings(), [None, *folds])
+        network_tasks = Network.fold_tasks(graphs, settings, folds or [None])
+        if find_spec("torch") is None:
+            log.warning("PyTorch is not installed, so auto goes without its networks.")
+            network_tasks = []
+        seconds = len(network_tasks) * Network.seconds(graphs, settings)
+        seconds += len(tree_tasks) * BoostedTrees.seconds(periodic, Settings())
+        tasks: list[Any] = [partial(GaussianProcess.learn, periodic, Settings()), *network_tasks]
+        (process, by_process), *fitted = fit_all(tasks + tree_tasks, seconds, run)
+        networks = fitted[: len(network_tasks)]
+        (trees, _), *fold_trees = fitted[len(network_tasks) :]
+
+        members = [by_process]
+        for each in [fold_trees, networks][: 1 + bool(networks)]:
+            estimates = [estimate for _, estimate in each if estimate]
+            members.append(Estimate.gathered(estimates, folds, lesson.values.shape))
+        held_out = np.stack([member.values for member in members], axis=2)
+        weights = np.array(list(map(_weigh, held_out.swapaxes(0, 1), lesson.values.T)))
+        sharing = _share((held_out * weights).sum(axis=2), lesson.values)
+        blend = cls(settings, process, trees, [each for each, _ in networks], weights, sharing)
+        return blend, blend._combine(members)
+
+    @property
+    def network(self) -> Network | None:
+        """The one whose last hidden layer gives the learned descriptors."""
+        return next(iter(self.networks), None)
+
+    def for_network(self, inputs: EnsembleInputs, conditions: Array) -> tuple[GraphBatch, Array]:
+        return inputs.for_network(conditions, self.process.scaling)
+
+    def estimate(self, inputs: EnsembleInputs, conditions: Array) -> Estimate:
+        """The doubts are the process's, and the variance among the members."""
+        members = [m.estimate(inputs.periodic, conditions) for m in (self.process, self.trees)]
+        given = self.for_network(inputs, conditions)
+        if each := [network.predict(*given) for network in self.networks]:
+            members.append(Estimate.plain(np.mean(each, axis=0, dtype=float)))
+        return self._combine(members)
+
+    def _combine(self, members: Sequence[Estimate]) -> Estimate:
+        values = np.stack([member.values for member in members], axis=2)
+        doubts = np.dstack([members[0].doubts, values.var(axis=2)])
+        return Estimate((values * self.weights).sum(axis=2) @ self.sharing, doubts)
+
+    def state_dict(self) -> StateDict:
+        parts = {
+            **inside("gp", self.process.state_dict()),
+            **inside("boosting", self.trees.state_dict()),
+        }
+        for number, network in enumerate(self.networks):
+            parts |= inside(f"network-{number}", network.state_dict())
+        return parts | {"weights": self.weights, "sharing": self.sharing}
+
+    @classmethod
+    def from_state_dict(
+        cls, parts: StateDict, settings: EnsembleSettings, conditions: int, targets: int
+    ) -> Self:
+        networks = list[Network]()
+        while found := within(f"network-{len(networks)}", parts):
+            width = conditions + len(dense_names())
+            networks.append(Network.from_state_dict(found, settings, width, targets))
+        return cls(
+            settings,
+            GaussianProcess.from_state_dict(within("gp", parts), Settings(), conditions, targets),
+            BoostedTrees.from_state_dict(
+                within("boosting", parts), Settings(), conditions, targets
+            ),
+            networks,
+            shaped(parts, "weights", targets, 2 + bool(networks)),
+            shaped(parts, "sharing", targets, targets),
+        )
+
+
+def _weigh(held_out: Array, values: Array) -> Array:
+    """The members' weights for one target: least squares, drawn towards the usual ones."""
+    from scipy.optimize import nnls
+
+    usual = USUAL_WEIGHTS[: held_out.shape[1]] / USUAL_WEIGHTS[: held_out.shape[1]].sum()
+    errors = held_out - values[:, None]
+    errors = errors[np.isfinite(errors).all(axis=1)]
+    errors = errors / np.sqrt((((errors @ usual) ** 2).sum() + 1e-9) / (len(errors) + 1))
+    # The last equation makes them add up to 1.
+    terms = np.vstack(
+        [errors, _PRIOR_PRECISION**0.5 * np.eye(len(usual)), np.full(len(usual), 1e4)]
+    )
+    weights = nnls(terms, np.r_[np.zeros(len(errors)), _PRIOR_PRECISION**0.5 * usual, 1e4])[0]
+    return np.asarray(weights / weights.sum())
+
+
+def _share(blended: Array, values: Array) -> Array:
+    """Ridge regression of each target's held-out errors on the held-out values of all targets."""
+    sharing = np.eye(values.shape[1])
+    for target, errors in enumerate((values - blended).T if len(sharing) > 1 else ()):
+        known = np.isfinite(errors)
+        given, noise = blended[known], (errors[known] ** 2).sum() / (known.sum() + 1) + 1e-9
+        penalty = _SHARING_PRECISION * noise * np.eye(len(sharing))
+        sharing[:, target] += np.linalg.solve(given.T @ given + penalty, given.T @ errors[known])
+    return sharing

@@ -1,0 +1,123 @@
+"""The network as a learning method."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Self
+
+import numpy as np
+
+from polyloop.arrays import Array, StateDict, shaped
+from polyloop.errors import PolyloopError
+from polyloop.features.statements import TACTICITY
+from polyloop.learners.learner import Estimate, Refitted, TrainingData, TrainOptions
+from polyloop.learners.mpnn.batch import GraphBatch
+from polyloop.learners.mpnn.network import describe, forward, weight_shapes
+from polyloop.learners.mpnn.settings import OLIGOMERS, NetworkSettings
+from polyloop.polymer.chain import open_chain
+from polyloop.polymer.polymer import Polymer
+from polyloop.runtime.progress import track
+
+_ROWS_AT_ONCE = 5_000
+
+
+def require_torch() -> None:
+    if find_spec("torch") is None:
+        raise PolyloopError(
+            "Training a network needs PyTorch: pip install torch, or install polyloop's "
+            "train extra. Prediction does not need it."
+        )
+
+
+@dataclass(frozen=True)
+class Network(Refitted[NetworkSettings]):
+    settings: NetworkSettings
+    weights: dict[str, Array]
+
+    settings_type = NetworkSettings
+    blind_to = TACTICITY
+    chunk_chars = 70_000
+
+    @classmethod
+    def needs_one_unit(cls, settings: NetworkSettings) -> bool:
+        return settings.representation in OLIGOMERS
+
+    @classmethod
+    def inputs(
+        cls, polymers: Sequence[Polymer], settings: NetworkSettings, n_jobs: int | None = 1
+    ) -> GraphBatch:
+        length = OLIGOMERS.get(settings.representation)
+        if not length and all(each.structure.kind != "copolymer" for each in polymers):
+            return GraphBatch.of_cycles(polymers, settings.depth)
+        chains = [open_chain(p.smiles, length) if length else p.chain for p in polymers]
+        return GraphBatch.of(chains, settings.depth)
+
+    @classmethod
+    def epochs(
+        cls,
+        inputs: GraphBatch,
+        conditions: Array,
+        values: Array,
+        settings: NetworkSettings,
+        run: TrainOptions,
+        emphasis: Array | None = None,
+    ) -> Iterator[Self]:
+        """The network after each epoch of training."""
+        require_torch()
+        # OpenMP's idle threads spin for so long that two trainings on two cores take ten times
+        # as long. It reads this once, when PyTorch is imported.
+        os.environ.setdefault("GOMP_SPINCOUNT", "5000")
+        from polyloop.learners.mpnn.training import train_epochs
+
+        return (
+            cls(settings, w)
+            for w in train_epochs(inputs, conditions, values, settings, run, emphasis)
+        )
+
+    @classmethod
+    def fit(
+        cls,
+        inputs: GraphBatch,
+        conditions: Array,
+        values: Array,
+        settings: NetworkSettings,
+        run: TrainOptions,
+        emphasis: Array | None = None,
+    ) -> Self:
+        networks = cls.epochs(inputs, conditions, values, settings, run, emphasis)
+        for network in track(networks, "Training", settings.epochs):
+            last = network
+        return last
+
+    @classmethod
+    def seconds(cls, lesson: TrainingData, settings: NetworkSettings) -> float:
+        return len(lesson.values) * settings.epochs * settings.width * 7e-7
+
+    def estimate(self, inputs: GraphBatch, conditions: Array) -> Estimate:
+        return Estimate.plain(self._in_parts(forward, inputs, conditions))
+
+    def describe(self, inputs: GraphBatch, conditions: Array) -> Array:
+        """(polymers, width): the learned descriptors, which are the last hidden layer."""
+        return self._in_parts(describe, inputs, conditions)
+
+    def _in_parts(
+        self, function: Callable[..., Array], inputs: GraphBatch, conditions: Array
+    ) -> Array:
+        """A large table in parts, so that the hidden states do not grow with it."""
+        given = conditions.astype(np.float32)
+        if len(given) <= _ROWS_AT_ONCE:
+            return function(self.weights, inputs.layers, given)
+        parts = np.array_split(np.arange(len(given)), len(given) // _ROWS_AT_ONCE + 1)
+        return np.vstack([function(self.weights, inputs[n].layers, given[n]) for n in parts])
+
+    def state_dict(self) -> StateDict:
+        return self.weights
+
+    @classmethod
+    def from_state_dict(
+        cls, parts: StateDict, settings: NetworkSettings, conditions: int, targets: int
+    ) -> Self:
+        shapes = weight_shapes(settings.width, settings.hidden_layers, conditions, targets)
+        weights = {name: shaped(parts, name, *shapes[name]).astype(np.float32) for name in shapes}
+        return cls(settings, weights)

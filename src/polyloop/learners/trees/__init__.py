@@ -1,0 +1,1 @@
+"""Tree ensembles: gradient boosting and random forests."""

@@ -1,0 +1,198 @@
+"""The model file: a zip of a JSON manifest, NumPy arrays and text. Opening it runs no code."""
+
+import hashlib
+import io
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from polyloop.arrays import Array, StateDict, inside, shaped, within
+from polyloop.data.conditions import ScaledCondition, Target
+from polyloop.errors import ModelFileError
+from polyloop.learners.methods import STORED, learner_type
+from polyloop.models.card import Card
+from polyloop.models.predictor import Model
+from polyloop.models.storage.migrations import migrate
+from polyloop.models.transfer import MAX_DEPTH, Transfer
+from polyloop.runtime.files import PathLike, write_atomically
+from polyloop.uncertainty.domain import Domain
+from polyloop.uncertainty.intervals import Intervals
+from polyloop.uncertainty.training_set import TrainingSet
+
+FORMAT = "polyloop-model"
+FORMAT_VERSION = 3
+MAX_BYTES = 4 * 2**30
+_MANIFEST, _HASHES = "manifest.json", "sha256.json"
+
+
+def manifest(model: Model) -> dict[str, Any]:
+    """All of a model but what it learned."""
+    return {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "method": model.method,
+        "settings": asdict(model.learner.settings),
+        "targets": [asdict(target) for target in model.targets],
+        "conditions": [asdict(condition) for condition in model.conditions],
+        "card": asdict(model.card),
+        "scores": dict(model.scores),
+        "holds_structures": model.holds_structures,
+        "provenance": dict(model.provenance),
+        "source": model.transfer and manifest(model.transfer.source),
+    }
+
+
+def _parts(model: Model) -> StateDict:
+    parts = dict(model.learner.state_dict())
+    for name in ("domain", "intervals", "training_set"):
+        if piece := getattr(model, name):
+            parts |= inside(name, piece.state_dict())
+    if model.transfer:
+        parts |= inside("source", _parts(model.transfer.source)) | {"lines": model.transfer.lines}
+    return parts
+
+
+def save(model: Model, path: PathLike) -> None:
+    """Members carry no date, so that one training always gives the same bytes."""
+    stated, members = json.dumps(manifest(model), indent=2), _members(model)
+    hashes = {os.path.splitext(name)[0]: _hash(content) for name, content in members.items()}
+    hashes[_MANIFEST] = _hash_of_manifest(json.loads(stated))
+    members = {
+        _MANIFEST: stated.encode(),
+        _HASHES: json.dumps(hashes, indent=2).encode(),
+        **members,
+    }
+    with write_atomically(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _hash_of_manifest(stated: Any) -> str:
+    """Of what it says, and not of its spacing or its line ends."""
+    return _hash(json.dumps(stated, sort_keys=True).encode())
+
+
+def _members(model: Model) -> dict[str, bytes]:
+    members = {}
+    for name, part in _parts(model).items():
+        if isinstance(part, str):
+            members[f"{name}.txt"] = part.encode()
+        else:
+            np.save(buffer := io.BytesIO(), part, allow_pickle=False)
+            members[f"{name}.npy"] = buffer.getvalue()
+    return members
+
+
+def read_model(path: PathLike) -> Model:
+    try:
+        stream = open(os.path.expanduser(path), "rb")  # noqa: SIM115
+    except OSError as error:
+        raise ModelFileError(f"Cannot open the model {path}: {error.strerror}.") from None
+    with stream:
+        if stream.read(2) not in (b"PK", b"P", b""):
+            raise _foreign(path)
+        try:
+            return _read(zipfile.ZipFile(stream), path)
+        except ModelFileError:
+            raise
+        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
+            raise ModelFileError(
+                f"The model {path} is truncated or damaged; copy it again or train it anew."
+            ) from None
+        except (KeyError, TypeError, ValueError, MemoryError) as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+            raise ModelFileError(f"The model {path} is damaged: {cause}.") from None
+
+
+def _foreign(path: PathLike) -> ModelFileError:
+    return ModelFileError(f"{path} is not a polyloop model; `polyloop train` makes one.")
+
+
+def _read(archive: zipfile.ZipFile, path: PathLike) -> Model:
+    if _MANIFEST not in archive.namelist():
+        raise _foreign(path)
+    if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+        raise ModelFileError(f"The model {path} unpacks to more than the limit of 4 GiB.")
+    stated = json.loads(archive.read(_MANIFEST))
+    if not isinstance(stated, dict) or stated.get("format") != FORMAT:
+        raise _foreign(path)
+    if stated["format_version"] > FORMAT_VERSION or stated["method"] not in STORED:
+        raise ModelFileError(
+            f"The model {path} comes from a newer polyloop (format version "
+            f"{stated['format_version']}, method {stated.get('method')}); this release reads "
+            f"format version {FORMAT_VERSION} with {', '.join(STORED)}. Upgrade polyloop."
+        )
+    if stated["format_version"] < FORMAT_VERSION:
+        return _assemble(*migrate(stated, _read_parts(archive, None)), 1)
+    if _HASHES not in archive.namelist():
+        raise KeyError(_HASHES)
+    hashes = dict(json.loads(archive.read(_HASHES)))
+    own_hash = hashes.pop(_MANIFEST)
+    model = _assemble(stated, _read_parts(archive, hashes), 1)
+    if _hash_of_manifest(stated) != own_hash:
+        raise _changed(_MANIFEST)
+    return model
+
+
+def _read_parts(archive: zipfile.ZipFile, hashes: Mapping[str, str] | None) -> StateDict:
+    """The arrays and texts. Each is checked before it is read, if the format has `hashes`."""
+    parts: dict[str, Array | str] = {}
+    for member in archive.namelist():
+        name, suffix = os.path.splitext(member)
+        if suffix in (".npy", ".txt"):
+            content = archive.read(member)
+            if hashes is not None and hashes.get(name) != _hash(content):
+                raise _changed(member)
+            if suffix == ".txt":
+                parts[name] = content.decode()
+            else:
+                parts[name] = np.load(io.BytesIO(content), allow_pickle=False)
+    if lacking := [name for name in hashes or () if name not in parts]:
+        raise KeyError(lacking[0])
+    return parts
+
+
+def _changed(member: str) -> ValueError:
+    return ValueError(f"'{member}' has been changed since it was saved; copy the model again")
+
+
+def _assemble(stated: Any, parts: StateDict, depth: int) -> Model:
+    """Format 1 lacks what is optional here."""
+    targets = tuple(Target(**target) for target in stated["targets"])
+    conditions = tuple(
+        ScaledCondition(**{**each, "levels": tuple(each["levels"])})
+        for each in stated["conditions"]
+    )
+    kind = learner_type(stated["method"])
+    settings = kind.settings_type(**stated["settings"])
+    width, count, transfer = sum(each.width for each in conditions), len(targets), None
+    if stated.get("source"):
+        if depth >= MAX_DEPTH:
+            raise ValueError(f"more than {MAX_DEPTH} models start from one another in it")
+        source = _assemble(stated["source"], within("source", parts), depth + 1)
+        transfer = Transfer(source, shaped(parts, "lines", 1 + len(source.targets), count))
+        width += len(source.targets)
+    domain, intervals, kept = (within(n, parts) for n in ("domain", "intervals", "training_set"))
+    return Model(
+        stated["method"],
+        kind.from_state_dict(parts, settings, width, count),
+        targets,
+        conditions,
+        dict(stated["provenance"]),
+        Domain.from_state_dict(domain, count) if domain else None,
+        Intervals.from_state_dict(intervals, count, kind.doubts) if intervals else None,
+        transfer,
+        TrainingSet.from_state_dict(kept, count, len(conditions)) if kept else None,
+        dict(stated.get("scores", {})),
+        Card.of(stated.get("card", {})),
+    )

@@ -1,0 +1,187 @@
+"""Reading a repeat unit's SMILES into an RDKit molecule with a head and a tail."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from rdkit import Chem, rdBase
+
+from polyloop.errors import PolymerError, shorten
+from polyloop.polymer.chemistry.syntax import PLACEHOLDER, chemistry_fault, in_words, syntax_fault
+
+MAX_ATOMS = 1_000
+MAX_RINGS = 250
+MAX_CHARACTERS = 20_000
+
+NEITHER = "this is neither a SMILES nor a known name"
+
+MARKER = re.compile(r"\[\d*\*(?::\d+)?\]|\*")
+ALPHABET = re.compile(r"[A-Za-z0-9*()\[\]=#:+\-./\\@%<>]+")
+_STUB = Chem.MolFromSmarts("[#0]~*")
+_VINYL = Chem.MolFromSmarts("[CD1]=C")
+_BARE_ELEMENT = re.compile(r"\[([A-Z][a-z]?)\]")
+_REAL_WITH_ONE_BOND = {"H", "B", "C", "N", "O", "F", "Si", "P", "S", "Cl", "Se", "Br", "Te", "I"}
+_REAL_WITH_ONE_BOND |= {"Li", "Na", "K", "Rb", "Cs", "Ag"}  # salts, written with a bond
+_RAW = Chem.SmilesParserParams()
+_RAW.sanitize = _RAW.removeHs = _RAW.allowCXSMILES = _RAW.parseName = False
+_FLAGS = Chem.SanitizeFlags
+# Conjugation and hybridisation are worked out on the cell, where they see across the wrap bond.
+# RDKit needs its own only to perceive stereo.
+FOR_STEREO = (
+    _FLAGS.SANITIZE_SETCONJUGATION
+    | _FLAGS.SANITIZE_SETHYBRIDIZATION
+    | _FLAGS.SANITIZE_CLEANUPCHIRALITY
+    | _FLAGS.SANITIZE_CLEANUPATROPISOMERS
+)
+_RINGS_AND_VALENCES = _FLAGS.SANITIZE_ALL ^ FOR_STEREO
+_ORDERS = {Chem.BondType.SINGLE: 1, Chem.BondType.DOUBLE: 2, Chem.BondType.TRIPLE: 3}
+_BOND_NAMES = {1: "single", 2: "double", 3: "triple"}
+
+
+@dataclass(frozen=True, slots=True)
+class OpenUnit:
+    """One repeat unit whose ends are dummy atoms, with isotope 1 at the head and 2 at the tail.
+
+    Stereo is as the parser left it: `/` and `\\` are marks on single bonds, not yet geometry.
+    """
+
+    mol: Chem.Mol
+    stubs: tuple[tuple[int, int], ...]  # (marker, the atom that bears it) of the head and the tail
+    end_orders: tuple[int, ...]  # of the stubs' bonds: 1, 2, 3, or 0 for any other kind
+    has_geometry: bool
+
+    @classmethod
+    def of(cls, mol: Chem.Mol, has_geometry: bool) -> "OpenUnit":
+        stubs = mol.GetSubstructMatches(_STUB, False)
+        ordered = sorted(stubs, key=lambda stub: mol.GetAtomWithIdx(stub[0]).GetIsotope())
+        return cls.with_stubs(mol, tuple(ordered), has_geometry)
+
+    @classmethod
+    def with_stubs(
+        cls, mol: Chem.Mol, stubs: tuple[tuple[int, int], ...], has_geometry: bool
+    ) -> "OpenUnit":
+        orders = [_ORDERS.get(mol.GetBondBetweenAtoms(*stub).GetBondType(), 0) for stub in stubs]
+        return cls(mol, stubs, tuple(orders), has_geometry)
+
+    @property
+    def end_bonds(self) -> list[Chem.Bond]:
+        return [self.mol.GetBondBetweenAtoms(*stub) for stub in self.stubs]
+
+    @property
+    def path(self) -> tuple[int, ...]:
+        """The atoms of one shortest way from the head's marker to the tail's, both included."""
+        return tuple(Chem.GetShortestPath(self.mol, self.stubs[0][0], self.stubs[1][0]))
+
+
+def mark_implicit_ends(text: str) -> str:
+    """Put a marker on the first and the last main-chain atom of the longest fragment."""
+    fragments = text.split(".")
+    chain = fragments.index(max(fragments, key=len))
+    fragments[chain] = f"*{fragments[chain]}*"
+    return ".".join(fragments)
+
+
+def label_ends(text: str) -> str:
+    """The first marker as `[1*]`, and the second as `[2*]`."""
+    labelled = MARKER.sub("[2*]", text) if "[" in text else text.replace("*", "[2*]")
+    return labelled.replace("[2*]", "[1*]", 1)
+
+
+def read_smiles(text: str) -> OpenUnit:
+    """The unit that `text` describes. Its first marker is its head."""
+    if (ends := text.count("*")) > 2 and ALPHABET.fullmatch(text):  # half of some libraries
+        raise PolymerError(_wrong_number_of_ends(ends))
+    with rdBase.BlockLogs():
+        mol = parse_smiles(text, label_ends(text))
+        if ends != 2:
+            raise PolymerError(_wrong_number_of_ends(ends) if ends else _no_ends(text, mol))
+        stubs = tuple(sorted(mol.GetSubstructMatches(_STUB, False)))  # in the order of the text
+        unit = OpenUnit.with_stubs(mol, stubs, "/" in text or "\\" in text)
+        _check_ends(unit, has_fragments="." in text)
+        if stand_ins := lone_metals(text, mol):
+            raise PolymerError(
+                f"[{stand_ins[0].GetSymbol()}] with one bond and no charge is a placeholder, as "
+                "for a branch; write the group out, or an ion with its charge"
+            )
+        try:
+            Chem.SanitizeMol(mol, _RINGS_AND_VALENCES)
+        except Chem.MolSanitizeException as error:
+            raise PolymerError(chemistry_fault(text, mol, error)) from None
+        if ":" in text:
+            for atom in mol.GetAtoms():
+                atom.SetAtomMapNum(0)
+        if "H" in text and mol.GetNumHeavyAtoms() + len(unit.stubs) < mol.GetNumAtoms():
+            return OpenUnit.of(Chem.RemoveHs(mol), unit.has_geometry)
+    return unit
+
+
+def parse_smiles(text: str, labelled: str) -> Chem.Mol:
+    """The raw molecule of `labelled`, within the limits. Faults are placed in `text`."""
+    if placeholder := PLACEHOLDER.search(text):
+        raise PolymerError(f"{placeholder.group()} is a placeholder; write the group out")
+    # RDKit would read up to a space or a foreign character and drop the rest without a word.
+    mol = Chem.MolFromSmiles(labelled, _RAW) if ALPHABET.fullmatch(text) else None
+    if mol is None:
+        raise PolymerError(syntax_fault(text))
+    if (atoms := mol.GetNumHeavyAtoms()) > MAX_ATOMS:
+        raise PolymerError(f"the unit has {atoms:,} heavy atoms; the limit is {MAX_ATOMS:,}")
+    if mol.GetNumBonds() - mol.GetNumAtoms() + 1 > MAX_RINGS:
+        raise PolymerError(f"the unit has more rings than the limit of {MAX_RINGS}")
+    return mol
+
+
+def lone_metals(text: str, mol: Chem.Mol) -> list[Chem.Atom]:
+    """The atoms that can only stand in for something: uncharged metals with too few bonds."""
+    symbols = set(_BARE_ELEMENT.findall(text)) - _REAL_WITH_ONE_BOND
+    return [
+        atom
+        for atom in (mol.GetAtoms() if symbols else ())
+        if atom.GetSymbol() in symbols
+        and (atom.GetDegree(), atom.GetFormalCharge(), atom.GetNumExplicitHs()) == (1, 0, 0)
+        and atom.GetBonds()[0].GetBondType() != Chem.BondType.DATIVE
+    ]
+
+
+def _no_ends(text: str, mol: Chem.Mol) -> str:
+    """Only a unit written to be continued ends in a parenthesis; a whole molecule has no need."""
+    message = "no ends are marked; mark both with *, as in *CC(*)C"
+    if text.isalpha() and any(atom.GetIsAromatic() for atom in mol.GetAtoms()):  # such as sPS
+        return f"{NEITHER}; write its repeat unit, as in *CC(*)C"
+    if mol.HasSubstructMatch(_VINYL):
+        return f"{message}, which is the repeat unit of the monomer C=CC"
+    with suppress(PolymerError):
+        if text.endswith(")") and read_smiles(marked := mark_implicit_ends(text)):
+            return f"{message}, or use --implicit-ends to read it as {shorten(marked)}"
+    return message
+
+
+def _wrong_number_of_ends(ends: int) -> str:
+    if ends == 1:
+        return "only one end is marked; a chain has two, as in *CC(*)C"
+    if ends == 3:
+        return "three ends are marked; a chain has two"
+    return f"{in_words(ends)} ends are marked with no pairing given; networks are not supported"
+
+
+def check_markers(unit: OpenUnit, count: int) -> None:
+    markers = [marker for marker, _ in unit.stubs]
+    if len(set(markers)) < len(markers):
+        raise PolymerError("an end marker is bonded to two atoms or more; it must have one bond")
+    if len(markers) < count:
+        raise PolymerError("an end marker is bonded to no atom")
+    if any(atom in markers for _, atom in unit.stubs):
+        raise PolymerError("there are no atoms between the ends")
+
+
+def _check_ends(unit: OpenUnit, has_fragments: bool) -> None:
+    check_markers(unit, 2)
+    if has_fragments and not unit.path:
+        raise PolymerError("the two ends are in separate fragments; they must be on one chain")
+    head, tail = map(_BOND_NAMES.get, unit.end_orders)
+    if head is None or tail is None:
+        raise PolymerError("an end must be a single, double or triple bond")
+    if head != tail:
+        raise PolymerError(
+            f"one end is a {head} bond and the other a {tail} bond; "
+            "they are halves of one bond and must match"
+        )

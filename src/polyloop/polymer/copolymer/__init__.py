@@ -1,0 +1,1 @@
+"""Copolymers: their comonomers, how those join, and their architectures."""

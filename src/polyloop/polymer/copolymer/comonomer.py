@@ -1,0 +1,126 @@
+"""A unit of a copolymer. It keeps its size: 50 mol % of `*CC*` is not 50 mol % of `*C*`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from rdkit import Chem
+
+from polyloop.polymer.chemistry.smiles import MARKER, OpenUnit, label_ends, read_smiles
+from polyloop.polymer.chemistry.splice import (
+    cut_at,
+    has_wrap_geometry,
+    is_single,
+    join,
+    links,
+    with_stereo,
+)
+from polyloop.polymer.ports import Port, linking_rank, ports_of
+from polyloop.polymer.unit import Unit
+
+# Cuts at which carbons were joined: by cross-coupling, and by metathesis.
+_COUPLED = Chem.MolFromSmarts("[#0]c.[#0]c"), Chem.MolFromSmarts("[#0][$(C=C),$(CC=C);!$(C=O)]")
+
+
+@dataclass(frozen=True, eq=False)
+class Comonomer:
+    smiles: str  # canonical for this cut and direction; the first marker is the head
+    backward: str  # the same from the tail
+    unit: Unit
+    mass: float  # g/mol
+    heavy_atoms: int
+    end_order: int
+    head: Port
+    tail: Port
+    is_reversed: bool  # whether it is written against its natural direction
+    has_wrap_geometry: bool
+
+    @property
+    def is_symmetric(self) -> bool:
+        return self.smiles == self.backward
+
+    def flipped(self) -> "Comonomer":
+        return read_comonomer(self.backward)
+
+    def forward(self) -> "Comonomer":
+        """In its natural direction: from the more nucleophilic end, or else the less crowded."""
+        return self.flipped() if self.is_reversed else self
+
+
+@lru_cache(maxsize=20_000)
+def read_comonomer(smiles: str) -> Comonomer:
+    opened = read_smiles(smiles)
+    unit, perceived = Unit.of(opened), with_stereo(opened)
+    texts = _from_end(perceived, 0), _from_end(perceived, 1)
+    ends = [atom for _, atom in opened.stubs]
+    ports = ports_of(opened.mol, ends)
+    head, tail = zip(ports, _crowding(opened.mol, ends), texts, strict=True)
+    return Comonomer(
+        smiles=texts[0],
+        backward=texts[1],
+        unit=unit,
+        mass=unit.mass,
+        heavy_atoms=opened.mol.GetNumHeavyAtoms(),
+        end_order=opened.end_orders[0],
+        head=ports[0],
+        tail=ports[1],
+        is_reversed=head > tail,
+        has_wrap_geometry=has_wrap_geometry(opened),
+    )
+
+
+def joined(units: Sequence[Comonomer]) -> Comonomer:
+    """One unit of several, each one's tail bonded to the next one's head."""
+    return _from_labelled(join([label_ends(unit.smiles) for unit in units]))
+
+
+@lru_cache(maxsize=20_000)
+def cut_at_link(unit: Comonomer) -> Comonomer | None:
+    """The same repeat, cut at the bond that polymerization makes; None if that joins carbons."""
+    opened = with_stereo(read_smiles(unit.forward().smiles))
+    bonds = list(filter(is_single, links(opened))) if unit.end_order == 1 else []
+    atoms = [atom for bond in bonds for atom in (bond.GetBeginAtomIdx(), bond.GetEndAtomIdx())]
+    ports = ports_of(opened.mol, atoms)
+    ranks = list(map(linking_rank, ports[::2], ports[1::2]))
+    own, best = linking_rank(unit.head, unit.tail), max(ranks, default=0)
+    if own >= best or (not own and any(map(opened.mol.HasSubstructMatch, _COUPLED))):
+        return unit if own else None
+    # The nearest to the written cut, which is at both ends of the list.
+    places = [place for place, rank in enumerate(ranks) if rank == best]
+    nearest = min(places, key=lambda place: min(place, len(ranks) - 1 - place))
+    return _from_labelled(Chem.MolToSmiles(cut_at(opened, bonds[nearest]).mol))
+
+
+def _from_labelled(text: str) -> Comonomer:
+    unit = read_comonomer(MARKER.sub("*", text))
+    return unit if text.index("[1*]") < text.index("[2*]") else unit.flipped()
+
+
+def _from_end(unit: OpenUnit, head: int) -> str:
+    mol = Chem.Mol(unit.mol)
+    for end, (marker, _) in enumerate(unit.stubs):
+        mol.GetAtomWithIdx(marker).SetIsotope(1 if end == head else 2)
+    # The labels decide the canonical order, and so which marker is written first.
+    fragments = Chem.CanonSmiles(Chem.MolToSmiles(mol)).split(".")
+    chain = Chem.MolFromSmiles(next(text for text in fragments if "*" in text))
+    rooted = Chem.MolToSmiles(chain, rootedAtAtom=OpenUnit.of(chain, False).stubs[0][0])
+    return ".".join([MARKER.sub("*", rooted), *(text for text in fragments if "*" not in text)])
+
+
+def _crowding(mol: Chem.Mol, ends: list[int]) -> list[list[Any]]:
+    """For each end, the number and the elements of the atoms one, two and three bonds away.
+
+    It is alike in like units, so that all vinyl units or all 3-alkylthiophenes point one way.
+    """
+    elements = [atom.GetAtomicNum() for atom in mol.GetAtoms()]
+    found = []
+    for end in ends:
+        seen, front, shells = {end}, {end}, []
+        for _ in range(3):
+            around = (mol.GetAtomWithIdx(atom).GetNeighbors() for atom in front)
+            front = {other.GetIdx() for each in around for other in each} - seen
+            seen |= front
+            shells.append((len(front), sorted(elements[atom] for atom in front)))
+        found.append(shells)
+    return found

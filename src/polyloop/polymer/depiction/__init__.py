@@ -1,0 +1,1 @@
+"""Pictures of repeat units, and their division into chemical groups."""

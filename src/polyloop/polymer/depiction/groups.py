@@ -1,0 +1,142 @@
+"""A repeat unit as a chemist divides it: ring systems, functional groups and single carbons."""
+
+import tomllib
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from rdkit import Chem, rdBase
+
+from polyloop.polymer.chemistry.canonical import segments_of
+from polyloop.polymer.chemistry.smiles import MARKER, read_smiles
+from polyloop.polymer.chemistry.splice import join
+from polyloop.polymer.open_units import add_hydrogens, to_molecule, to_text
+
+_SINGLE = Chem.MolFromSmarts("[!#0]-!@[!#0]")
+# Single bonds inside one group, as the C-O of an ester or the S-N of a sulfonamide.
+_BOUND = Chem.MolFromSmarts("[$([C,S,P,N;!R]=[O,S,N;!R]),$([N+])]-[N,O,S;!R]")
+_WRAPS = Chem.MolFromSmarts("[#0]~*")
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    atoms: tuple[int, ...]
+    on_backbone: bool
+    bearer: int | None  # the number of the group that a side group hangs from
+
+
+@dataclass(frozen=True)
+class DividedUnit:
+    mol: Chem.Mol
+    groups: list[Group]  # a bearer comes before what it bears
+
+    @classmethod
+    def of(cls, canonical: str) -> "DividedUnit":
+        with rdBase.BlockLogs():
+            mol = to_molecule(_cut_between_groups(canonical) if "*" in canonical else canonical)
+            return cls(mol, _divide(mol))
+
+    def heavy_atoms(self, atoms: Collection[int]) -> int:
+        return sum(self.mol.GetAtomWithIdx(atom).GetAtomicNum() > 1 for atom in atoms)
+
+    def borne(self, number: int | None) -> frozenset[int]:
+        """The side groups that hang from a group."""
+        return frozenset(n for n, g in enumerate(self.groups) if g.bearer == number is not None)
+
+    def branch(self, number: int) -> set[int]:
+        """The atoms of a group and of all that it bears."""
+        return set(self.groups[number].atoms).union(*map(self.branch, self.borne(number)))
+
+    def without(self, numbers: Collection[int]) -> str | None:
+        """The stereo-free unit without some branches. None if that leaves no chain."""
+        mol, gone = Chem.RWMol(self.mol), set[int]()
+        Chem.RemoveStereochemistry(mol)
+        for branch in map(self.branch, numbers):
+            around = (each for n in branch for each in self.mol.GetAtomWithIdx(n).GetNeighbors())
+            stubs = [mol.GetAtomWithIdx(a.GetIdx()) for a in around if a.GetIdx() not in branch]
+            if len(stubs) == 1:
+                add_hydrogens(stubs[0], stubs[0].GetNumExplicitHs(), 1)
+            elif len(stubs) == 2 and any(atom.GetAtomicNum() for atom in stubs):
+                mol.AddBond(stubs[0].GetIdx(), stubs[1].GetIdx(), Chem.BondType.SINGLE)
+            else:
+                return None
+            gone |= branch
+        for atom in sorted(gone, reverse=True):
+            mol.RemoveAtom(atom)
+        mol.UpdatePropertyCache(strict=False)
+        return to_text(mol)
+
+
+def _cut_between_groups(canonical: str) -> str:
+    """The first rotation whose wrap bond lies inside no group."""
+    segments, ions = segments_of(read_smiles(canonical))
+    forward = [each[0] for each in segments]
+    own = len(to_molecule(canonical).GetSubstructMatches(_BOUND))
+    if len(to_molecule(join(forward * 2)).GetSubstructMatches(_BOUND)) <= 2 * own:
+        return canonical
+    turns = (
+        ".".join([join(forward[n:] + forward[:n]), *ions.elements()]) for n in range(len(forward))
+    )
+    whole = (t for t in turns if len(to_molecule(t).GetSubstructMatches(_BOUND)) > own)
+    return next(whole, canonical)
+
+
+def _divide(mol: Chem.Mol) -> list[Group]:
+    ends = dict(mol.GetSubstructMatches(_WRAPS, uniquify=False))
+    paths = [Chem.GetShortestPath(mol, min(ends), end) for end in ends if end != min(ends)]
+    backbone = {atom for path in paths for atom in path}
+    pairs = set(map(frozenset, mol.GetSubstructMatches(_SINGLE)))
+    pairs -= set(map(frozenset, mol.GetSubstructMatches(_BOUND)))
+    if len(ends) > 2:  # a ladder's wrap bonds close rings, so its backbone is one piece
+        pairs = {pair for pair in pairs if not pair <= backbone}
+    cut = Chem.RWMol(mol)
+    for pair in [*pairs, *ends.items()]:
+        cut.RemoveBond(*pair)
+    pieces = [atoms for atoms in Chem.GetMolFrags(cut) if atoms[0] not in ends]
+    piece_of = {atom: atoms for atoms in pieces for atom in atoms}
+
+    order: dict[tuple[int, ...], int | None] = {p: None for p in pieces if backbone & set(p)}
+    queue = list(order)
+    for number, piece in enumerate(queue):
+        for pair in sorted(map(sorted, (pair for pair in pairs if pair & set(piece)))):
+            for other in (piece_of[atom] for atom in pair if piece_of[atom] not in order):
+                order[other] = number
+                queue.append(other)
+    order |= {piece: None for piece in pieces if piece not in order}  # counter-ions
+    return [Group(_name(mol, p), p, bool(backbone & set(p)), bearer) for p, bearer in order.items()]
+
+
+@cache
+def _names() -> dict[str, str]:
+    listed = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    return {Chem.CanonSmiles(smiles): name for smiles, name in listed.items()}
+
+
+def _name(mol: Chem.Mol, piece: tuple[int, ...]) -> str:
+    """A ring is known without its substituents, and any other group with them as `*`."""
+    atoms = [mol.GetAtomWithIdx(n) for n in piece]
+    in_ring, part = any(atom.IsInRing() for atom in atoms), Chem.RWMol(mol)
+    kept = set(piece)
+    for atom in atoms:
+        outside = [other.GetIdx() for other in atom.GetNeighbors() if other.GetIdx() not in piece]
+        add_hydrogens(
+            part.GetAtomWithIdx(atom.GetIdx()), atom.GetTotalNumHs(), in_ring * len(outside)
+        )
+        for other in () if in_ring else outside:
+            part.ReplaceAtom(other, Chem.Atom(0))
+            kept.add(other)
+    for number in reversed(range(mol.GetNumAtoms())):
+        if number not in kept:
+            part.RemoveAtom(number)
+    part.UpdatePropertyCache(strict=False)
+    smiles = MARKER.sub("*", Chem.MolToSmiles(part, isomericSmiles=False))
+    if (read := Chem.MolFromSmiles(smiles)) is not None:
+        smiles = Chem.MolToSmiles(read)
+    if in_ring and smiles not in _names():
+        kind = "aromatic " * any(atom.GetIsAromatic() for atom in atoms)
+        return f"{kind}ring system" + (
+            f" {smiles}" if len(piece) < 17 else f" of {len(piece)} atoms"
+        )
+    return _names().get(smiles, f"group {smiles}" if "*" in smiles else smiles)

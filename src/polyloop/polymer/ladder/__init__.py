@@ -1,0 +1,1 @@
+"""Ladder polymers, whose repeat units are joined by two bonds."""

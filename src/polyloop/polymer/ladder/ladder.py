@@ -1,0 +1,66 @@
+"""Ladder polymers as Polymer Genome writes them.
+
+`[e]` bonds to the next unit's `[t]`, and `[d]` to its `[g]`. The two wrap bonds close a real ring,
+so rings and aromaticity are read from the middle of an open oligomer.
+"""
+
+import re
+from dataclasses import dataclass
+
+from rdkit import Chem, rdBase
+
+from polyloop.errors import PolymerError
+from polyloop.polymer.chain import HEAD_TO_TAIL, Chain, Link
+from polyloop.polymer.chemistry.smiles import OpenUnit, check_markers, parse_smiles
+from polyloop.polymer.chemistry.zipping import markers_of
+from polyloop.polymer.ladder.canonical import canonical_ladder
+from polyloop.polymer.ladder.oligomer import LETTERS, Oligomer
+from polyloop.polymer.unit import Unit
+
+LADDER_MARKER = re.compile(r"\[([tegd])\]")
+MAX_ATOMS = 300  # rings are found in five copies, at a cost of the cube of the largest
+
+_TWO_STRANDS = (*HEAD_TO_TAIL, Link(2, 3, 1.0), Link(3, 2, 1.0))
+
+
+@dataclass(frozen=True, eq=False)
+class Ladder:
+    text: str
+    chain: Chain
+    heavy_atoms: float
+
+    kind = "ladder polymer"
+
+    @classmethod
+    def read(cls, text: str) -> "Ladder":
+        with rdBase.BlockLogs():
+            oligomer = _oligomer(text)
+            whole = Unit.of(OpenUnit.of(oligomer.mol, "/" in text or "\\" in text))
+        unit = whole.part(oligomer.middle_atoms(), oligomer.middle_stubs())
+        return cls(text, Chain((unit,), links=_TWO_STRANDS), unit.size - len(unit.ends))
+
+    def canonical(self) -> str:
+        with rdBase.BlockLogs():
+            return canonical_ladder(_oligomer(self.text))
+
+
+def _oligomer(text: str) -> Oligomer:
+    if sorted(LADDER_MARKER.findall(text)) != sorted(LETTERS) or "*" in text:
+        raise PolymerError("a ladder has each of the ends [e], [t], [d] and [g] once, and no *")
+    labelled = LADDER_MARKER.sub(lambda end: f"[{LETTERS.index(end[1]) + 1}*]", text)
+    mol = parse_smiles(LADDER_MARKER.sub("[*]", text), labelled)
+    if (atoms := mol.GetNumHeavyAtoms()) > MAX_ATOMS:
+        raise PolymerError(f"the ladder has {atoms:,} heavy atoms; the limit is {MAX_ATOMS}")
+    if "->" in text or "<-" in text:
+        raise PolymerError("dative bonds are not supported in a ladder")
+    unit = OpenUnit.of(mol, False)
+    check_markers(unit, len(LETTERS))
+    markers = set(markers_of(mol))
+    if not any(markers <= set(fragment) for fragment in Chem.GetMolFrags(mol)):
+        raise PolymerError("the ends are in separate fragments; they must be on one ladder")
+    head, tail, other_head, other_tail = (bond.GetBondType() for bond in unit.end_bonds)
+    if head != tail or other_head != other_tail:
+        raise PolymerError("[e] and [t] are halves of one bond and must match, as must [d] and [g]")
+    if [atom for _, atom in unit.stubs[:2]] == [atom for _, atom in unit.stubs[2:]]:
+        raise PolymerError("both strands join the same two atoms; write one double bond, with *")
+    return Oligomer.of(unit, text)

@@ -1,0 +1,1 @@
+"""Readers of the ways in which people write a polymer: names, compositions and BigSMILES."""

@@ -1,0 +1,185 @@
+"""Telling the notations apart, and handing each to its reader."""
+
+import re
+from contextlib import suppress
+from functools import partial
+
+from rdkit import Chem, rdBase
+
+from polyloop.errors import PolymerError, shorten
+from polyloop.polymer.chemistry.smiles import (
+    ALPHABET,
+    MAX_CHARACTERS,
+    NEITHER,
+    lone_metals,
+    mark_implicit_ends,
+)
+from polyloop.polymer.copolymer.architecture import Architecture
+from polyloop.polymer.copolymer.comonomer import read_comonomer
+from polyloop.polymer.ladder.ladder import LADDER_MARKER, Ladder
+from polyloop.polymer.notation import names
+from polyloop.polymer.notation.bigsmiles import BigSmiles, read_bigsmiles, states_composition
+from polyloop.polymer.notation.composition import (
+    is_composition,
+    read_composition,
+    split_composition,
+)
+from polyloop.polymer.notation.weighted import read_weighted
+from polyloop.polymer.structure import Homopolymer, Structure
+
+# Elements that other programs put at the ends of a unit. Of two, the earlier here is the head.
+STAND_INS = ("Ce", "Th", "Lr", "Cu", "Au", "At", "Fr", "Cs", "Rb", "Xe", "Rn", "U")
+
+_STAND_IN = re.compile(rf"\[({'|'.join(STAND_INS)})\]")
+_BIGSMILES = re.compile(
+    r"[^{},;\s]*\{(?:[^{}$<>]*[$<>].*|[A-Z][\w()=#,]*)\}(?:\|[^|;\t]*\|)?[^{},;\s]*"
+)
+_WEIGHTED = re.compile(r"[^|,;\s]*\*[^|,;\s]*\|[^,;\s]*")
+_NO_SMILES_LETTER = re.compile(r"(?<![CB])[lr]|[^\W\d_BCNOPSFIHbcnopslr]")
+
+
+def split_length(text: str) -> tuple[str, str]:
+    """The polymer, and its degree of polymerization if `~Xn` follows it."""
+    polymer, _, length = text.partition("~")
+    return polymer.rstrip(), length.strip()
+
+
+def stated_length(text: str) -> str:
+    """The degree of polymerization that `~Xn` or G-BigSMILES' molar masses give; or ""."""
+    polymer, length = split_length(text)
+    if not length and "}" in polymer and "|" in polymer and len(text) <= MAX_CHARACTERS:
+        with suppress(PolymerError):
+            found = _read_bigsmiles(polymer)
+            return f"{found.length:.6g}" if found and found.length else ""
+    return length
+
+
+def read_structure(text: str, implicit_ends: bool) -> Structure:
+    if len(text) > MAX_CHARACTERS:
+        raise PolymerError(
+            f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}"
+        )
+    text, length = split_length(text)
+    if length and not re.fullmatch(r"[1-9]\d*(?:\.\d*)?(?:[eE]\+?\d+)?", length):
+        raise PolymerError(
+            f"{shorten(length)} after ~ must be a degree of polymerization, of 1 or more"
+        )
+    if "{" in text:
+        if found := _read_bigsmiles(text):
+            return found.structure
+    elif "|" in text and " |" not in text:
+        return read_weighted(text)
+    if " " in text and is_composition(text):
+        return read_composition(text, partial(_comonomer_smiles, implicit_ends=implicit_ends))
+    smiles = _smiles(text, implicit_ends)
+    return Ladder.read(smiles) if LADDER_MARKER.search(smiles) else Homopolymer.read(smiles)
+
+
+def _read_bigsmiles(text: str) -> BigSmiles | None:
+    """None if the braces are those of comonomers in a composition."""
+    if " " not in text or not is_composition(text):
+        return read_bigsmiles(text)
+    words, ((amount, unit), *others) = split_composition(text)
+    return None if amount or others else read_bigsmiles(unit, Architecture.read(words))
+
+
+def has_blocks(text: str) -> bool:
+    """Whether `text` is one BigSMILES string with several stochastic objects."""
+    return text.count("{") > 1 and len(split_composition(text)[1]) == 1
+
+
+def assumptions(text: str) -> list[str]:
+    """What reading `text` takes for granted, in words."""
+    if "{" in text:
+        equal = not states_composition(text) and _reads_as_copolymer(text)
+        return ["BigSMILES that states no composition is taken to have equal shares."] * equal
+    text = split_length(text)[0]
+    terms = [unit for _, unit in split_composition(text)[1]] if " " in text else [text]
+    meanings = ((term, names.assumed_meaning(term)) for term in terms if "*" not in term)
+    return [f"'{term}' is taken to be {meaning}." for term, meaning in meanings if meaning]
+
+
+def _reads_as_copolymer(text: str) -> bool:
+    with suppress(PolymerError):
+        found = _read_bigsmiles(split_length(text)[0][:MAX_CHARACTERS])
+        return found is not None and len(found.structure.chain.units) > 1
+    return False
+
+
+def _comonomer_smiles(text: str, implicit_ends: bool) -> str:
+    if "{" in text:
+        structure, length = read_bigsmiles(text)
+        if not isinstance(structure, Homopolymer):
+            raise PolymerError("a copolymer cannot be a comonomer")
+        if length:
+            raise PolymerError("a comonomer has no molar mass; write blocks as one BigSMILES")
+        return structure.smiles
+    smiles = _smiles(text, implicit_ends)
+    if LADDER_MARKER.search(smiles):
+        raise PolymerError("a ladder cannot be a comonomer")
+    return smiles
+
+
+def _smiles(text: str, implicit_ends: bool) -> str:
+    """One unit with its ends marked, from a name or from SMILES."""
+    if "*" in text or LADDER_MARKER.search(text):
+        return text
+    if not text:
+        raise PolymerError("no polymer is given")
+    if names.is_name(text):
+        return names.smiles_of(text)
+    if len(ends := _STAND_IN.findall(text)) >= 2:
+        smiles = _STAND_IN.sub("[*]", text)
+        head_first = STAND_INS.index(ends[0]) <= STAND_INS.index(ends[1])
+        return smiles if head_first else read_comonomer(smiles).backward
+    if len(ends := _other_stand_ins(text)) == 2:
+        return re.sub(rf"\[({'|'.join(ends)})\]", "[*]", text)
+    if _NO_SMILES_LETTER.search(re.sub(r"\[[^\[\]]*\]", "", text)):
+        hint = names.suggest(text) or " Write its repeat unit, as in *CC(*)C"
+        raise PolymerError(f"{NEITHER};{hint[:2].lower()}{hint[2:]}")
+    return mark_implicit_ends(text) if implicit_ends else text
+
+
+def _other_stand_ins(text: str) -> list[str]:
+    """The elements of the metal atoms in a SMILES that can only be its ends."""
+    mol = _unchecked(text) if "[" in text else None
+    return [atom.GetSymbol() for atom in lone_metals(text, mol)] if mol else []
+
+
+def looks_like_structure(text: str) -> bool:
+    """Whether `text` is meant as a polymer's structure, valid or not."""
+    text = split_length(text)[0][:MAX_CHARACTERS]
+    if ALPHABET.fullmatch(text):
+        ends = text.count("*") + len(LADDER_MARKER.findall(text) + _STAND_IN.findall(text))
+        is_footnote = not any(map(str.isalpha, text))
+        return not is_footnote and (ends >= 2 or len(_other_stand_ins(text)) == 2)
+    if _BIGSMILES.fullmatch(text) or _WEIGHTED.fullmatch(text):
+        return True
+    if " " not in text or not is_composition(text):
+        return False
+    units = [unit for _, unit in split_composition(text)[1]]
+    return all(names.is_name(u) or (" " not in u and looks_like_structure(u)) for u in units)
+
+
+def looks_like_polymer(text: str) -> bool:
+    """Whether `text` is meant as a polymer, by structure or by name."""
+    return looks_like_structure(text) or names.is_name(text)
+
+
+def looks_like_molecule(text: str) -> bool:
+    """Whether `text` is a SMILES of two atoms or more."""
+    mol = _unchecked(text)
+    return mol is not None and mol.GetNumAtoms() > 1
+
+
+def is_molecule(text: str) -> bool:
+    """The same, and with sound valences and aromatic rings."""
+    with rdBase.BlockLogs():
+        return looks_like_molecule(text) and Chem.MolFromSmiles(text) is not None
+
+
+def _unchecked(text: str) -> Chem.Mol | None:
+    if len(text) > MAX_CHARACTERS or not ALPHABET.fullmatch(text):
+        return None
+    with rdBase.BlockLogs():
+        return Chem.MolFromSmiles(text, sanitize=False)

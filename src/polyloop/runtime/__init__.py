@@ -1,0 +1,1 @@
+"""Worker processes, Dask, progress and atomic files."""

@@ -1,0 +1,1 @@
+"""File formats: from bytes to pages of a table, and back."""

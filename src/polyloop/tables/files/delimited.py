@@ -1,0 +1,167 @@
+"""Text with commas, semicolons, tabs or spaces between its cells, as rows."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import chain, islice
+
+from polyloop.errors import TableError
+from polyloop.polymer.notation.reading import (
+    looks_like_molecule,
+    looks_like_polymer,
+    looks_like_structure,
+)
+from polyloop.runtime.progress import log
+from polyloop.tables.files.layout import FileOptions, lay_out
+from polyloop.tables.table import Layout, Table
+
+HEAD = 2**24  # bytes that decide the encoding; no line or cell may be longer
+
+_ROWS_COMPARED = 50
+_NO_DELIMITER = "\x1f"
+# A SMILES file has a label behind each structure, and CXSMILES its extensions between bars.
+_LABELLED = re.compile(r"\s*(\S+(?: \|[^|]*\|)?)[ \t]+([^\s,;|+~].*?)\s*")
+
+
+def read_text(stream: io.BufferedReader, name: str, how: FileOptions) -> Iterator[Table]:
+    code, start = _decode(stream.peek(), name, how.encoding)
+    delimiter = _find_delimiter(start, name.lower().removesuffix(".gz").endswith(".smi"))
+    text = io.TextIOWrapper(stream, code, newline="")
+    try:
+        lines = _lines(text, name)
+        rows = map(_split_label, lines) if delimiter == " " else _split(lines, delimiter, name)
+        yield from lay_out(rows, name, how, Layout(delimiter=delimiter))
+    except UnicodeError:
+        raise _unknown(name, how.encoding) from None
+    finally:
+        text.detach()
+
+
+def _unknown(name: str, encoding: str | None) -> TableError:
+    return TableError(
+        f"{name} is not a table in {encoding or 'a known format or encoding'}; save it as CSV "
+        "in UTF-8, Excel or Parquet, or name its encoding, as in --encoding gbk."
+    )
+
+
+def _decode(head: bytes, name: str, encoding: str | None) -> tuple[str, str]:
+    """The encoding, and the first of the text."""
+    code = encoding or _detect(head)
+    try:
+        start = head[:800_000].decode(code or "", "replace").removeprefix("\ufeff")
+    except (LookupError, ValueError):  # no such codec, or one that is not for text
+        raise _unknown(name, encoding) from None
+    if "\0" in start:
+        raise _unknown(name, encoding)
+    if code == "cp1252" and not encoding:
+        log.info("Reading %s as Western European text; if it is not, use --encoding.", name)
+    return str(code), start
+
+
+def _detect(head: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
+    # On a table's few words, other code pages cannot be told from Western Europe's. And SMILES
+    # looks like noise to the detector, so its test for noise is off. What is valid UTF-8 is UTF-8.
+    letters = head.rstrip(bytes(range(128, 256))) if len(head) == HEAD else head  # none cut in two
+    choices = ["utf_8", "utf_16", "cp1252"]
+    fits = from_bytes(letters, cp_isolation=choices, threshold=1e9, preemptive_behaviour=False)
+    if any("utf_8" in fit.could_be_from_charset for fit in fits):
+        return "utf_8"
+    return next((fit.encoding for fit in fits), None)
+
+
+def _lines(text: io.TextIOWrapper, name: str) -> Iterator[str]:
+    lines = iter(partial(text.readline, HEAD), "")
+    for line in chain([next(lines, "").removeprefix("\ufeff")], lines):
+        if len(line) >= HEAD:
+            raise TableError(f"{name} has a line past the limit of {HEAD:,} characters.")
+        yield line
+
+
+def _find_delimiter(start: str, is_smiles_file: bool) -> str:
+    lines = [line for line in start.splitlines()[:_ROWS_COMPARED] if line.strip()]
+    cells = [_split_label(line) for line in lines if "\t" not in line]
+    first = [each[0] for each in cells if len(each) > 1]
+    labelled = sum(
+        looks_like_structure(c) or (is_smiles_file and looks_like_molecule(c)) for c in first
+    )
+    if 2 * labelled > len(lines) - is_smiles_file > 0 or 0 < labelled == len(lines):
+        return " "
+    delimiter = max("\t;,", key=lambda candidate: _regularity(start, candidate))
+    # A plain list has none, and a comma in it belongs to a name such as nylon 6,6.
+    return delimiter if _regularity(start, delimiter)[0] else _NO_DELIMITER
+
+
+def _regularity(text: str, delimiter: str) -> tuple[int, int]:
+    """How many of the first rows this delimiter splits, and how many into the usual width."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+        rows.extend(islice(reader, _ROWS_COMPARED))
+    # The comma of "nylon 6,6" or "poly(1,4-...)" splits no cells.
+    split = [row for row in rows if len(row) > 1 and not _is_one_cell(row, delimiter)]
+    if 2 * len(split) < sum(len(row) == 1 and looks_like_polymer(row[0]) for row in rows):
+        return 0, 0
+    return len(split), max(Counter(map(len, split)).values(), default=0)
+
+
+def _is_one_cell(row: list[str], delimiter: str) -> bool:
+    is_within_bars = " |" in row[0] and row[-1].endswith("|")
+    return is_within_bars or looks_like_polymer(delimiter.join(row))
+
+
+def _split_label(line: str) -> list[str]:
+    found = None if looks_like_polymer(line.strip()) else _LABELLED.fullmatch(line)
+    return list(found.groups()) if found else [line.strip()]
+
+
+def _split(lines: Iterator[str], delimiter: str, name: str) -> Iterator[list[str]]:
+    """The rows. A quotation mark that is part of a cell's text never swallows another row."""
+    record: list[str] = []  # the lines of the row that is being read
+
+    def recorded() -> Iterator[str]:
+        for line in lines:
+            record.append(line)
+            yield line
+
+    csv.field_size_limit(max(csv.field_size_limit(), HEAD))  # a huge cell is one bad row
+    reader = csv.reader(recorded(), delimiter=delimiter, strict=True, skipinitialspace=True)
+    number = 0
+    while True:
+        number += 1
+        record.clear()
+        try:
+            row: list[str] | None = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            row = _split_loosely(record[0], delimiter) if len(record) == 1 else None
+        if row is None or (len(record) > 1 and _swallows_rows(row, delimiter)):
+            raise TableError(
+                f'{name}, row {number}: a quotation mark (") is not closed, so the next rows '
+                "would be part of its cell."
+            )
+        yield row
+
+
+def _split_loosely(line: str, delimiter: str) -> list[str] | None:
+    """A line with a cell such as `"dry" film`, which keeps its marks."""
+    quoted, plain = r' *"((?:[^"]|"")*+)" *', f"([^{delimiter}]*)"
+    cells = re.findall(f"(?:{quoted}|{plain}){delimiter}", line.rstrip("\r\n") + delimiter)
+    if any(text.count('"') % 2 and text.lstrip().startswith('"') for _, text in cells):
+        return None
+    return [inner.replace('""', '"') or text for inner, text in cells]
+
+
+def _swallows_rows(row: list[str], delimiter: str) -> bool:
+    """Whether a cell of several lines holds a line as wide as its row, with a polymer in it."""
+    lines = (line.split(delimiter) for cell in row for line in cell.splitlines()[1:])
+    return any(
+        len(cells) >= len(row) - 1 > 0 and len(cells) > 1 and any(map(looks_like_polymer, cells))
+        for cells in lines
+    )

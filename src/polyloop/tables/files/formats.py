@@ -1,0 +1,132 @@
+"""A file in any of the usual formats, packed or not, as pages of a table."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import Any
+
+from polyloop.errors import TableError, shorten
+from polyloop.tables.files.delimited import HEAD, read_text
+from polyloop.tables.files.layout import FileOptions
+from polyloop.tables.files.parquet import read_parquet
+from polyloop.tables.files.workbook import read_workbook
+from polyloop.tables.table import Table
+
+MAX_BYTES = 2**30  # of what is held in memory at once
+MAX_PACKING = 100  # times smaller, for a file past that; a repetitive real table reaches 37
+TABLE_SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".smi",
+    ".xlsx",
+    ".xls",
+    ".ods",
+    ".parquet",
+    ".gz",
+    ".zip",
+)
+
+_TIGHTEST_DEFLATE = 1_100  # times smaller; no gzip is packed tighter
+_GZIP, _ZIP, _OLD_EXCEL, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+
+
+def unpack(
+    stream: Any, name: str, how: FileOptions, whole: bool, packed: bool = False
+) -> Generator[Table, None, None]:
+    """The pages of a binary stream. Formats are told by their first bytes, since names lie.
+
+    A table that will be held `whole` is refused at once if it is known to be too large.
+    """
+    buffered = io.BufferedReader(stream, HEAD)
+    try:
+        if whole and not packed and stream.seekable():
+            check_size(_stated_size(stream), name)
+        head = buffered.peek()[:4]
+        if head.startswith(_GZIP) and not packed:
+            _check_packing(buffered.peek(), name)
+            yield from unpack(gzip.GzipFile(fileobj=buffered), name, how, whole, packed=True)
+        elif head in (_ZIP, _OLD_EXCEL, _PARQUET):
+            # These are read from their ends, which a pipe or a packed file has not reached.
+            file = io.BytesIO(_drain(buffered, name)) if packed or not stream.seekable() else stream
+            file.seek(0)
+            yield from _read_container(file, head, name, how, whole, packed)
+        else:
+            yield from read_text(buffered, name, how)
+    except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
+        raise TableError(f"{name} is a damaged or locked archive: {error}.") from None
+    finally:
+        if not buffered.closed:
+            buffered.detach()
+
+
+def _read_container(
+    file: Any, mark: bytes, name: str, how: FileOptions, whole: bool, packed: bool
+) -> Iterator[Table]:
+    if mark == _PARQUET:
+        yield from read_parquet(file, name, how)
+        return
+    if mark == _ZIP:
+        archive = zipfile.ZipFile(file)
+        if not {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):
+            if packed:
+                raise TableError(f"{name} is an archive in an archive; unpack it.")
+            table = archive.getinfo(_only_table(archive, name))
+            if whole or table.file_size > MAX_PACKING * table.compress_size:
+                check_size(table.file_size, name)
+            with archive.open(table) as member:
+                yield from unpack(member, name, how, whole, packed=True)
+            return
+        check_size(sum(member.file_size for member in archive.infolist()), name)
+    file.seek(0)
+    yield from read_workbook(_drain(file, name), name, how)
+
+
+def _stated_size(file: Any) -> int:
+    """A file's length; a gzip's last four bytes give its unpacked length, up to 4 GiB."""
+    start = file.tell()
+    is_gzip = file.read(2) == _GZIP
+    size: int = file.seek(0, io.SEEK_END) - start
+    if is_gzip and size > MAX_BYTES // _TIGHTEST_DEFLATE:  # less must be damage
+        file.seek(-4, io.SEEK_END)
+        size = max(size, int.from_bytes(file.read(4), "little"))
+    file.seek(start)
+    return size
+
+
+def _check_packing(head: bytes, name: str) -> None:
+    """Refuse a gzip whose first few bytes unpack past the limit."""
+    if len(head) > MAX_BYTES // _TIGHTEST_DEFLATE:
+        start, size = gzip.GzipFile(fileobj=io.BytesIO(head[: MAX_BYTES // MAX_PACKING])), 0
+        with suppress(EOFError):
+            while piece := start.read(2**20):
+                check_size(size := size + len(piece), name)
+
+
+def _drain(stream: Any, name: str) -> bytes:
+    content: bytes = stream.read(MAX_BYTES + 1)
+    check_size(len(content), name)
+    return content
+
+
+def check_size(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise TableError(f"{name} holds more than the limit of 1 GiB; split it into parts.")
+
+
+def _only_table(archive: zipfile.ZipFile, name: str) -> str:
+    files = [
+        member
+        for member in archive.namelist()
+        if not member.endswith("/")
+        and not any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(member).parts)
+    ]
+    tables = [member for member in files if member.lower().endswith(TABLE_SUFFIXES)] or files
+    if len(tables) != 1:
+        held = ", ".join(map(shorten, tables[:10])) or "nothing"
+        raise TableError(f"{name} must hold one table, and holds {held}; unpack the one you want.")
+    return tables[0]

@@ -1,0 +1,296 @@
+"""Telling a sheet's header from the titles and notes above it, and from the rows below it.
+
+Titles decide before contents. A row that is like the data is data, even if its polymer is unknown.
+"""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import zip_longest
+
+from polyloop.errors import TableError, shorten
+from polyloop.polymer.notation.names import suggest
+from polyloop.polymer.notation.reading import (
+    looks_like_molecule,
+    looks_like_polymer,
+    looks_like_structure,
+)
+from polyloop.tables.numbers import is_missing, is_number
+from polyloop.tables.table import fold
+from polyloop.tables.titles import (
+    Holds,
+    holds,
+    is_common_title,
+    is_label,
+    is_unit,
+    mark_of,
+    share_title,
+    split_comonomer,
+)
+
+Row = Sequence[str]
+
+# A value, good or bad, or a formula; but no title such as "5% weight loss" or "1H NMR".
+_NUMERIC = re.compile(r"[<>≤≥~≈]?\s?[-+\u2212\u2013]?[.,]?\d(?!.*\s[^\W\d]{4}|.*NMR|\^|0\^)|=")
+_PLAIN_NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?")
+_DIGITS = re.compile(r"\d+")
+
+
+@dataclass(frozen=True)
+class Header:
+    places: range  # among the rows that were searched; empty if there is no header
+    titles: list[str]
+    other_titles: dict[int, list[str]]  # by column, under a header of several rows
+
+    @classmethod
+    def of(cls, rows: Sequence[Row], places: range) -> "Header":
+        """Several rows give titles such as "Thermal Tg (°C)"."""
+        titles, others, group = [], {}, ""
+        for column, cells in enumerate(zip_longest(*(rows[n] for n in places), fillvalue="")):
+            top, below = cells[0], [cell for cell in cells[1:] if not is_missing(cell)]
+            unit = below.pop() if below and is_unit(below[-1]) else ""
+            # A title over several columns is given once.
+            group = top or (group if below or unit else "")
+            words = list(dict.fromkeys(filter(None, [group, *below])))
+            if below and share_title(group) and looks_like_polymer(below[-1]):
+                words, unit = below, re.sub(r"[()\[\]]", "", group)  # "Composition (wt%)" over PS
+            unit = unit if not unit or unit[0] in "([" else f"({unit})"
+            titles.append(" ".join(filter(None, [*words, unit])))
+            if len(places) > 1 and words:
+                others[column] = [*words, " ".join(words), f"{words[-1]} {unit}".strip()]
+        return cls(places, titles, others)
+
+
+def find_header(rows: Sequence[Row], numbers: Sequence[int], named: Collection[str]) -> Header:
+    """The header among a sheet's first rows that are not empty.
+
+    `numbers` are the rows' numbers, and `named` are titles that the user has mentioned.
+    """
+    sheet = _Sheet(rows, set(map(fold, named)))
+    candidates, place = {}, 0
+    while place < sheet.first_data:
+        places = range(place, place + 1)
+        if sheet.may_be_header(rows[place]):
+            places = sheet.header_from(place, numbers)
+            is_joined_to_next = numbers[places[-1]] + 1 in numbers
+            candidates[places] = (*sheet.merit(places), is_joined_to_next)
+        place = places.stop
+    if not candidates:
+        return Header(range(0), [], {})
+    if sheet.width == 1:
+        return Header.of(rows, list(candidates)[-1])
+    chosen = max(reversed(candidates), key=candidates.__getitem__)
+    top, number = rows[chosen[0]], numbers[chosen[0]]
+    rivals = [each[0] for each, merit in candidates.items() if merit == candidates[chosen]]
+    if rivals := [n for n in rivals + sheet.rivals_below(chosen) if rows[n] != top]:
+        first, second = sorted((numbers[rivals[0]], number))
+        raise TableError(
+            f"row {first} or row {second} may be the header; say which with --header-row"
+        )
+    if sheet.may_be_data(top):
+        raise TableError(
+            f"row {number} may be the header, or a row with the unknown polymer "
+            f"{shorten(sheet.cell(top))}; say --header-row {number}, or --header-row 0 for none"
+        )
+    return Header.of(rows, sheet.with_groups_above(chosen, numbers))
+
+
+def header_at(rows: Sequence[Row], numbers: Sequence[int], number: int) -> Header:
+    """The header that begins in the row of that number. With 0 there is none."""
+    if not number:
+        return Header(range(0), [], {})
+    if number not in numbers:
+        raise TableError(f"row {number} is empty, or too far down to be the header")
+    return Header.of(rows, _Sheet(rows, ()).header_from(numbers.index(number), numbers))
+
+
+class _Sheet:
+    """What a sheet's first rows show of its data."""
+
+    def __init__(self, rows: Sequence[Row], named: Collection[str]) -> None:
+        self.rows, self.named, self.width = rows, named, max(map(len, rows))
+        start = next((n for n in range(len(rows) - 1) if self._titles_comonomers(n)), -1) + 1
+        rows = [[] if self._is_note(row) else row for row in rows]
+        self.column, is_polymer = _polymer_column(rows[start:])
+        titled = (n for n, row in enumerate(rows) if self._has_title(row, Holds.POLYMERS))
+        start = start or next(titled, -1) + 1
+        # A title may be a name too, as "Pan" is.
+        start = start or int(
+            self._is_titled(rows[0]) and _has_number(rows[0]) < _has_number(rows[-1])
+        )
+        if self.column is None:
+            data = [n for n in range(start, len(rows)) if _has_number(rows[n])]
+        else:
+            data = [n for n in range(start, len(rows)) if is_polymer(self.cell(rows[n]))]
+        self.first_data = data[0] if data else max(start, 1)
+        body = [rows[n] for n in data] or rows[self.first_data :]
+        self.cells = [
+            [cell for cell in column if not is_missing(cell)]
+            for column in zip_longest([""] * self.width, *body, fillvalue="")
+        ]
+        self.used = [n for n, cells in enumerate(self.cells) if 2 * len(cells) >= max(len(body), 1)]
+        self.numeric = {
+            n
+            for n, cells in enumerate(self.cells)
+            if n != self.column and 2 * sum(map(bool, map(_NUMERIC.match, cells))) > len(cells)
+        }
+
+    def cell(self, row: Row) -> str:
+        """The row's cell in the column of polymers."""
+        return "" if self.column is None else "".join(row[self.column : self.column + 1])
+
+    def header_from(self, place: int, numbers: Sequence[int]) -> range:
+        """A header that began at `place`, with any rows of subtitles and units below it."""
+        stop = place + 1
+        while numbers[stop - 1] + 1 in numbers and self._continues(self.rows[place], stop):
+            stop += 1
+        return range(place, stop)
+
+    def _continues(self, top: Row, place: int) -> bool:
+        """Whether the row at `place` has the units or the subtitles of the header `top`."""
+        row, cell = self.rows[place], self.cell(self.rows[place])
+        if len(_words(top)) < 2 or self._is_like_data(row) or looks_like_polymer(cell):
+            return False
+        if not (self._over_numbers(row) or set("".join(row)) == {"-"}):
+            return False
+        if all(is_unit(row[n]) for n in _words(row) if n != self.column):
+            return True
+        if self._titles_comonomers(place):
+            return any(map(share_title, top))
+        return bool(self.cell(top)) and (is_missing(cell) or cell == self.cell(top))
+
+    def with_groups_above(self, places: range, numbers: Sequence[int]) -> range:
+        """`places` with the row above, if that tells equal titles apart or says what shares are."""
+        first = places.start
+        if not first or numbers[first - 1] + 1 != numbers[first]:
+            return places
+        above, titles = self.rows[first - 1], list(filter(None, self.rows[first]))
+        has_twins = len(set(titles)) < len(titles) and len(_words(above)) > 1
+        pairs = zip(above, self.rows[first], strict=False)
+        has_shares = any(share_title(top) and looks_like_polymer(title) for top, title in pairs)
+        return range(first - 1, places.stop) if has_twins or has_shares else places
+
+    def may_be_header(self, row: Row) -> bool:
+        if self._has_title(row, Holds.PERHAPS):
+            return True
+        if self._is_like_data(row) or _is_bad_polymer(self.cell(row)) or self.width == 1:
+            return False
+        is_full = len(self.used) > 1 and set(self.used) <= set(_words(row))
+        return is_full or self._is_titled(row) or bool(self._over_numbers(row))
+
+    def may_be_data(self, row: Row) -> bool:
+        """Whether nothing tells a header from a row whose polymer has an unknown name."""
+        if self.column is None or self._is_titled(row) or self._over_numbers(row):
+            return False
+        return not all(map(looks_like_structure, self.cells[self.column])) or row != self.rows[0]
+
+    def merit(self, places: range) -> tuple[int, ...]:
+        """A header has a word above each column of numbers, and a known title; so it sorts last."""
+        top, words = self.rows[places[0]], {n for row in places for n in _words(self.rows[row])}
+        title = sum(self._has_title(top, least) for least in (Holds.PERHAPS, Holds.POLYMERS))
+        # A line such as "Polymers" is no header if a row with titles follows it.
+        is_heading = len(words) == 1 and any(
+            map(self._is_titled, self.rows[places.stop : self.first_data])
+        )
+        return (
+            len(words & self.numeric),
+            not (is_heading or self._is_note(top)),
+            title,
+            self._is_titled(top),
+            not is_label(self.cell(top)),
+            len(words.intersection(self.used)),
+        )
+
+    def rivals_below(self, places: range) -> list[int]:
+        """The rows of words between a doubtful header and the data, which may be the true one."""
+        top = self.rows[places[0]]
+        # "Sample" heads a note as often as a column.
+        is_titled = self._has_title(top, Holds.PERHAPS) and not is_label(self.cell(top))
+        is_titled &= not self._is_note(top)
+        least = len(_words(top)) if is_titled else 1
+        return [
+            place
+            for place in range(places.stop, self.first_data)
+            if len(_words(row := self.rows[place])) > least
+            and len(self._over_numbers(row)) >= len(self._over_numbers(top))
+            and not (self._is_like_data(row) or _is_bad_polymer(self.cell(row)))
+        ]
+
+    def _is_note(self, row: Row) -> bool:
+        """Whether it is like "Polymer, PS", as instruments write above their tables."""
+        cells = list(filter(None, row[:3]))
+        is_pair = len(cells) == 2 and not any(row[3:]) and holds(cells[0]) == Holds.POLYMERS
+        return is_pair and not mark_of(cells[0]) and looks_like_polymer(cells[1])
+
+    def _holds(self, title: str) -> Holds:
+        return Holds.POLYMERS if fold(title) in self.named else holds(title)
+
+    def _has_title(self, row: Row, least: Holds) -> bool:
+        """Whether the polymers' column has a title here that is no label such as "Polymer 1"."""
+        titles = row if self.column is None else [self.cell(row)]
+        return any(
+            self._holds(title) >= least and (not mark_of(title) or fold(title) in self.named)
+            for title in titles
+        ) or (self.width == 1 and "smiles" in fold(row[0]))
+
+    def _is_titled(self, row: Row) -> bool:
+        titles = [cell for cell in row if self._holds(cell) or is_common_title(cell)]
+        if len(titles) == 1 and mark_of(titles[0]):  # "Polymer 1" alone may be a sample
+            return False
+        return (bool(titles) and len(_words(row)) > 1) or self._has_title(row, Holds.PERHAPS)
+
+    def _titles_comonomers(self, place: int) -> bool:
+        """Whether polymers stand above numbers here, as where each has a column of shares."""
+        row, below = self.rows[place], self.rows[place + 1 : place + 4]
+        columns = [n for n in _words(row) if looks_like_polymer(split_comonomer(row[n])[0])]
+        cells = [cell for each in below for n in columns for cell in each[n : n + 1]]
+        return (
+            len(columns) > 1
+            and any(map(is_number, cells))
+            and not any(map(looks_like_polymer, cells))
+        )
+
+    def _over_numbers(self, row: Row) -> list[int]:
+        return [n for n in _words(row) if n in self.numeric]
+
+    def _is_like_data(self, row: Row) -> bool:
+        """Whether a cell is a number above numbers, or a label such as S1 above S2."""
+        for cell, below, column in zip(row, self.cells, range(self.width), strict=False):
+            if column in self.numeric:
+                if _NUMERIC.match(cell) and not cell.startswith("1/"):  # which begins a unit
+                    return True
+            elif _DIGITS.sub("0", cell) in {_DIGITS.sub("0", each) for each in below}:
+                return True
+        return False
+
+
+def _has_number(row: Row) -> bool:
+    return any(map(_NUMERIC.match, row))
+
+
+def _words(row: Row) -> list[int]:
+    return [n for n, cell in enumerate(row) if not (is_missing(cell) or _NUMERIC.match(cell))]
+
+
+def _polymer_column(rows: Sequence[Row]) -> tuple[int | None, Callable[[str], bool]]:
+    """The column with the most polymers, or else molecules; and the test that found them."""
+    columns = list(zip_longest(*rows, fillvalue=""))
+    for test in map(cache, (looks_like_polymer, looks_like_molecule)):
+        counts = [_count(column, test) for column in columns]
+        if max(counts, default=0) > 0:
+            return counts.index(max(counts)), test
+    return None, test
+
+
+def _count(column: Row, test: Callable[[str], bool]) -> int:
+    """Its polymers, less the numbers below them: above numbers, "PI" is a title."""
+    found = 0
+    for cell in filter(None, column):
+        found += -bool(found) if _PLAIN_NUMBER.fullmatch(cell) else test(cell)
+    return found
+
+
+def _is_bad_polymer(text: str) -> bool:
+    is_name = text.lower().startswith(("poly(", "nylon")) or bool(suggest(text))
+    return is_name or looks_like_molecule(text) or "*" in text.strip("*") or text.startswith("*")

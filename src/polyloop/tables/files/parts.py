@@ -1,0 +1,107 @@
+"""One table in several files, as a list of them or as the folder that Dask or Spark writes."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from polyloop.errors import TableError, shorten
+from polyloop.tables.files.formats import TABLE_SUFFIXES, unpack
+from polyloop.tables.files.layout import FileOptions, NoRowsError
+from polyloop.tables.files.parquet import common_schema, partition_keys, read_parquet
+from polyloop.tables.table import Table, as_text
+
+Keys = dict[str, str | None]
+
+
+def parts_of(data: Any) -> dict[str, Keys]:
+    """The files in their order, each with the columns that its folders' names give as key=value."""
+    found: dict[str, Keys] = {}
+    for given in map(os.fspath, data if isinstance(data, list) else [data]):
+        if not (folder := Path(given).expanduser()).is_dir():
+            found[given] = {}
+            continue
+        inside = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+        tables = [
+            path
+            for path in inside
+            if path.suffix.lower() in (*TABLE_SUFFIXES, ".part")
+            and not any(step.startswith((".", "_")) for step in path.parts)
+            and not path.name.lower().startswith(("readme", "license", "licence"))
+        ]
+        if not tables:
+            raise TableError(f"The folder {given} holds no table.")
+        for path in sorted(tables, key=_by_number):
+            found[str(folder / path)] = partition_keys(path.parts[:-1])
+    return found
+
+
+def read_parts(data: Any, how: FileOptions, whole: bool) -> Iterator[Table]:
+    """The pages of one file or of several. A part with no rows is passed over."""
+    parts = parts_of(data)
+    if list(parts) == [str(data)]:
+        yield from _read_file(str(data), how, whole)
+        return
+    paths, schema = list(parts), None
+    if all(path.lower().endswith(".parquet") and os.path.isfile(path) for path in paths):
+        paths, schema = common_schema(paths)
+    first: tuple[list[str], Keys] | None = None
+    for path in paths:
+        try:
+            for page in map(_without_index, _read_file(path, how, whole, schema)):
+                first = first or (page.header, parts[path])
+                yield _like_first(page, parts[path], *first)
+        except NoRowsError:
+            continue
+    if first is None:
+        raise NoRowsError(f"{next(iter(parts))} has no rows, nor has any part beside it.")
+
+
+def _like_first(page: Table, keys: Keys, header: list[str], first_keys: Keys) -> Table:
+    """The page with the first part's columns, and its own keys behind them."""
+    # A row with too many cells, which is a bad row, adds columns that have no title.
+    titles = zip_longest(header, page.header, fillvalue="")
+    if any(ours != theirs for ours, theirs in titles) or list(keys) != list(first_keys):
+        raise TableError(f"{page.name} has other columns than the part before it.")
+    own = min(len(header), len(page.header))
+    keys = {name: value for name, value in keys.items() if name not in header}
+    added = [[cell] * len(page) for cell in [""] * (len(header) - own) + [*keys.values()]]
+    kinds = [*page.column_kinds[:own], *[str] * len(added)]
+    return replace(
+        page, header=header + list(keys), columns=page.columns[:own] + added, kinds=kinds
+    )
+
+
+def _without_index(page: Table) -> Table:
+    """Dask begins each line of a part with its row's number, under no title."""
+    is_dask = page.path is not None and re.search(r"(?:^|\W)\d+\.(?:part|csv)", page.path.name)
+    if not is_dask or page.header[0] or not all(as_text(c).isdigit() for c in page.columns[0]):
+        return page
+    return replace(page, header=page.header[1:], columns=page.columns[1:])
+
+
+def _by_number(path: Path) -> str:
+    """So that part.10 follows part.9."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path))
+
+
+def _read_file(path: str, how: FileOptions, whole: bool, schema: Any = None) -> Iterator[Table]:
+    if path == "-":
+        yield from unpack(sys.stdin.buffer, "standard input", how, whole)
+        return
+    with _opened(path) as file:
+        pages = read_parquet(file, path, how, schema) if schema else unpack(file, path, how, whole)
+        with closing(pages):  # before the file, if the reader stops early
+            yield from (replace(page, path=Path(path).expanduser()) for page in pages)
+
+
+def _opened(path: str) -> BinaryIO:
+    try:
+        return open(os.path.expanduser(path), "rb")
+    except OSError as error:
+        raise TableError(f"Cannot read {shorten(path, 200)}: {error.strerror}.") from None

@@ -1,0 +1,85 @@
+"""Opening whatever holds a table: a file, the parts of one, or a Python object."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from polyloop.errors import TableError
+from polyloop.polymer.notation.reading import looks_like_polymer
+from polyloop.polymer.polymer import Polymer
+from polyloop.tables.files.formats import TABLE_SUFFIXES, check_size
+from polyloop.tables.files.layout import FileOptions
+from polyloop.tables.files.parts import parts_of, read_parts
+from polyloop.tables.table import Column, Layout, Table
+
+_AS_FOUND = FileOptions()
+
+
+def read_table(data: Any, how: FileOptions = _AS_FOUND) -> Table:
+    """The table in a file ("-" is standard input), a data frame, or a mapping of columns."""
+    if isinstance(data, Table):
+        return data
+    if _is_stored(data):
+        pages, size, last = list[Table](), 0, 0
+        for page in read_parts(data, how, whole=True):
+            if len(page) and page.rows[0] <= last:  # another part: its rows are numbered onward
+                number = {row: n for n, row in enumerate(page.rows, last + 1)}
+                faults = {number[row]: cause for row, cause in page.faults.items()}
+                page = replace(page, rows=list(number.values()), faults=faults)
+            last = page.rows[-1] if len(page) else last
+            pages.append(page)
+            size += sum(sum(map(len, map(str, column))) + len(page) for column in page.columns)
+            check_size(size, page.name)
+        return Table.join(pages)
+    return replace(_in_memory(data), layout=Layout(decimal=how.decimal_sign))
+
+
+def _in_memory(data: Any) -> Table:
+    if hasattr(data, "iloc") and hasattr(data, "columns"):
+        cells = data.astype(object).to_numpy(copy=True)
+        cells[data.isna().to_numpy(bool)] = None
+        columns: list[Column] = cells.T.tolist()
+        header, rows = list(map(str, data.columns)), range(1, len(data) + 1)
+        return Table("the data frame", header, columns, rows, {}, frame=data)
+    if hasattr(data, "get_columns"):  # Polars
+        return Table.of(data.to_dict(as_series=False), "the data frame")
+    if isinstance(data, Mapping):
+        return Table.of({str(title): list(column) for title, column in data.items()})
+    raise TableError(f"A {type(data).__name__} is no table; give a path or a data frame.")
+
+
+def is_file_name(text: str) -> bool:
+    """Whether an argument that could be a polymer or a table is a table."""
+    is_there = os.path.exists(text) and not (os.path.isdir(text) and looks_like_polymer(text))
+    return text == "-" or is_there or text.lower().endswith(TABLE_SUFFIXES)
+
+
+def read_input(data: Any, how: FileOptions = _AS_FOUND) -> Table:
+    """As `read_table`, but one polymer or a sequence of them will do too."""
+    if isinstance(data, Polymer) or (isinstance(data, str) and not is_file_name(data)):
+        data = [data]
+    if hasattr(data, "to_frame") and not isinstance(data, Table):  # a series
+        data = data.to_frame(data.name or "polymer")
+    is_table = isinstance(data, str | Mapping | Table) or hasattr(data, "columns")
+    if isinstance(data, Iterable) and not is_table and not _is_stored(data):
+        return Table.of({"polymer": [str(p) if isinstance(p, Polymer) else p for p in data]})
+    return read_table(data, how)
+
+
+def read_pages(data: Any, how: FileOptions = _AS_FOUND) -> Iterator[Table]:
+    """As `read_input`, a page at a time. A folder or a list of paths holds parts of one table."""
+    return (
+        read_parts(data, how, whole=False) if input_files(data) else iter([read_input(data, how)])
+    )
+
+
+def input_files(data: Any) -> list[str]:
+    """The files that `read_input` would read."""
+    is_polymer = isinstance(data, str) and not is_file_name(data)
+    return list(parts_of(data)) if _is_stored(data) and not is_polymer else []
+
+
+def _is_stored(data: Any) -> bool:
+    paths = data if isinstance(data, list) and data else [data]
+    return isinstance(data, str) or all(isinstance(each, os.PathLike) for each in paths)

@@ -1,0 +1,81 @@
+"""Each row's copolymer, from units and shares that are spread over a table's columns."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from polyloop.arrays import Array
+from polyloop.errors import PolymerError
+from polyloop.polymer.copolymer.architecture import Architecture
+from polyloop.polymer.copolymer.joining import SUM_TOLERANCE
+from polyloop.polymer.notation.composition import write_composition
+from polyloop.tables.numbers import is_missing
+from polyloop.tables.roles.roles import Roles
+from polyloop.tables.roles.share_values import check_whole, share_numbers
+from polyloop.tables.table import Table, as_text
+
+
+def compose(table: Table, roles: Roles) -> tuple[list[str], dict[int, str]]:
+    """Each row's copolymer in the text form, and by place the rows that make none."""
+    amounts, faults = _amounts(table, roles)
+    units = [
+        [each.unit] * len(table)
+        if isinstance(each.unit, str)
+        else map(as_text, table.columns[each.unit])
+        for each in roles.comonomers
+    ]
+    rows = zip(zip(*units, strict=True), amounts.tolist(), roles.architectures(table), strict=True)
+    texts = []
+    for place, (row, given, architecture) in enumerate(rows):
+        try:
+            texts.append(_one_row(row, given, roles, architecture))
+        except PolymerError as error:
+            faults.setdefault(place, str(error))
+            texts.append("")
+    return ["" if place in faults else text for place, text in enumerate(texts)], faults
+
+
+def _amounts(table: Table, roles: Roles) -> tuple[Array, dict[int, str]]:
+    """(rows, comonomers), with NaN for one that has the rest; and by place the bad rows."""
+    amounts, faults = np.full((len(table), len(roles.comonomers)), np.nan), dict[int, str]()
+    for place, comonomer in enumerate(roles.comonomers):
+        if comonomer.share is None:
+            continue
+        cells, title = table.columns[comonomer.share], table.header[comonomer.share]
+        has_sign = np.array([as_text(cell).endswith("%") for cell in cells], bool)
+        numbers = share_numbers(table, comonomer.share)
+        values, causes = numbers.values, dict(numbers.faults)
+        if roles.whole != 100:
+            values[has_sign] /= 100
+        elif has_sign.any():
+            for row in np.flatnonzero(~has_sign & (values > 0) & (values <= 1)).tolist():
+                causes[row] = (
+                    f"{values[row]:g} among percentages may be {100 * values[row]:g}%; add its %"
+                )
+        amounts[:, place] = np.nan_to_num(values) if isinstance(comonomer.unit, str) else values
+        faults = {row: f"for {title}, {cause}" for row, cause in causes.items()} | faults
+    has_rest = np.isnan(amounts).any(axis=1, keepdims=True)
+    if not roles.is_whole_stated:  # a row that gives every share shows its own whole
+        check_whole(table, np.where(has_rest, amounts, np.nan), roles.whole)
+    return amounts, faults
+
+
+def _one_row(units: Sequence[str], amounts: list[float], roles: Roles, architecture: str) -> str:
+    if any(is_missing(unit) and amount > 0 for unit, amount in zip(units, amounts, strict=True)):
+        raise PolymerError("a comonomer has a fraction but no unit")
+    parts = [(u, a) for u, a in zip(units, amounts, strict=True) if not is_missing(u) and a != 0]
+    if not parts:
+        raise PolymerError("no polymer is given")
+    gaps = sum(np.isnan(amount) for _, amount in parts)
+    if gaps > 1 and Architecture.read(architecture).kind != "alternating":
+        raise PolymerError("the comonomers' fractions are missing")
+    given = np.nansum([amount for _, amount in parts])
+    if gaps and given > roles.whole * (1 + SUM_TOLERANCE):
+        raise PolymerError(
+            f"the fractions must add up to {roles.whole}; they add up to over {given:g}"
+        )
+    rest = max(roles.whole - given, 0) / max(gaps, 1)
+    filled = [(unit, rest if np.isnan(amount) else amount) for unit, amount in parts]
+    text = write_composition(filled, architecture, roles.basis == "weight")
+    # One unit alone may be a ladder, or a copolymer in a notation of its own.
+    return parts[0][0] if len(parts) == 1 and "regio-random" not in architecture.lower() else text

@@ -1,0 +1,111 @@
+"""Finding the column that holds a table's polymers. Titles decide before contents."""
+
+import re
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import cache
+
+from polyloop.errors import PolymerError, TableError, shorten
+from polyloop.polymer.notation.names import assumed_meaning, is_name
+from polyloop.polymer.notation.reading import looks_like_molecule, looks_like_structure
+from polyloop.polymer.polymer import Polymer
+from polyloop.polymer.sequence import without_stereo
+from polyloop.tables.table import Table, as_text
+from polyloop.tables.titles import Holds, holds, is_label, is_other_substance
+
+MAX_RIVALS = 10  # columns of polymers that are compared with each other
+
+_ROWS, _CELLS = 200, 100_000  # that are looked at
+_ROWS_COMPARED = 50
+
+
+class Contents:
+    """How much of each column is polymers, from a sample of its rows."""
+
+    def __init__(self, table: Table, used: Collection[int], implicit_ends: bool) -> None:
+        self.table, self.implicit_ends = table, implicit_ends
+        self.free = [n for n in range(len(table.header)) if n not in used]
+        self.step = len(table) // min(_ROWS, _CELLS // len(table.header)) + 1
+        self.cells = cache(self._cells)
+        self.structures, self.names, self.molecules = (
+            cache(lambda column, test=test: self._share(column, test))
+            for test in (looks_like_structure, is_name, _is_molecule)
+        )
+
+    def _cells(self, column: int) -> list[str]:
+        return list(map(as_text, self.table.columns[column][:: self.step]))
+
+    def _share(self, column: int, test: Callable[[str], bool]) -> float:
+        cells = self.cells(column)
+        words = (cell for cell in cells if cell.strip("0123456789.,+-eE"))
+        return sum(map(test, words)) / max(len(cells), 1)
+
+    def polymers(self, column: int) -> float:
+        """The share of its rows that can be read."""
+        unmarked = self.molecules(column) if self.implicit_ends else 0
+        return float(self.structures(column) + self.names(column) + unmarked)
+
+    def titled(self) -> list[int]:
+        return [n for n in self.free if holds(self.table.header[n]) == Holds.POLYMERS]
+
+    def has_titled_polymers(self) -> bool:
+        """Whether a column is titled as the polymers, and most of it is."""
+        return any(self.polymers(n) + self.molecules(n) >= 0.5 for n in self.titled())
+
+    def candidates(self) -> list[int]:
+        """The columns that may be the polymers, the likeliest first."""
+        titled, header = self.titled(), self.table.header
+        found = [n for n in titled if self.polymers(n) or self.molecules(n)]
+        if not self.has_titled_polymers():
+            others = sorted(set(self.free).difference(titled))
+            others = [n for n in others if not is_other_substance(header[n])]
+            most = max(map(self.polymers, others), default=0)
+            found += [n for n in others if self.polymers(n) > (0.5 if titled else most / 10)]
+            if any(map(self.structures, found)):  # beside structures, a name is only a label
+                found = [n for n in found if self.structures(n) or not is_label(header[n])]
+            elif found and not any(holds(header[n]) for n in found):
+                # "Membrane" or "Operator" may hold names, beside polymers that are unknown.
+                found += [n for n in self.free if n not in found and self._may_be_unknown(n)][:1]
+            found = found or titled[:1] or [n for n in others if self.molecules(n) > 0.1]
+        return sorted(found, key=lambda n: (-self.polymers(n), -self.structures(n)))
+
+    def _may_be_unknown(self, column: int) -> bool:
+        title, cells = self.table.header[column], self.cells(column)
+        is_titled = holds(title) and not (is_label(title) or is_other_substance(title))
+        return bool(is_titled) and any(not re.fullmatch(r"\D{0,3}[\d.]*", cell) for cell in cells)
+
+    def choose(self, candidates: list[int]) -> int:
+        """The first, if the others say the same wherever both can be read."""
+        first, *others = candidates
+        titles, titled = self.table.header, self.titled()
+        for other in others:
+            same, row = self._compare(first, other)
+            is_unproven = not (same or {first, other} <= set(titled)) or len(others) > MAX_RIVALS
+            if row is not None or is_unproven:
+                listed = ", ".join(shorten(titles[n]) for n in sorted(candidates)[:MAX_RIVALS])
+                where = "" if row is None else f", and they differ in row {self.table.rows[row]}"
+                raise TableError(
+                    f"Several columns of {self.table.name} hold polymers ({listed}){where}; "
+                    "choose with --polymer-column."
+                )
+        return first
+
+    def agree(self, first: int, second: int) -> bool:
+        same, row = self._compare(first, second)
+        return same > 0 and row is None
+
+    def _compare(self, first: int, second: int) -> tuple[int, int | None]:
+        """How many rows agree, stereo apart, before the first that does not; and its place."""
+        same = 0
+        for n, pair in enumerate(zip(self.cells(first), self.cells(second), strict=True)):
+            if same < _ROWS_COMPARED and not any(map(assumed_meaning, pair)):
+                with suppress(PolymerError):
+                    one, other = (Polymer(text, implicit_ends=True).canonical for text in pair)
+                    if Polymer(without_stereo(one)) != Polymer(without_stereo(other)):
+                        return same, n * self.step
+                    same += 1
+        return same, None
+
+
+def _is_molecule(text: str) -> bool:
+    return looks_like_molecule(text) and not (is_name(text) or looks_like_structure(text))

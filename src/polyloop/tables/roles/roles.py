@@ -1,0 +1,133 @@
+"""Deciding, once for a table, which columns give its polymers and their shares."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from polyloop.errors import TableError, shorten
+from polyloop.options import as_list
+from polyloop.polymer.copolymer.architecture import KINDS, Architecture
+from polyloop.tables.files.layout import FileOptions
+from polyloop.tables.numbers import is_missing
+from polyloop.tables.roles.polymer_column import Contents
+from polyloop.tables.roles.share_values import basis_of, seeming_whole, stated_whole
+from polyloop.tables.roles.shares import (
+    ComonomerColumns,
+    comonomer_titles,
+    find_shares,
+    holds_numbers,
+    named_shares,
+    wide_shares,
+)
+from polyloop.tables.roles.unit_columns import find_units
+from polyloop.tables.table import Table, as_text, fold
+from polyloop.tables.titles import stem_of
+
+WHOLES = {"percent": 100, "fractions": 1}
+
+_AS_RANDOM = ("statistical", "homopolymer")
+_ARCHITECTURES = (*KINDS, *_AS_RANDOM, "diblock", "triblock", "gradient", "graft")
+
+
+@dataclass(frozen=True)
+class RoleOptions(FileOptions):
+    """What a table's titles may leave in doubt."""
+
+    fraction_column: str | Sequence[str] = ()
+    weight_fractions: bool = False
+    shares: str | None = None  # "percent" or "fractions"
+    architecture: str | None = None  # its words, or the column that holds them
+    implicit_ends: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.shares not in (None, *WHOLES):
+            raise TableError(f"shares must be percent or fractions; it is {self.shares!r}.")
+
+
+@dataclass(frozen=True)
+class Roles:
+    """One column of polymers, or a copolymer's comonomers with how their shares are given."""
+
+    polymers: int | None = None
+    comonomers: Sequence[ComonomerColumns] = ()
+    basis: str = ""  # "mole" or "weight"
+    whole: int = 1  # or 100, which a row's shares add up to
+    is_whole_stated: bool = True  # and not only seen in the first page's numbers
+    architecture: int | str = ""  # a column, or words
+
+    @property
+    def unit_columns(self) -> list[int]:
+        units = [self.polymers, *(each.unit for each in self.comonomers)]
+        return [unit for unit in units if isinstance(unit, int)]
+
+    @property
+    def share_columns(self) -> list[int]:
+        return [each.share for each in self.comonomers if each.share is not None]
+
+    def architectures(self, table: Table) -> list[str]:
+        if isinstance(self.architecture, str):
+            return [self.architecture] * len(table)
+        cells = map(as_text, table.columns[self.architecture])
+        return ["" if is_missing(text) or fold(text) in _AS_RANDOM else text for text in cells]
+
+
+def decide_roles(table: Table, options: RoleOptions, used: Collection[int]) -> Roles:
+    """`used` are the columns of targets and conditions, which are not taken for polymers."""
+    units = list(map(table.find, as_list(options.polymer_column)))
+    shares = list(map(table.find, as_list(options.fraction_column)))
+    if not units and len(shares) > 1 and len(wide := comonomer_titles(table, shares)) > 1:
+        named = {each.share: each for each in wide}
+        comonomers = [named.get(n, ComonomerColumns(table.header[n], n)) for n in shares]
+        return _copolymer(table, comonomers, options)
+    if not units and len(table.header) == 1 and not holds_numbers(table, 0):
+        units = [0]
+    if not units:
+        contents = Contents(table, used, options.implicit_ends)
+        if not contents.has_titled_polymers() and len(wide := wide_shares(table, used)) > 1:
+            return _copolymer(table, wide, options)
+        units = find_units(contents, bool(shares))
+    if shares:
+        return _copolymer(table, named_shares(table, units, shares), options)
+    if len(units) > 1:
+        found = find_shares(table, units) or [ComonomerColumns(unit, None) for unit in units]
+        return _copolymer(table, found, options)
+    if options.weight_fractions or options.architecture or options.shares:
+        raise TableError(
+            "Fractions and an architecture apply to a copolymer whose units are in "
+            "several columns; name them with --polymer-column."
+        )
+    return Roles(units[0])
+
+
+def _architecture(table: Table, comonomers: list[ComonomerColumns], given: str | None) -> int | str:
+    """The column that has each row's, or else the words for all rows."""
+    if table.matches(title := given or "architecture"):
+        return table.find(title)
+    if given:
+        return str(Architecture.read(given))
+    for column, cells in enumerate(table.columns):
+        words = (fold(as_text(cell)) for cell in cells)
+        filled = (text for text in words if not is_missing(text))
+        if all(text.startswith(_ARCHITECTURES) for text in chain([next(filled, "")], filled)):
+            return column
+    units = [table.header[each.unit] for each in comonomers if isinstance(each.unit, int)]
+    return "block" if units and all("block" in stem_of(title) for title in units) else "random"
+
+
+def _copolymer(table: Table, comonomers: list[ComonomerColumns], options: RoleOptions) -> Roles:
+    architecture = _architecture(table, comonomers, options.architecture)
+    roles = Roles(None, comonomers, "mole", architecture=architecture)
+    if not (shares := roles.share_columns):
+        if not any("alternating" in each.lower() for each in roles.architectures(table)):
+            listed = ", ".join(shorten(table.header[n]) for n in roles.unit_columns)
+            raise TableError(
+                f"{table.name} has comonomers in {listed}, and no fractions were found that say "
+                "whose they are. Name the units with --polymer-column and, in the same order, "
+                "their fractions with --fraction-column; or choose one column alone."
+            )
+        return roles
+    basis = basis_of(table, shares, options.weight_fractions)
+    stated = WHOLES[options.shares] if options.shares else stated_whole(table, shares)
+    whole = stated or seeming_whole(table, shares)
+    return Roles(None, comonomers, basis, whole, stated is not None, architecture)

@@ -1,0 +1,100 @@
+"""What a table's shares count: moles or mass, and percent or fractions."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from polyloop.arrays import Array
+from polyloop.errors import TableError, shorten
+from polyloop.polymer.notation.reading import looks_like_polymer
+from polyloop.tables.numbers import Numbers, read_numbers, style_of
+from polyloop.tables.table import Table, as_text
+from polyloop.tables.titles import bases_in, says_percent, split_comonomer, words_of
+
+_BASIS_IN_NOTE = re.compile(
+    r"(?:wt|weight|mass|vol|volume)\W{0,2}(?:%|frac|percent)|w/w|v/v|by weight", re.I
+)
+_SAY_WHICH = "say --shares percent or --shares fractions"
+
+
+def share_numbers(table: Table, column: int) -> Numbers:
+    """A column's numbers. Whatever its unit is, any cell may end in a plain %."""
+    cells = [
+        text.removesuffix("%")
+        if (text := as_text(cell)).endswith("%") and not bases_in(text)
+        else cell
+        for cell in table.columns[column]
+    ]
+    return read_numbers(cells, style_of(table, column))
+
+
+def share_amounts(table: Table, columns: Sequence[int]) -> Array:
+    """(columns, rows), with 0 for a gap or a fault."""
+    return np.nan_to_num([share_numbers(table, n).values for n in columns])
+
+
+def basis_of(table: Table, columns: Sequence[int], by_weight: bool) -> str:
+    """Either "mole" or "weight": as the titles, the cells or a column "basis" say."""
+    stated = {basis: n for n in columns for basis in bases_in(_words_on_share(table, n))}
+    for n in (n for n, title in enumerate(table.header) if "basis" in words_of(title)):
+        stated |= dict.fromkeys(set().union(*map(bases_in, set(map(as_text, table.columns[n])))), n)
+    said = {basis: shorten(table.header[n]) for basis, n in stated.items()}
+    said |= {"weight": "the option"} if by_weight else {}
+    if "volume" in said:
+        raise TableError(
+            f"{said['volume']} in {table.name} gives shares by volume, which need densities; "
+            "give them by mole or by weight."
+        )
+    if len(said) > 1:
+        raise TableError(
+            f"In {table.name}, {said['mole']} says that shares are by mole, and {said['weight']} "
+            "that they are by weight."
+        )
+    if not said and (note := _BASIS_IN_NOTE.search(table.layout.notes)):
+        raise TableError(
+            f"A note above the header of {table.name} says {shorten(note[0])}. If the shares are "
+            "by weight, say --weight-fractions; if by mole, put mol% in their titles."
+        )
+    return next(iter(said), "mole")
+
+
+def stated_whole(table: Table, columns: Sequence[int]) -> int | None:
+    """100 if a cell or a title says percent."""
+    if any("%" in as_text(cell) for n in columns for cell in table.columns[n]):
+        return 100
+    if not any(says_percent(_words_on_share(table, n)) for n in columns):
+        return None
+    if not table.layout.hides_percent:
+        return 100
+    totals = share_amounts(table, columns).sum(axis=0).round(2)
+    if totals.max() <= 1 and not np.isin(totals, (0, 1)).all():
+        raise TableError(
+            f"The shares in {table.name} may be percentages under 1, or cells that show 0.7 as "
+            f"70%; {_SAY_WHICH}, or save it as .xlsx."
+        )
+    return 100
+
+
+def seeming_whole(table: Table, columns: Sequence[int]) -> int:
+    return 100 if (share_amounts(table, columns) > 1).any() else 1
+
+
+def check_whole(table: Table, amounts: Array, whole: int) -> None:
+    """Refuse rows whose shares, with a rest that is not given, tell against a `seeming_whole`."""
+    if whole == 1:
+        odd = np.flatnonzero((amounts > 1).any(axis=1))
+    else:
+        odd = np.flatnonzero(((amounts > 0) & (amounts < 1)).any(axis=1))
+        odd = odd if len(odd) >= (amounts > 1).any(axis=1).sum() else odd[:0]
+    if len(odd):
+        raise TableError(
+            f"Some shares in {table.name} are over 1, and others look like fractions (row "
+            f"{table.rows[odd[0]]} has {np.nanmax(amounts[odd[0]]):g}); {_SAY_WHICH}."
+        )
+
+
+def _words_on_share(table: Table, column: int) -> str:
+    """What a column's title and cells say, without the name of a polymer."""
+    name, rest = split_comonomer(title := table.header[column])
+    return f"{rest if looks_like_polymer(name) else title} {style_of(table, column).unit}"

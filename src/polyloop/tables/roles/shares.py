@@ -1,0 +1,139 @@
+"""Finding the columns of a copolymer's shares, and whose shares they are."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from polyloop.errors import TableError, shorten
+from polyloop.polymer.notation.names import is_ambiguous
+from polyloop.polymer.notation.reading import looks_like_polymer
+from polyloop.tables.numbers import is_missing, is_number
+from polyloop.tables.roles.share_values import share_amounts
+from polyloop.tables.table import Table, as_text
+from polyloop.tables.titles import mark_of, share_title, split_comonomer, words_of
+
+_UNIT_WORDS = {"unit", "monomer", "comonomer", "polymer", "component", "m"}
+# With any other word, as in "reactivity ratio 1" or "water content 1", a column is no share.
+_QUALIFIERS = {"feed", "copolymer", "nmr", "actual", "measured", "nominal", "final", "target"}
+_SAMPLE = 200  # rows, and columns that are tried as one more comonomer
+
+
+@dataclass(frozen=True)
+class ComonomerColumns:
+    """Where a table has one of a copolymer's units, and its share."""
+
+    unit: int | str  # a column; or the unit itself, where it is the title of its shares
+    share: int | None  # a column; with none, it has what the others leave
+
+
+def find_shares(table: Table, units: Sequence[int]) -> list[ComonomerColumns]:
+    """The units with the columns whose titles name all of them, or all but one; or nothing."""
+    beside = {unit: unit + 1 for unit in units if unit + 1 < len(table.header)}
+    bare = [share_title(table.header[n]) for n in beside.values()]
+    if len(bare) == len(units) > 1 and all(share and not share.key for share in bare):
+        return _assigned(table, units, beside)  # "monomer 1, mol%, monomer 2, mol%"
+    sets: dict[tuple[str, ...], dict[int, int]] = {}
+    for column, title in enumerate(table.header):
+        if column in units or not (share := share_title(title)):
+            continue
+        if (unit := _whose(table, units, share.key)) is not None:
+            own = {*words_of(table.header[unit]), *_UNIT_WORDS}
+            rest = tuple(word for word in share.key if word not in own)
+            if set(rest) <= _QUALIFIERS:
+                kind = (*rest, *share.kind)  # f1 is the feed's, and F1 the copolymer's
+                if unit in sets.get(kind, ()):  # a second share of this unit starts a rival set
+                    kind = (*kind, title)
+                sets.setdefault(kind, {})[unit] = column
+    has_feed = any("feed" in kind for kind in sets)
+    for count in (len(units), len(units) - 1):
+        fitting = [columns for columns in sets.values() if len(columns) == count]
+        fitting = list(sets.values()) if fitting and has_feed else fitting
+        if len(fitting) > 1:
+            listed = ", ".join(shorten(table.header[min(each.values())]) for each in fitting)
+            raise TableError(
+                f"Several sets of columns of {table.name} may be the fractions ({listed}); "
+                "choose with --fraction-column."
+            )
+        if fitting:
+            return _assigned(table, units, fitting[0])
+    return []
+
+
+def named_shares(
+    table: Table, units: Sequence[int], shares: Sequence[int]
+) -> list[ComonomerColumns]:
+    """The user's columns go to the units that their titles name, or else in their order."""
+    if len(units) == 1 and len(named := comonomer_titles(table, shares)) == len(shares):
+        return [ComonomerColumns(units[0], None), *named]
+    if not 0 < len(units) - 1 <= len(shares) <= len(units):
+        raise TableError(
+            f"Each polymer column needs a fraction column, but for one; there are {len(units)} "
+            f"and {len(shares)}. Name a copolymer's units with --polymer-column."
+        )
+    titles = [table.header[n] for n in shares]
+    keys = [share.key if (share := share_title(each)) else words_of(each) for each in titles]
+    owners = [_whose(table, units, key) for key in keys]
+    named_units = [unit for unit in dict.fromkeys(owners) if unit is not None]
+    comonomers = [unit for unit in units if "comonomer" in words_of(table.header[unit])]
+    order = next((each for each in (named_units, comonomers) if len(each) == len(shares)), units)
+    return _assigned(table, units, dict(zip(order, shares, strict=False)))
+
+
+def comonomer_titles(table: Table, columns: Collection[int]) -> list[ComonomerColumns]:
+    """Those of `columns` that hold numbers under a polymer's name, as "PS (wt%)" may."""
+    named = ((split_comonomer(table.header[n])[0], n) for n in columns)
+    return [
+        ComonomerColumns(unit, n)
+        for unit, n in named
+        if looks_like_polymer(unit) and not is_ambiguous(unit)
+        if holds_numbers(table, n) or not _filled_cells(table, n)
+    ]
+
+
+def wide_shares(table: Table, used: Collection[int]) -> list[ComonomerColumns]:
+    """One column of shares for each comonomer, with any unknown one that the sums call for."""
+    free = [n for n in range(len(table.header)) if n not in used]
+    if not (found := comonomer_titles(table, free)):
+        return []
+    sample, taken = table.take(range(min(len(table), _SAMPLE))), {each.share for each in found}
+    total = share_amounts(sample, [n for n in free if n in taken]).sum(axis=0)
+    whole = 100 if np.median(total) > 2 else 1
+    for column in (n for n in free[:_SAMPLE] if n not in taken and holds_numbers(table, n)):
+        with suppress(TableError):  # its decimal sign may be in doubt
+            (amounts,) = share_amounts(sample, [column])
+            gain = (abs(total - whole) - abs(total + amounts - whole)) / whole
+            if gain.max() > 1e-3 and gain.min() > -2e-3 and amounts.min() >= 0:
+                found.append(ComonomerColumns(split_comonomer(table.header[column])[0], column))
+                total = total + amounts
+    return found
+
+
+def _whose(table: Table, units: Sequence[int], key: Sequence[str]) -> int | None:
+    """The one unit that the words of a share's title name."""
+    marks = {unit: mark_of(table.header[unit]) for unit in units}
+    found = [unit for unit, mark in marks.items() if mark and mark in key]
+    if len(found) != 1:
+        found = [unit for unit in units if key and set(key) <= set(words_of(table.header[unit]))]
+    return found[0] if len(found) == 1 else None
+
+
+def _assigned(table: Table, units: Sequence[int], shares: dict[int, int]) -> list[ComonomerColumns]:
+    counts_from_0 = mark_of(table.header[units[0]]) == "0" and units[0] not in shares
+    for title in (table.header[n] for n in shares.values()):
+        if counts_from_0 and words_of(title) in (("x", "1"), ("f", "1"), ("w", "1")):
+            raise TableError(
+                f"{shorten(title)} in {table.name} may be the share of the first unit or of the "
+                "one numbered 1; number the units from 1, or give each its share."
+            )
+    return [ComonomerColumns(unit, shares.get(unit)) for unit in units]
+
+
+def holds_numbers(table: Table, column: int) -> bool:
+    cells = _filled_cells(table, column)
+    return 2 * sum(map(is_number, cells)) > len(cells)
+
+
+def _filled_cells(table: Table, column: int) -> list[str]:
+    return [text for text in map(as_text, table.columns[column][:_SAMPLE]) if not is_missing(text)]

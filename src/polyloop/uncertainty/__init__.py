@@ -1,0 +1,1 @@
+"""How far a prediction can be trusted: intervals, the domain and nearest neighbours."""

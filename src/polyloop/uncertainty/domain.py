@@ -1,0 +1,87 @@
+"""The applicability domain: the environments seen in training, with no row among them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from polyloop.arrays import Array, StateDict, inside, shaped, within
+from polyloop.graph.atom_environments import ELEMENT, GROUP, RADII, AtomEnvironments
+from polyloop.graph.sparse_counts import look_up
+from polyloop.models.samples import Samples
+from polyloop.uncertainty.learned_statements import LearnedStatements
+
+# The training polymers that would pass each test, had they been left out.
+_PASS_GROUPS, _PASS_DISTANCE = 0.97, 0.95
+_MARGIN = 1e-6  # above the rounding of sums, which differs from one spelling to another
+
+
+class DomainScores(NamedTuple):
+    """Each is (polymers, targets): a share of the heavy atoms."""
+
+    elements: Array  # of an element that no training polymer has
+    groups: Array  # whose neighbours and bonds none has
+    unseen: Array  # whose widest environment none has
+    novelty: Array  # the mean over radii of 1 / (1 + the training polymers with the environment)
+
+
+@dataclass(frozen=True)
+class Domain:
+    colours: Array  # in rising order
+    counts: Array  # (colours, targets): different polymers with a value that have it, up to 255
+    limits: Array  # (2, targets): of `groups` and of `novelty`
+    statements: LearnedStatements
+
+    @classmethod
+    def fit(
+        cls, seen: AtomEnvironments, groups: Array, known: Array, statements: LearnedStatements
+    ) -> tuple["Domain", DomainScores]:
+        """The domain of rows with `known` values, and each row's strangeness if left out."""
+        examples = np.unique(groups, return_index=True)[1]
+        has_value = np.zeros((len(examples), known.shape[1]), bool)
+        np.logical_or.at(has_value, groups, known)
+        distinct = seen[examples]
+        tally = distinct.tally()
+        counts = ((tally.amounts > 0).T @ has_value.astype(int)).clip(max=255).astype(np.uint8)
+        limits = np.zeros((2, known.shape[1]))
+        alone = cls(tally.colours, np.maximum(counts, 1) - 1, limits, statements).strangeness(
+            distinct
+        )
+        for target, rows in enumerate(has_value.T):
+            limits[:, target] = (
+                np.quantile(alone.groups[rows, target], _PASS_GROUPS),
+                np.quantile(alone.novelty[rows, target], _PASS_DISTANCE),
+            )
+        domain = cls(tally.colours, counts, limits, statements)
+        return domain, DomainScores(*(each[groups] for each in alone))
+
+    def count(self, colours: Array) -> Array:
+        """(colours, targets)"""
+        places, found = look_up(self.colours, colours)
+        return np.asarray(self.counts[places] * found[:, None])
+
+    def strangeness(self, polymers: AtomEnvironments) -> DomainScores:
+        levels = [(each.amounts, self.count(each.colours)) for each in polymers.by_level]
+        new = [levels[n][0] @ (levels[n][1] == 0) for n in (ELEMENT, GROUP, -1)]
+        rarity = [shares @ (1 / (1.0 + counts)) for shares, counts in levels[RADII]]
+        return DomainScores(new[0], new[1], new[2], np.mean(rarity, axis=0))
+
+    def holds(self, samples: Samples, strange: DomainScores, is_doubtful: Array) -> Array:
+        """(polymers, targets). With no new environment, only a statement puts one outside."""
+        groups, novelty = self.limits + _MARGIN
+        near = ((strange.novelty <= novelty) > is_doubtful) | (strange.unseen == 0)
+        near &= ~self.statements.unlearned(samples.surroundings, samples.stated).any(axis=1)
+        return np.asarray((strange.elements == 0) & (strange.groups <= groups) & near)
+
+    def state_dict(self) -> StateDict:
+        own = {"colours": self.colours, "counts": self.counts, "limits": self.limits}
+        return own | inside("statements", self.statements.state_dict())
+
+    @classmethod
+    def from_state_dict(cls, parts: StateDict, targets: int) -> "Domain":
+        colours = shaped(parts, "colours", -1).astype(np.uint64)
+        if not len(colours):
+            raise ValueError("its domain is empty")
+        counts = shaped(parts, "counts", len(colours), targets).astype(np.uint8)
+        statements = LearnedStatements.from_state_dict(within("statements", parts), targets)
+        return cls(colours, counts, shaped(parts, "limits", 2, targets), statements)

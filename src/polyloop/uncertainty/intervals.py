@@ -1,0 +1,136 @@
+"""Prediction intervals from held-out errors, scaled by how doubtful each prediction is.
+
+This is split conformal prediction with a fitted scale. The squared scale is a sum of terms with
+positive weights, so it can only grow with novelty and with a learner's own doubts.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from polyloop.arrays import Array, StateDict, shaped
+from polyloop.errors import PolyloopError
+from polyloop.learners.learner import Estimate
+
+CONFIDENCE = 0.9
+_LEVELS = np.r_[np.arange(1, 100) / 100, 0.995, 0.999]
+_OWN_TERMS = 4
+_STUDENT_MARGIN = 1.15  # a student smooths over the doubts that flag its teacher's worst errors
+_USUAL_SCALES = 0.95  # of the held-out rows
+
+
+def as_confidence(given: float) -> float:
+    """A share, from a share or a percentage."""
+    is_number = isinstance(given, int | float | np.number)
+    share = float(given / 100 if given > 1 else given) if is_number else np.nan
+    if not _LEVELS[0] <= round(share, 9) <= _LEVELS[-1]:
+        raise PolyloopError(f"The confidence must be from 0.01 to 0.999; it is {given!r}.")
+    return share
+
+
+@dataclass(frozen=True)
+class Intervals:
+    weights: Array  # (targets, terms)
+    quantiles: Array  # (targets, levels): of the held-out errors over their scales
+    constant: Array  # (targets, levels): of the errors themselves, for comparison
+    widest: Array  # (targets,): a scale past this is too doubtful for the domain
+
+    @classmethod
+    def fit(cls, held_out: Estimate, novelty: Array, values: Array) -> "Intervals":
+        terms, errors = _terms(held_out, novelty), np.abs(held_out.values - values)
+        fitted = []
+        for target, known in enumerate(np.isfinite(errors).T):
+            given, error = terms[known, target], errors[known, target]
+            floor = _floor(novelty[known, target])
+            weights = _weigh(given, floor, error)
+            scales = np.sqrt(given @ weights + floor)
+            widest = np.quantile(scales if len(scales) else 0, _USUAL_SCALES)
+            fitted.append((weights, _quantiles(error / scales), _quantiles(error), widest))
+        return cls(*map(np.array, zip(*fitted, strict=True)))
+
+    def half_widths(self, scales: Array, confidence: float) -> Array:
+        """(rows, targets), in standard deviations of each target."""
+        return np.asarray(scales * _at(self.quantiles, confidence))
+
+    def scales(self, estimate: Estimate, novelty: Array) -> Array:
+        """(rows, targets): about the mean absolute error to expect."""
+        variance = np.einsum("rtk,tk->rt", _terms(estimate, novelty), self.weights)
+        return np.asarray(np.sqrt(variance + _floor(novelty)))
+
+    def doubt(self, estimate: Estimate) -> Array:
+        """(rows, targets): the part of the squared scale that a learner's own doubts make."""
+        return np.asarray((estimate.doubts * self.weights[:, _OWN_TERMS:]).sum(axis=2))
+
+    def for_student(self, found: Estimate, novelty: Array, slips: Array) -> "Intervals":
+        """The intervals of a model that estimates `doubt`, and misses the values by `slips`."""
+        terms, weights = _terms(found, novelty), np.ones((len(self.weights), _OWN_TERMS + 1))
+        weights[:, :_OWN_TERMS] = self.weights[:, :_OWN_TERMS]
+        taught = weights.copy()
+        for target, slip in enumerate(slips.T):
+            weights[target] += _weigh(terms[:, target], 0 * slip, slip)
+        ours, theirs = (replace(self, weights=w).scales(found, novelty) for w in (weights, taught))
+        widest = self.widest * np.median(ours / theirs, axis=0)
+        return Intervals(weights, _STUDENT_MARGIN * self.quantiles, self.constant, widest)
+
+    def constant_half_widths(self, confidence: float) -> Array:
+        return _at(self.constant, confidence)
+
+    def state_dict(self) -> StateDict:
+        return vars(self)
+
+    @classmethod
+    def from_state_dict(cls, parts: StateDict, targets: int, doubts: int) -> "Intervals":
+        return cls(
+            np.abs(shaped(parts, "weights", targets, _OWN_TERMS + doubts)),
+            shaped(parts, "quantiles", targets, len(_LEVELS)),
+            shaped(parts, "constant", targets, len(_LEVELS)),
+            shaped(parts, "widest", targets),
+        )
+
+
+def _at(quantiles: Array, confidence: float) -> Array:
+    return np.array([np.interp(confidence, _LEVELS, each) for each in quantiles])
+
+
+def _terms(estimate: Estimate, novelty: Array) -> Array:
+    """(rows, targets, terms). Errors often grow towards one end of a target's range."""
+    high, low = (np.maximum(1 + sign * estimate.values, 0) ** 2 for sign in (1, -1))
+    return np.dstack([np.ones_like(novelty), novelty**2, high, low, estimate.doubts])
+
+
+def _floor(novelty: Array) -> Array:
+    """What no table can teach: with nothing in common, the error is the target's own spread."""
+    return np.asarray(0.6 * novelty**6)
+
+
+def _weigh(terms: Array, floor: Array, errors: Array) -> Array:
+    """By the likelihood of Laplace errors, from a prior in which all terms count alike."""
+    from scipy.optimize import minimize
+
+    if not len(errors):
+        return np.asarray(np.eye(terms.shape[1])[0])
+    units = (errors.mean() ** 2 + 1e-12) / terms.shape[1] / (terms.mean(axis=0) + 1e-6)
+
+    def loss(logs: Array) -> tuple[float, Array]:
+        parts = terms * units * np.exp(logs)
+        variance = parts.sum(axis=1) + floor
+        scaled = errors / np.sqrt(variance)
+        total = (scaled + np.log(variance) / 2).sum() + logs @ logs / 4
+        return total, (1 - scaled) / (2 * variance) @ parts + logs / 2
+
+    start = np.zeros(len(units))
+    return np.asarray(
+        units * np.exp(minimize(loss, start, jac=True, bounds=[(-9, 5)] * len(start)).x)
+    )
+
+
+def _quantiles(scores: Array) -> Array:
+    """Conformal quantiles. Past the last that so few scores give, the tail is Student's."""
+    from scipy.special import stdtrit
+
+    scores = np.sort(scores) if len(scores) else np.ones(1)
+    rows = len(scores)
+    reach = np.arange(rows + 1) / (rows + 1)
+    tail = stdtrit(min(rows, 4), (1 + np.append(_LEVELS, reach[-1])) / 2)
+    within = np.interp(_LEVELS, reach, np.append(0, scores))
+    return np.asarray(np.where(reach[-1] >= _LEVELS, within, scores[-1] * tail[:-1] / tail[-1]))

@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+from scipy.stats import multivariate_normal
+
+import polyloop
+from polyloop.learners import ensemble
+from polyloop.learners.gp import learner as gp
+from polyloop.learners.gp.kernels import kernels, own_kernels
+from polyloop.learners.gp.likelihood import maximise, unwarp, warp
+
+
+@pytest.fixture(scope="module")
+def auto(family):
+    return polyloop.train(family[::2], "y", epochs=10, width=32, n_jobs=1)
+
+
+def test_auto_is_the_default_and_its_weights_add_up(auto):
+    assert auto.method == "auto"
+    assert len(auto.learner.networks) == 5
+    assert auto.learner.weights.min() >= 0
+    assert auto.learner.weights.sum() == pytest.approx(1)
+
+
+def test_a_prediction_is_continuous_in_the_composition(auto):
+    shares = [0, 1e-6, *np.linspace(0.01, 0.99, 99), 1 - 1e-6, 1]
+    found = auto.predict([f"{x:.6f} PS + {1 - x:.6f} PVC" for x in shares])
+    steps = np.abs(np.diff(found)) / np.ptp(found)
+    assert steps.max() < 0.05
+    assert max(steps[0], steps[-1]) < 1e-4
+
+
+def test_auto_trains_without_pytorch(family, monkeypatch, caplog):
+    monkeypatch.setattr(ensemble, "find_spec", lambda name: None)
+    model = polyloop.train(family[::4], "y")
+    assert "goes without its networks" in caplog.text
+    assert model.scores["y"]["r2"] > 0.6
+    with pytest.raises(polyloop.PolyloopError, match="has none"):
+        model.featurize("PS")
+
+
+def test_a_poor_member_gets_little_weight():
+    random = np.random.default_rng(0)
+    values = random.normal(size=2_000)
+    held_out = values[:, None] + random.normal(size=(2_000, 3)) * [1, 0.1, 0.1]
+    assert ensemble._weigh(held_out, values) == pytest.approx([0, 0.5, 0.5], abs=0.06)
+
+
+def test_a_full_target_helps_a_sparse_one(family):
+    table = family.assign(z=family.y.where(family.index % 15 == 0) * 2 + 5)
+    train, test = table[table.index % 5 != 1], family[family.index % 5 == 1]
+
+    def error(targets):
+        model = polyloop.train(train, targets, epochs=10, width=32, n_jobs=1)
+        found = model.predict(test.smiles).reshape(len(test), -1)[:, 0]
+        return np.sqrt(np.mean((found - (test.y * 2 + 5)) ** 2))
+
+    assert error(["z", "y"]) < 0.75 * error(["z"])
+
+
+def test_the_kernels_are_positive_and_know_their_diagonals(auto):
+    points = auto.learner.process.basis
+    points = type(points)(points.dense, points.dense[:, :2], points.tallies)
+    found = kernels(points, points)
+    assert np.linalg.eigvalsh(found).min() > -1e-6
+    assert np.einsum("kii->ki", found) == pytest.approx(own_kernels(points))
+
+
+def test_the_likelihood_finds_the_kernel_the_noise_and_the_bend():
+    random = np.random.default_rng(1)
+    places = random.uniform(-3, 3, (2, 400))
+    bank = np.exp(-((places[:, :, None] - places[:, None]) ** 2) * 4)
+    latent = multivariate_normal(cov=bank[0] + 0.04 * np.eye(400)).rvs(random_state=0)
+    values = unwarp(latent, np.array(0.25))
+    assert warp(values, 0.25) == pytest.approx(latent)
+    (first, second, noise), bend = maximise(bank, values, (values.min(), values.max()))
+    assert first > 30 * second
+    assert noise == pytest.approx(0.04, rel=0.3)
+    assert bend == pytest.approx(0.25, abs=0.08)
+
+
+def test_the_process_keeps_a_bounded_number_of_rows(family, monkeypatch):
+    monkeypatch.setattr(gp, "MAX_ROWS", 80)
+    model = polyloop.train(family, "y", "gp")
+    assert len(model.learner.basis) == 80
+    assert model.scores["y"]["n"] == len(family)
+    assert model.scores["y"]["r2"] > 0.7

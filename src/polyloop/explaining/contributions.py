@@ -20,7 +20,6 @@ from polyloop.graph.batch import PolymerBatch
 from polyloop.models.predictor import Model, Prediction
 from polyloop.polymer.chemistry.splice import join
 from polyloop.polymer.depiction.groups import DividedUnit
-from polyloop.polymer.open_units import unit_texts
 from polyloop.polymer.polymer import Polymer
 from polyloop.tables.conditions import condition_source, fixed_values, read_conditions
 from polyloop.tables.table import Table
@@ -48,7 +47,7 @@ def split_up(
     canonical = Polymer(polymer.canonical)
     if (size := canonical.chain.size) > MAX_ATOMS + 2 * len(canonical.chain.units):
         raise PolymerError(f"an explanation takes up to {MAX_ATOMS} atoms, and this has {size:,}")
-    units = [DividedUnit.of(text) for text in unit_texts(canonical.structure)]
+    units = [DividedUnit.of(text) for text in canonical.structure.unit_texts]
     levels = _levels(model, polymer, conditions)
     samples = model.samples(PolymerBatch([polymer]), levels)
     prediction = Prediction(*(each[0] for each in model.assess(samples)))

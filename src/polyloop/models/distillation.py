@@ -19,7 +19,6 @@ from polyloop.models.card import Card
 from polyloop.models.installed import Given, load
 from polyloop.models.predictor import Model
 from polyloop.options import check_known, pick
-from polyloop.polymer.open_units import unit_texts
 from polyloop.polymer.polymer import Polymer
 from polyloop.polymer.recombine import recombine
 from polyloop.runtime.files import PathLike
@@ -128,7 +127,7 @@ def _recombined(known: TrainingSet, count: int, teacher: Model, run: TrainOption
     """Both parents have values of one target. A small table gets more than its share."""
     polymers, has_value = known.polymers, ~np.isnan(known.values[known.rows])
     # A series of compositions is one parent, or it would crowd out the other chemistry.
-    families = [frozenset(unit_texts(polymer.structure)) for polymer in polymers]
+    families = [frozenset(polymer.structure.unit_texts) for polymer in polymers]
     tables = [
         [*{families[n]: polymers[n] for n in np.flatnonzero(rows)}.values()] for rows in has_value.T
     ]

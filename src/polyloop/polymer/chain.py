@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from polyloop.polymer.chemistry.smiles import read_smiles
+from polyloop.polymer.chemistry.canonical import canonical_chain
+from polyloop.polymer.chemistry.smiles import OpenUnit, read_smiles
+from polyloop.polymer.chemistry.splice import with_single_ends
 from polyloop.polymer.unit import Unit
 
 
@@ -36,6 +38,14 @@ class Chain:
         parts = list(zip(self.units, self.fractions, strict=True))
         atoms = sum((unit.size - len(unit.ends)) * share for unit, share in parts)
         return sum(unit.mass * share for unit, share in parts) / atoms
+
+
+def closed_chain(unit: OpenUnit) -> Chain:
+    """Make the infinite chain in which each unit's tail is bonded to the next one's head."""
+    unit = with_single_ends(unit)
+    if unit.end_orders[0] > 1:  # no cut is neutral, so all spellings take the same one
+        unit = read_smiles(canonical_chain(unit))
+    return Chain((Unit.of(unit),))
 
 
 def open_chain(smiles: str, length: int) -> Chain:

@@ -6,16 +6,8 @@ from rdkit import Chem
 
 from polyloop.errors import PolymerError
 from polyloop.polymer.chemistry.smiles import label_ends
-from polyloop.polymer.ladder.ladder import LADDER_MARKER, Ladder
+from polyloop.polymer.ladder.ladder import LADDER_MARKER
 from polyloop.polymer.ladder.oligomer import LETTERS
-from polyloop.polymer.structure import Homopolymer, Structure
-
-
-def unit_texts(structure: Structure) -> list[str]:
-    """The one unit as written, or the comonomers."""
-    if isinstance(structure, Homopolymer | Ladder):
-        return [structure.text if isinstance(structure, Ladder) else structure.smiles]
-    return [unit.smiles for unit in vars(structure)["comonomers"]]
 
 
 def to_molecule(text: str) -> Chem.Mol:

@@ -2,66 +2,107 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from typing import Any, TypeAlias
+
+from rdkit import Chem
 
 from polyloop.errors import PolymerError, shorten
 from polyloop.polymer.chain import Chain
 from polyloop.polymer.notation.composition import write_composition
+from polyloop.polymer.notation.rdkit_molecule import smiles_of_molecule
 from polyloop.polymer.notation.reading import looks_like_polymer, read_structure, stated_length
-from polyloop.polymer.structure import Homopolymer, Structure
+from polyloop.polymer.structure import Structure
 
 
 class Polymer:
     """An infinite chain, read from any notation. All spellings of one chain are equal.
 
-    With `implicit_ends`, a SMILES without ends is joined at its first and last main-chain atoms.
-    A text that is no polymer raises `PolymerError`.
+    Parameters
+    ----------
+    text : str, RDKit molecule or Polymer
+        A name, a SMILES with `*` at its two ends, BigSMILES, or a composition such as
+        "70% PS + 30% PAN". An RDKit molecule has dummy atoms at its ends.
+    implicit_ends : bool, default False
+        Join a SMILES that has no `*` at its first and last main-chain atoms.
 
+    Attributes
+    ----------
+    written : str
+        The text that it was made from.
+
+    Raises
+    ------
+    PolymerError
+        If the text is no polymer. The message says why.
+
+    Examples
+    --------
     >>> peo = Polymer("*OCCOCC*")
     >>> peo.canonical, peo.written
     ('*CCO*', '*OCCOCC*')
     >>> peo == Polymer("PEG") == Polymer("CCO", implicit_ends=True) == Polymer("{[][<]CCO[>][]}")
+    True
+    >>> peo == Polymer(Chem.MolFromSmiles("*COC*"))
     True
     """
 
     written: str
     structure: Structure
 
-    def __init__(self, text: "str | Polymer", *, implicit_ends: bool = False) -> None:
+    def __init__(self, text: "PolymerLike", *, implicit_ends: bool = False) -> None:
         if isinstance(text, Polymer):
             self.written, self.structure = text.written, text.structure
-        elif isinstance(text, str):
-            self.written = str(text).strip()
-            self.structure = read_structure(self.written, implicit_ends)
-            if implicit_ends and not looks_like_polymer(self.written):  # let it read back alone
-                marked = getattr(self.structure, "smiles", None) or self.canonical
-                self.written = marked + "".join(self.written.partition("~")[1:])
-        else:
-            raise PolymerError(f"a polymer is given as text, and {shorten(str(text))} is none")
+            self.degree_of_polymerization = text.degree_of_polymerization
+            return
+        if not isinstance(text, str | Chem.Mol):
+            raise PolymerError(
+                f"a polymer is given as text or an RDKit molecule, not as {shorten(str(text))}"
+            )
+        self.written = text_of(text).strip()
+        self.structure = read_structure(self.written, implicit_ends)
+        if implicit_ends and not looks_like_polymer(self.written):  # let it read back alone
+            marked = self.structure.unit_smiles or self.canonical
+            self.written = marked + "".join(self.written.partition("~")[1:])
 
     @classmethod
     def copolymer(
         cls,
-        fractions: "Mapping[str, float] | Iterable[tuple[str | Polymer, float]]",
+        fractions: "Mapping[Any, float] | Iterable[tuple[PolymerLike, float]]",
         architecture: str = "random",
         *,
         weight_fractions: bool = False,
     ) -> "Polymer":
-        """A copolymer of units with their fractions or percentages, by mole unless said otherwise.
+        """Make a copolymer from its units and their shares.
 
-        `architecture` is in the words of the text form, such as "block 8 regio-random".
+        Parameters
+        ----------
+        fractions : mapping, or pairs
+            Each unit with its fraction or its percentage.
+        architecture : str, default "random"
+            "random", "alternating" or "block", in the words of the text form, which may say
+            more, as in "block 8 regio-random".
+        weight_fractions : bool, default False
+            Whether the shares are by weight. Otherwise they are by mole.
 
+        Returns
+        -------
+        Polymer
+
+        Examples
+        --------
         >>> Polymer.copolymer({"polyethylene": 70, "*CC(*)C": 30}, "block").canonical
         'block: 0.3 *C(C)C* + 0.7 *CC*'
         """
         pairs = fractions.items() if isinstance(fractions, Mapping) else fractions
-        return cls(write_composition(list(pairs), architecture, weight_fractions))
+        parts = [(text_of(unit), share) for unit, share in pairs]
+        return cls(write_composition(parts, architecture, weight_fractions))
 
     @cached_property
     def canonical(self) -> str:
         """The one text for this chain, the same for any cut, direction, atom order or multiple."""
         return self.structure.canonical()
 
-    @property
+    @cached_property
     def degree_of_polymerization(self) -> float | None:
         """The number of units in a chain, if the text states it: `PS~100` has 100."""
         return float(length) if (length := stated_length(self.written)) else None
@@ -73,9 +114,9 @@ class Polymer:
     @property
     def smiles(self) -> str:
         """The unit as written, with its two ends marked. Only a homopolymer has one."""
-        if not isinstance(self.structure, Homopolymer):
+        if self.structure.unit_smiles is None:
             raise PolymerError(f"a {self.structure.kind} has no single repeat unit with two ends")
-        return self.structure.smiles
+        return self.structure.unit_smiles
 
     def svg(self) -> str:
         """The unit or units as written, in brackets. Jupyter shows it by itself."""
@@ -96,3 +137,11 @@ class Polymer:
 
     def __repr__(self) -> str:
         return f"Polymer({self.written!r})"
+
+
+PolymerLike: TypeAlias = str | Polymer | Chem.Mol
+
+
+def text_of(polymer: object) -> str:
+    """Return a polymer's text: for an RDKit molecule its SMILES, and otherwise as written."""
+    return smiles_of_molecule(polymer) if isinstance(polymer, Chem.Mol) else str(polymer)

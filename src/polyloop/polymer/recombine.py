@@ -12,7 +12,7 @@ from polyloop.errors import PolymerError
 from polyloop.polymer.chemistry.canonical import segments_of
 from polyloop.polymer.chemistry.smiles import read_smiles
 from polyloop.polymer.chemistry.splice import join
-from polyloop.polymer.open_units import add_hydrogens, to_molecule, to_text, unit_texts
+from polyloop.polymer.open_units import add_hydrogens, to_molecule, to_text
 from polyloop.polymer.polymer import Polymer
 
 MAX_ATOMS = 120
@@ -23,17 +23,15 @@ _SINGLE = Chem.MolFromSmarts("[!#0]-!@[!#0]")
 
 def recombine(first: Polymer, second: Polymer, random: Random) -> Polymer | None:
     """A polymer like `first` with something of `second`; None if the attempt gives none."""
-    own, others = unit_texts(first.structure), unit_texts(second.structure)
+    own, others = first.structure.unit_texts, second.structure.unit_texts
     with rdBase.BlockLogs(), suppress(PolymerError, Chem.MolSanitizeException):
         text, other = random.choice(own), random.choice(others)
         if len(own) > 1 or random.random() < _COPOLYMERS:
-            rule = vars(first.structure).get("architecture") or random.choice(
-                ["random"] * 4 + ["block"]
-            )
+            rule = first.structure.architecture_words or random.choice(["random"] * 4 + ["block"])
             units = own if len(own) > 1 and random.random() < 0.4 else [text, other]
-            amounts = [1.0 if "alternating" in str(rule) else random.expovariate(1) for _ in units]
+            amounts = [1.0 if "alternating" in rule else random.expovariate(1) for _ in units]
             shares = [amount / sum(amounts) for amount in amounts]
-            return Polymer.copolymer(zip(units, shares, strict=True), str(rule))
+            return Polymer.copolymer(zip(units, shares, strict=True), rule)
         for _ in range(random.choice((1, 1, 2))):
             has_segments = "*" in text and "*" in other and random.random() < 0.65
             text = (_cross_backbones if has_segments else _move_side_group)(text, other, random)

@@ -1,46 +1,73 @@
 """What a notation is read into, and the plainest case of it."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar
 
-from polyloop.polymer.chain import Chain
+from polyloop.polymer.chain import Chain, closed_chain
 from polyloop.polymer.chemistry.canonical import canonical_chain
 from polyloop.polymer.chemistry.smiles import read_smiles
-from polyloop.polymer.chemistry.splice import with_single_ends
-from polyloop.polymer.unit import Unit
-
-
-class Structure(Protocol):
-    """A homopolymer, a copolymer or a ladder."""
-
-    @property
-    def kind(self) -> str: ...
-
-    @property
-    def chain(self) -> Chain: ...
-
-    @property
-    def heavy_atoms(self) -> float:
-        """Of the unit as written; of a copolymer's mean unit."""
-
-    def canonical(self) -> str: ...
+from polyloop.polymer.sequence import RepeatSequence
 
 
 @dataclass(frozen=True, eq=False)
-class Homopolymer:
-    smiles: str
+class Structure(ABC):
+    """A homopolymer, a copolymer or a ladder. What differs between them is a method here."""
+
     chain: Chain
-    heavy_atoms: float
+    heavy_atoms: float  # of the unit as written; for a copolymer, of its mean unit
+
+    kind: ClassVar[str]  # for messages
+    has_fixed_sequence: ClassVar[bool] = True
+
+    @property
+    @abstractmethod
+    def unit_texts(self) -> list[str]:
+        """The text of the one unit as written, or of each comonomer."""
+
+    @property
+    def unit_smiles(self) -> str | None:
+        """The SMILES of the repeat unit, if there is a single one with two ends."""
+        return None
+
+    @property
+    def architecture_words(self) -> str:
+        """The named architecture, such as "block 8", if there is one."""
+        return ""
+
+    @abstractmethod
+    def canonical(self) -> str:
+        """Return the one text that all spellings of this chain share."""
+
+    @abstractmethod
+    def repeat_sequences(self) -> dict[RepeatSequence, float]:
+        """Return the fixed sequences that make up the chain, with their shares of its atoms."""
+
+
+@dataclass(frozen=True, eq=False)
+class Homopolymer(Structure):
+    """A chain of one repeat unit with two ends."""
+
+    smiles: str
 
     kind = "homopolymer"
 
     @classmethod
     def read(cls, smiles: str) -> "Homopolymer":
+        """Read a SMILES whose two ends are marked with `*`."""
         unit = read_smiles(smiles)
-        heavy_atoms, unit = unit.mol.GetNumHeavyAtoms(), with_single_ends(unit)
-        if unit.end_orders[0] > 1:  # no cut is neutral, so all spellings take the same one
-            unit = read_smiles(canonical_chain(unit))
-        return cls(smiles, Chain((Unit.of(unit),)), heavy_atoms)
+        return cls(closed_chain(unit), unit.mol.GetNumHeavyAtoms(), smiles)
+
+    @property
+    def unit_texts(self) -> list[str]:
+        return [self.smiles]
+
+    @property
+    def unit_smiles(self) -> str:
+        return self.smiles
 
     def canonical(self) -> str:
         return canonical_chain(read_smiles(self.smiles))
+
+    def repeat_sequences(self) -> dict[RepeatSequence, float]:
+        return {RepeatSequence((self.smiles,), self.chain): 1.0}

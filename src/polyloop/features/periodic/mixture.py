@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from polyloop.arrays import Array
 from polyloop.graph.cell import Cell, build_cell
 from polyloop.polymer.polymer import Polymer
-from polyloop.polymer.sequence import RepeatSequence, cycles_of
+from polyloop.polymer.sequence import RepeatSequence
 
 
 def mix(polymers: Sequence[Polymer]) -> tuple[csr_array, list[RepeatSequence]]:
@@ -16,7 +16,7 @@ def mix(polymers: Sequence[Polymer]) -> tuple[csr_array, list[RepeatSequence]]:
     numbers: dict[RepeatSequence, int] = {}
     rows, columns, shares = [], [], []
     for row, polymer in enumerate(polymers):
-        for cycle, share in cycles_of(polymer.structure).items():
+        for cycle, share in polymer.structure.repeat_sequences().items():
             rows.append(row)
             columns.append(numbers.setdefault(cycle, len(numbers)))
             shares.append(share)

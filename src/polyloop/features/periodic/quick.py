@@ -22,7 +22,7 @@ def quick_features(polymers: Sequence[Polymer]) -> Array:
     mixture, cycles, cell = once(mixed_cell, polymers)
     edges = bands.edges(cell)
     # A ladder's band edges may lie inside the zone, where a longer unit would find them.
-    if ladders := [n for n, cycle in enumerate(cycles) if cycle.is_ladder]:
+    if ladders := [n for n, cycle in enumerate(cycles) if cycle.strands > 1]:
         edges[ladders] = bands.edges(build_cell([cycles[n].smallest() for n in ladders]))
     columns = [*intensive.describe(cell).values(), count_dyads(cycles, cell), edges]
     return np.asarray(mixture @ np.column_stack(columns))

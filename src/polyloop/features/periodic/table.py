@@ -87,7 +87,7 @@ def count_dyads(cycles: Sequence[RepeatSequence], cell: Cell) -> Array:
     """(cycles, 3): tacticity, for each heavy atom."""
     counts = np.zeros((len(cycles), len(_TACTICITY)))
     for place, cycle in enumerate(cycles):
-        if not cycle.is_ladder and "@" in "".join(cycle.units):
+        if cycle.strands == 1 and "@" in "".join(cycle.units):
             counts[place] = _dyads(cycle)
     return np.asarray(counts / np.bincount(cell.polymer)[:, None])
 

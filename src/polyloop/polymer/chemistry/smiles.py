@@ -151,7 +151,7 @@ def _no_ends(text: str, mol: Chem.Mol) -> str:
         return f"{message}, which is the repeat unit of the monomer C=CC"
     with suppress(PolymerError):
         if text.endswith(")") and read_smiles(marked := mark_implicit_ends(text)):
-            return f"{message}, or use --implicit-ends to read it as {shorten(marked)}"
+            return f"{message}, or use `implicit_ends=True` to read it as {shorten(marked)}"
     return message
 
 

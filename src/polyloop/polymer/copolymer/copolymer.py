@@ -10,6 +10,7 @@ from polyloop.polymer.chemistry.smiles import label_ends
 from polyloop.polymer.chemistry.splice import join
 from polyloop.polymer.copolymer.architecture import Architecture, links_of
 from polyloop.polymer.copolymer.comonomer import Comonomer
+from polyloop.polymer.copolymer.dyads import ComonomerStructure
 from polyloop.polymer.copolymer.joining import (
     SUM_TOLERANCE,
     Part,
@@ -27,13 +28,14 @@ _DECIMALS = 9  # of a fraction in the canonical form
 
 
 @dataclass(frozen=True, eq=False)
-class Copolymer:
-    comonomers: tuple[Comonomer, ...]
-    architecture: Architecture
-    chain: Chain
-    heavy_atoms: float
+class Copolymer(ComonomerStructure):
+    """A copolymer with a named architecture."""
 
-    kind = "copolymer"
+    architecture: Architecture
+
+    @property
+    def architecture_words(self) -> str:
+        return str(self.architecture)
 
     def canonical(self) -> str:
         units, rule = self.comonomers, self.architecture
@@ -148,7 +150,7 @@ def _sequence(parts: list[Part], rule: Architecture, heavy_atoms: float) -> Stru
         return replace(Homopolymer.read(joined), heavy_atoms=heavy_atoms)
     links = links_of(rule, tuple(fractions))
     chain = Chain(tuple(unit.unit for unit in units), tuple(fractions), links)
-    return Copolymer(tuple(units), rule, chain, heavy_atoms)
+    return Copolymer(chain, heavy_atoms, tuple(units), rule)
 
 
 def _merged(parts: Sequence[Part], either_way: bool) -> list[Part]:

@@ -13,7 +13,7 @@ from rdkit.Chem.Draw import rdMolDraw2D
 from rdkit.Geometry import Point2D
 
 from polyloop.polymer.chemistry.splice import is_single
-from polyloop.polymer.open_units import to_molecule, unit_texts
+from polyloop.polymer.open_units import to_molecule
 from polyloop.polymer.structure import Structure
 
 Colour = tuple[float, float, float]
@@ -38,7 +38,7 @@ def subscripts(structure: Structure) -> list[str]:
 
 def panels_of(structure: Structure) -> list[Panel]:
     with rdBase.BlockLogs():
-        return list(map(Panel, map(to_molecule, unit_texts(structure)), subscripts(structure)))
+        return list(map(Panel, map(to_molecule, structure.unit_texts), subscripts(structure)))
 
 
 def as_svg(panels: Sequence[Panel], caption: str = "") -> str:

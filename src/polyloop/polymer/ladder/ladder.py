@@ -15,6 +15,8 @@ from polyloop.polymer.chemistry.smiles import OpenUnit, check_markers, parse_smi
 from polyloop.polymer.chemistry.zipping import markers_of
 from polyloop.polymer.ladder.canonical import canonical_ladder
 from polyloop.polymer.ladder.oligomer import LETTERS, Oligomer
+from polyloop.polymer.sequence import RepeatSequence, without_stereo
+from polyloop.polymer.structure import Structure
 from polyloop.polymer.unit import Unit
 
 LADDER_MARKER = re.compile(r"\[([tegd])\]")
@@ -24,10 +26,10 @@ _TWO_STRANDS = (*HEAD_TO_TAIL, Link(2, 3, 1.0), Link(3, 2, 1.0))
 
 
 @dataclass(frozen=True, eq=False)
-class Ladder:
+class Ladder(Structure):
+    """A chain whose units are joined by two bonds."""
+
     text: str
-    chain: Chain
-    heavy_atoms: float
 
     kind = "ladder polymer"
 
@@ -37,11 +39,25 @@ class Ladder:
             oligomer = _oligomer(text)
             whole = Unit.of(OpenUnit.of(oligomer.mol, "/" in text or "\\" in text))
         unit = whole.part(oligomer.middle_atoms(), oligomer.middle_stubs())
-        return cls(text, Chain((unit,), links=_TWO_STRANDS), unit.size - len(unit.ends))
+        return cls(Chain((unit,), links=_TWO_STRANDS), unit.size - len(unit.ends), text)
+
+    @property
+    def unit_texts(self) -> list[str]:
+        return [self.text]
+
+    def repeat_sequences(self) -> dict[RepeatSequence, float]:
+        return {_LadderSequence((self.text,), self.chain): 1.0}
 
     def canonical(self) -> str:
         with rdBase.BlockLogs():
             return canonical_ladder(_oligomer(self.text))
+
+
+class _LadderSequence(RepeatSequence):
+    strands = 2
+
+    def smallest(self) -> Chain:
+        return Ladder.read(Ladder.read(without_stereo(self.units[0])).canonical()).chain
 
 
 def _oligomer(text: str) -> Oligomer:

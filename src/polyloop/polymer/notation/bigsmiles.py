@@ -20,7 +20,7 @@ from polyloop.polymer.copolymer.comonomer import Comonomer, joined, read_comonom
 from polyloop.polymer.copolymer.copolymer import check_count, copolymer
 from polyloop.polymer.copolymer.joining import Part, check_junctions, with_dioxide_inserted
 from polyloop.polymer.notation.stochastic_object import StochasticObject
-from polyloop.polymer.structure import Homopolymer, Structure
+from polyloop.polymer.structure import Structure
 
 _OBJECT = re.compile(r"\{([^{}]*)\}(?:\|([^|]*)\|)?")
 _AMOUNT_OF_SAMPLE = re.compile(r"\.\|[\d.eE+]+%?\|$")
@@ -142,10 +142,10 @@ def _blocks(objects: list[StochasticObject], rule: Architecture | None) -> BigSm
     """Blocks of the lengths that their molar masses give, or else of equal lengths."""
     units = []
     for each in objects:
-        block = _one_object(each, Architecture()).structure
-        if not isinstance(block, Homopolymer):
+        block = _one_object(each, Architecture()).structure.unit_smiles
+        if block is None:
             raise PolymerError("a block that is itself a random copolymer is not supported")
-        units.append(read_comonomer(block.smiles))
+        units.append(read_comonomer(block))
     masses = [each.molar_mass for each in objects if each.molar_mass]
     if 0 < len(masses) < len(objects):
         raise PolymerError("only some of the blocks have a molar mass; give each one its own")

@@ -24,6 +24,7 @@ from polyloop.polymer.notation.composition import (
     read_composition,
     split_composition,
 )
+from polyloop.polymer.notation.rdkit_molecule import NO_UNIT
 from polyloop.polymer.notation.weighted import read_weighted
 from polyloop.polymer.structure import Homopolymer, Structure
 
@@ -58,6 +59,11 @@ def read_structure(text: str, implicit_ends: bool) -> Structure:
     if len(text) > MAX_CHARACTERS:
         raise PolymerError(
             f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}"
+        )
+    if NO_UNIT in text:
+        raise PolymerError(
+            "an RDKit molecule must be one repeat unit, with dummy atoms (*) at its ends "
+            "and no repeat brackets inside it"
         )
     text, length = split_length(text)
     if length and not re.fullmatch(r"[1-9]\d*(?:\.\d*)?(?:[eE]\+?\d+)?", length):
@@ -109,11 +115,11 @@ def _reads_as_copolymer(text: str) -> bool:
 def _comonomer_smiles(text: str, implicit_ends: bool) -> str:
     if "{" in text:
         structure, length = read_bigsmiles(text)
-        if not isinstance(structure, Homopolymer):
+        if structure.unit_smiles is None:
             raise PolymerError("a copolymer cannot be a comonomer")
         if length:
             raise PolymerError("a comonomer has no molar mass; write blocks as one BigSMILES")
-        return structure.smiles
+        return structure.unit_smiles
     smiles = _smiles(text, implicit_ends)
     if LADDER_MARKER.search(smiles):
         raise PolymerError("a ladder cannot be a comonomer")

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from polyloop.errors import PolymerError, shorten
 from polyloop.polymer.chain import Chain
 from polyloop.polymer.copolymer.architecture import KINDS, Architecture, links_of, weighted_links
-from polyloop.polymer.copolymer.comonomer import Comonomer, read_comonomer
+from polyloop.polymer.copolymer.comonomer import read_comonomer
 from polyloop.polymer.copolymer.copolymer import (
     as_fractions,
     check_compatible,
@@ -23,6 +23,7 @@ from polyloop.polymer.copolymer.copolymer import (
     mean_heavy_atoms,
     spell_fractions,
 )
+from polyloop.polymer.copolymer.dyads import ComonomerStructure
 from polyloop.polymer.structure import Structure
 
 _NUMBER = r"(?:\d+(?:\.\d*)?|\.\d+)(?:[eE]-\d+)?"
@@ -41,15 +42,10 @@ _PATTERNS = {
 
 
 @dataclass(frozen=True, eq=False)
-class WeightedCopolymer:
+class WeightedCopolymer(ComonomerStructure):
     """A copolymer whose weights are those of no named architecture."""
 
-    comonomers: tuple[Comonomer, ...]
     weights: Weights
-    chain: Chain
-    heavy_atoms: float
-
-    kind = "copolymer"
 
     def canonical(self) -> str:
         count = len(self.comonomers)
@@ -106,7 +102,7 @@ def read_weighted(text: str) -> Structure:
             if len(named) == len(chain.links) and np.allclose(named, chain.links, 0, 1e-9):
                 return copolymer(units, fractions, rule)
     shares = weights / weights.sum(axis=1, keepdims=True)
-    return WeightedCopolymer(tuple(units), shares, chain, mean_heavy_atoms(units, fractions))
+    return WeightedCopolymer(chain, mean_heavy_atoms(units, fractions), tuple(units), shares)
 
 
 def _read_rules(text: str, labels: list[int]) -> Weights:

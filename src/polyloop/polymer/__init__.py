@@ -1,1 +1,1 @@
-"""Notations in; repeat units as arrays and canonical forms out."""
+"""Polymers read from any notation into arrays of atoms and bonds, and into a canonical form."""

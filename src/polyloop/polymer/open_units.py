@@ -1,4 +1,4 @@
-"""A polymer's units as RDKit molecules with numbered ends, and back."""
+"""Conversion between the text of a repeat unit and an RDKit molecule with numbered ends."""
 
 import re
 
@@ -11,12 +11,16 @@ from polyloop.polymer.ladder.oligomer import LETTERS
 
 
 def to_molecule(text: str) -> Chem.Mol:
-    """Its ends are dummy atoms, with isotopes from 1."""
+    """Parse the text of a two-ended or a ladder unit into an RDKit molecule.
+
+    The ends become dummy atoms with isotopes 1 (head) and 2 (tail), or 1 to 4 in a ladder. A
+    ladder's unit that RDKit cannot sanitize on its own is returned unsanitized.
+    """
     ladder = LADDER_MARKER.sub(lambda end: f"[{LETTERS.index(end[1]) + 1}*]", text)
     if "*" in text:
         mol = Chem.MolFromSmiles(label_ends(text))
     elif (mol := Chem.MolFromSmiles(ladder)) is None:
-        # An aromatic ring that the wrap bonds close is open in one unit.
+        # The unit may hold only part of an aromatic ring, which its bonds to the next one close.
         mol = Chem.MolFromSmiles(ladder, sanitize=False)
         mol.UpdatePropertyCache(strict=False)
         Chem.GetSymmSSSR(mol)
@@ -26,6 +30,7 @@ def to_molecule(text: str) -> Chem.Mol:
 
 
 def to_text(mol: Chem.Mol) -> str:
+    """Write a unit as SMILES, with a ladder's four ends as `[t]`, `[e]`, `[g]` and `[d]`."""
     smiles = str(Chem.MolToSmiles(mol))
     if "[3*]" not in smiles:
         return smiles
@@ -33,6 +38,9 @@ def to_text(mol: Chem.Mol) -> str:
 
 
 def add_hydrogens(atom: Chem.Atom, had: int, change: int) -> None:
-    """For an atom that has lost or gained single bonds, and with them its handedness."""
+    """Give an atom `had + change` hydrogens after it has lost or gained single bonds.
+
+    Its chiral tag is cleared, because the tag referred to the old bonds.
+    """
     atom.SetNumExplicitHs(had + change)
     atom.SetChiralTag(Chem.CHI_UNSPECIFIED)

@@ -1,4 +1,4 @@
-"""The polymer as users hold it."""
+"""The `Polymer` class, which is how users hold a polymer."""
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -60,7 +60,7 @@ class Polymer:
             )
         self.written = text_of(text).strip()
         self.structure = read_structure(self.written, implicit_ends)
-        if implicit_ends and not looks_like_polymer(self.written):  # let it read back alone
+        if implicit_ends and not looks_like_polymer(self.written):  # store it with marked ends
             marked = self.structure.unit_smiles or self.canonical
             self.written = marked + "".join(self.written.partition("~")[1:])
 
@@ -99,27 +99,37 @@ class Polymer:
 
     @cached_property
     def canonical(self) -> str:
-        """The one text for this chain, the same for any cut, direction, atom order or multiple."""
+        """The chain's canonical text, the same for any cut, direction, atom order or multiple."""
         return self.structure.canonical()
 
     @cached_property
     def degree_of_polymerization(self) -> float | None:
-        """The number of units in a chain, if the text states it: `PS~100` has 100."""
+        """The number of units in a chain, such as 100 for `PS~100`, or None if it is not stated."""
         return float(length) if (length := stated_length(self.written)) else None
 
     @property
     def chain(self) -> Chain:
+        """The infinite chain as arrays: its repeat units, their fractions and their links."""
         return self.structure.chain
 
     @property
     def smiles(self) -> str:
-        """The unit as written, with its two ends marked. Only a homopolymer has one."""
+        """The SMILES of the repeat unit as written, with its two ends marked.
+
+        Only a homopolymer has one. A copolymer or a ladder raises `PolymerError`.
+        """
         if self.structure.unit_smiles is None:
             raise PolymerError(f"a {self.structure.kind} has no single repeat unit with two ends")
         return self.structure.unit_smiles
 
     def svg(self) -> str:
-        """The unit or units as written, in brackets. Jupyter shows it by itself."""
+        """Draw the repeat unit, or each comonomer, in brackets.
+
+        Returns
+        -------
+        str
+            An SVG picture of the units as written. Jupyter shows it for a `Polymer` by itself.
+        """
         from polyloop.polymer.depiction.picture import as_svg, panels_of
 
         return as_svg(panels_of(self.structure))
@@ -143,5 +153,5 @@ PolymerLike: TypeAlias = str | Polymer | Chem.Mol
 
 
 def text_of(polymer: object) -> str:
-    """Return a polymer's text: for an RDKit molecule its SMILES, and otherwise as written."""
+    """Return the SMILES of an RDKit molecule, or the text of any other polymer as written."""
     return smiles_of_molecule(polymer) if isinstance(polymer, Chem.Mol) else str(polymer)

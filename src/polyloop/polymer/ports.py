@@ -1,4 +1,4 @@
-"""The chemical type of a unit's end, and which types chemistry joins."""
+"""The chemical types of a repeat unit's ends (its ports), and which types may be bonded."""
 
 from enum import IntEnum
 
@@ -6,7 +6,7 @@ from rdkit import Chem
 
 
 class Port(IntEnum):
-    """The atom at an end, from the most nucleophilic to the most electrophilic."""
+    """The type of the atom at a unit's end, from most nucleophilic to most electrophilic."""
 
     OXYGEN = 0
     NITROGEN = 1
@@ -33,7 +33,7 @@ _ACYL = Chem.MolFromSmarts("[C,S,P]=[O,S;X1]")
 
 
 def ports_of(mol: Chem.Mol, atoms: list[int]) -> list[Port]:
-    """The type that each of `atoms` has, or would have, at an end."""
+    """Return the port type that each of `atoms` has, or would have if a unit ended there."""
     acyl = {atom for atom, _ in mol.GetSubstructMatches(_ACYL, maxMatches=10**4)}
     elements = (mol.GetAtomWithIdx(atom).GetAtomicNum() for atom in atoms)
     return [
@@ -43,18 +43,20 @@ def ports_of(mol: Chem.Mol, atoms: list[int]) -> list[Port]:
 
 
 def can_join(first: Port, second: Port) -> bool:
+    """Return whether polymerization makes a bond between ports of these two types."""
     return second in _PARTNERS[first]
 
 
 def linking_rank(first: Port, second: Port) -> int:
-    """How surely a backbone bond is the one that polymerization made.
+    """Rank how likely it is that polymerization made a backbone bond between these two types.
 
-    3 for an ester or an amide, 2 for a siloxane, 1 for an ether or an amine, and 0 for the rest.
+    The rank is 3 for an ester or an amide, 2 for a siloxane, 1 for an ether or an amine, and 0 for
+    a bond that does not join a nucleophile to an acyl, a silicon or a carbon.
     """
     donor, acceptor = sorted((first, second))
     return max(acceptor - Port.SULFUR, 0) if donor in NUCLEOPHILES else 0
 
 
 def bond_name(first: Port, second: Port) -> str:
-    """Such as "O–O" or "acyl–acyl"."""
+    """Name the bond between two port types for a message, such as "O–O" or "acyl–acyl"."""
     return "–".join(_SYMBOLS[port] for port in sorted((first, second), reverse=True))

@@ -1,4 +1,8 @@
-"""New polymers from the pieces of known ones, to ask a model about what lies between them."""
+"""New polymers made from pieces of known ones, to ask a model about what lies between them.
+
+The pieces are side groups, whole units, and segments: the stretches of backbone between single
+bonds that are in no ring.
+"""
 
 import re
 from collections.abc import Sequence
@@ -16,13 +20,18 @@ from polyloop.polymer.open_units import add_hydrogens, to_molecule, to_text
 from polyloop.polymer.polymer import Polymer
 
 MAX_ATOMS = 120
-_COPOLYMERS = 0.12  # of the children of homopolymers
+_COPOLYMERS = 0.12  # the chance that a parent with one unit gives a copolymer
 _MULTIPLE_END = re.compile(r"\*\][=#]|[=#]\[\d\*")
 _SINGLE = Chem.MolFromSmarts("[!#0]-!@[!#0]")
 
 
 def recombine(first: Polymer, second: Polymer, random: Random) -> Polymer | None:
-    """A polymer like `first` with something of `second`; None if the attempt gives none."""
+    """Make a random polymer that is like `first` but may have pieces of `second`.
+
+    The result is a copolymer of their units, or the unit of `first` with backbone segments or side
+    groups exchanged. Return None if the attempt gives no valid polymer, or if the changed unit has
+    more than `MAX_ATOMS` heavy atoms.
+    """
     own, others = first.structure.unit_texts, second.structure.unit_texts
     with rdBase.BlockLogs(), suppress(PolymerError, Chem.MolSanitizeException):
         text, other = random.choice(own), random.choice(others)
@@ -42,12 +51,17 @@ def recombine(first: Polymer, second: Polymer, random: Random) -> Polymer | None
 
 @lru_cache(maxsize=20_000)
 def _segments(smiles: str) -> tuple[list[tuple[str, str]], list[str]]:
+    """Return the SMILES of each backbone segment in both directions, and the counter-ions."""
     segments, ions = segments_of(read_smiles(smiles))
     return segments, list(ions.elements())
 
 
 def _cross_backbones(text: str, other: str, random: Random) -> str:
-    """A stretch of the backbone, perhaps of no length, gives way to one of the other's."""
+    """Replace up to three backbone segments of `text` with up to four of `other`.
+
+    Either stretch may be empty. `text` is returned unchanged if the segments of either unit end in
+    double or triple bonds.
+    """
     (own, ions), (given, _) = _segments(text), _segments(other)
     if any(_MULTIPLE_END.search(piece) for piece in (own[0][0], given[0][0])):
         return text
@@ -61,7 +75,7 @@ def _cross_backbones(text: str, other: str, random: Random) -> str:
 
 @lru_cache(maxsize=5_000)
 def _side_groups(text: str) -> tuple[Chem.Mol, list[tuple[int, int, frozenset[int]]]]:
-    """The molecule; and for each side group the atom that bears it, its first atom and all."""
+    """Return a unit's molecule, and each side group as (bearing atom, first atom, all atoms)."""
     mol = to_molecule(text)
     distances, groups = Chem.GetDistanceMatrix(mol), []
     markers = {atom.GetIdx() for atom in mol.GetAtoms() if not atom.GetAtomicNum()}
@@ -73,7 +87,7 @@ def _side_groups(text: str) -> tuple[Chem.Mol, list[tuple[int, int, frozenset[in
 
 
 def _move_side_group(text: str, other: str, random: Random) -> str:
-    """A hydrogen or a side group gives way to a side group of the other, or to a hydrogen."""
+    """Replace a hydrogen or a side group of `text` with a side group of `other` or a hydrogen."""
     (mol, own), (donor, given) = _side_groups(text), _side_groups(other)
     hydrogens = [atom.GetIdx() for atom in mol.GetAtoms() if atom.GetTotalNumHs()]
     gone: Sequence[int] | frozenset[int] = ()

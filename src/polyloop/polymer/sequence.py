@@ -1,7 +1,7 @@
-"""Fixed sequences of units, of which any chain is a mixture.
+"""Fixed sequences of repeat units, of which any chain is treated as a mixture.
 
-Counts of environments and Hückel bands need every atom to have definite neighbours. A homopolymer
-or a ladder is one such sequence, and a copolymer is a mixture of several.
+Counts of atom environments and Hückel bands need every atom to have definite neighbours. A
+homopolymer or a ladder is one such sequence, and a copolymer is a mixture of several.
 """
 
 import re
@@ -23,7 +23,7 @@ class RepeatSequence:
     units: tuple[str, ...]  # the text of each, written from its head
     chain: Chain = field(compare=False)
 
-    strands: ClassVar[int] = 1  # the bonds that join one repeat to the next
+    strands: ClassVar[int] = 1  # the number of bonds that join one repeat to the next
 
     def smallest(self) -> Chain:
         """Return the same chain without stereo, in its shortest repeat."""

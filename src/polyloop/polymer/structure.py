@@ -1,4 +1,4 @@
-"""What a notation is read into, and the plainest case of it."""
+"""The base class that every notation is read into, and its simplest case, the homopolymer."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -12,12 +12,12 @@ from polyloop.polymer.sequence import RepeatSequence
 
 @dataclass(frozen=True, eq=False)
 class Structure(ABC):
-    """A homopolymer, a copolymer or a ladder. What differs between them is a method here."""
+    """A homopolymer, a copolymer or a ladder, with a method for whatever differs between them."""
 
     chain: Chain
     heavy_atoms: float  # of the unit as written; for a copolymer, of its mean unit
 
-    kind: ClassVar[str]  # for messages
+    kind: ClassVar[str]  # what messages call this kind of structure
     has_fixed_sequence: ClassVar[bool] = True
 
     @property
@@ -27,12 +27,12 @@ class Structure(ABC):
 
     @property
     def unit_smiles(self) -> str | None:
-        """The SMILES of the repeat unit, if there is a single one with two ends."""
+        """The SMILES of the repeat unit, or None unless there is a single one with two ends."""
         return None
 
     @property
     def architecture_words(self) -> str:
-        """The named architecture, such as "block 8", if there is one."""
+        """The name of a copolymer's architecture, such as "block 8", or "" if there is none."""
         return ""
 
     @abstractmethod

@@ -1,8 +1,9 @@
 """The relative configuration of a backbone's stereocentres.
 
-`@` and `@@` depend on the order of the atoms. A centre's side does not: it is where the senior
-substituent lies in a Fischer projection of the chain from head to tail. Reversing or mirroring
-the chain turns every side over, so only products of two sides mean anything.
+The SMILES marks `@` and `@@` depend on the order of the atoms, so each centre is given a side,
+which does not. The side is where the higher-ranking substituent lies in a Fischer projection of the
+chain from head to tail. Reversing or mirroring the chain flips every side, so only the product of
+two sides means anything.
 """
 
 from functools import lru_cache
@@ -20,7 +21,11 @@ _TURNS = {Chem.CHI_TETRAHEDRAL_CW: 1, Chem.CHI_TETRAHEDRAL_CCW: -1}
 
 @lru_cache(maxsize=4_096)
 def sides(smiles: str) -> tuple[int, ...]:
-    """1 or -1 for each marked centre whose backbone bonds are in no ring, from head to tail."""
+    """Return the side, 1 or -1, of each marked backbone stereocentre, from head to tail.
+
+    A centre is left out if one of its backbone bonds is in a ring, or if its two substituents rank
+    alike.
+    """
     if "@" not in smiles:
         return ()
     opened = with_single_ends(read_smiles(smiles))
@@ -34,7 +39,7 @@ def sides(smiles: str) -> tuple[int, ...]:
         atom = opened.mol.GetAtomWithIdx(centre)
         around = [bond.GetOtherAtomIdx(centre) for bond in atom.GetBonds()]
         in_ring = any(opened.mol.GetBondBetweenAtoms(centre, n).IsInRing() for n in (before, after))
-        # RDKit counts a hydrogen that is no atom of its own last.
+        # An implicit hydrogen comes last in RDKit's order of neighbours, so it adds no swap.
         places = {before: -2, after: -1}
         order = [-places[n] + len(rank) if n in places else rank.get(n, -1) for n in around]
         if atom.GetChiralTag() in _TURNS and not in_ring and len(set(order)) == len(order):

@@ -1,4 +1,4 @@
-"""A repeat unit as plain arrays: all that the rest of the package knows of RDKit's molecule."""
+"""A repeat unit as plain arrays, which is all that most of the package sees of RDKit's molecule."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,23 +18,33 @@ _KINDS: dict[int, bytes] = {}
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Unit:
-    """The heavy atoms and end markers (element 0) of one unit, and its atoms' directed bonds."""
+    """The atoms and directed bonds of one repeat unit.
+
+    The atoms are the heavy atoms and the end markers, which are dummy atoms of element 0. `atoms`
+    has shape (5, atoms), and `bonds` has shape (5, directed bonds). A bond between two heavy atoms
+    is listed once in each direction.
+    """
 
     atoms: NDArray[np.int16]  # rows: element, charge, hydrogens, smallest ring or 0, on backbone
     bonds: NDArray[np.int16]  # rows: source, target, twice the order, in ring, cis 1 or trans 2
-    ends: tuple[int, ...]  # the markers' atom numbers: head, tail (and again for a ladder)
+    ends: tuple[int, ...]  # the end markers' indices: head, tail (twice over in a ladder)
 
     @property
     def size(self) -> int:
+        """The number of atoms, end markers included."""
         return int(self.atoms.shape[1])
 
     @property
     def mass(self) -> float:
-        """In g/mol."""
+        """The molar mass of the unit with its hydrogens, in g/mol."""
         return float(MASS[self.atoms[0]].sum() + MASS[1] * self.atoms[2].sum())
 
     def capped(self, markers: Sequence[int]) -> "Unit":
-        """Part of a finite molecule: hydrogens in place of `markers`, and no backbone."""
+        """Return the unit as part of a finite molecule, with hydrogens in place of `markers`.
+
+        Those markers stay in `atoms`, without bonds. No atom is flagged as backbone, and a double
+        bond at a capped atom loses its cis or trans.
+        """
         atoms, bonds = self.atoms.copy(), self.bonds.copy()
         source, target, twice_order, _, geometry = bonds
         stubs = np.isin(target, markers)
@@ -45,7 +55,11 @@ class Unit:
         return Unit(atoms, bonds[:, ~stubs & ~np.isin(source, markers)], ends)
 
     def part(self, atoms: Sequence[int], stubs: Sequence[tuple[int, int]]) -> "Unit":
-        """The unit of some atoms. Each stub, an atom inside and one outside, becomes an end."""
+        """Return the unit that consists of `atoms` alone.
+
+        Each stub is a bond given as (atom inside, atom outside). It becomes an end of the new unit,
+        with one directed bond from the inner atom to a new end marker.
+        """
         number = np.full(self.size, -1)
         number[atoms] = range(len(atoms))
         source, target = self.bonds[:2]
@@ -59,6 +73,7 @@ class Unit:
 
     @classmethod
     def of(cls, unit: OpenUnit) -> "Unit":
+        """Convert a unit's RDKit molecule to arrays."""
         if unit.has_geometry:
             unit = with_stereo(unit)
         if unit.mol.GetNumHeavyAtoms() + len(unit.stubs) < unit.mol.GetNumAtoms():
@@ -68,7 +83,7 @@ class Unit:
         mol, size = unit.mol, unit.mol.GetNumAtoms()
         rings = mol.GetRingInfo().AtomRings()
         if len(rings) > MAX_RINGS:
-            # Some versions of RDKit list every way round a macrocycle; any basis gives the same.
+            # Some versions of RDKit list every way round a macrocycle; any ring basis will do here.
             rings = list(map(tuple, Chem.GetSSSR(Chem.Mol(mol))))
 
         ring_size, on_backbone, system = [0] * size, [0] * size, list(range(size))
@@ -103,7 +118,7 @@ class Unit:
 
 
 def _backbone(path: tuple[int, ...], rings: Sequence[tuple[int, ...]]) -> set[int]:
-    """The atoms of `path` and of the fused ring systems that it runs through.
+    """Return the atoms of `path` and of the fused ring systems that it runs through.
 
     A ring that meets the chain in one atom, as a cardo fluorene does, is a side group.
     """
@@ -114,7 +129,10 @@ def _backbone(path: tuple[int, ...], rings: Sequence[tuple[int, ...]]) -> set[in
 
 
 def _ring_systems(rings: Sequence[tuple[int, ...]]) -> list[set[int]]:
-    """Rings that share atoms, merged. A bond is in a ring if it joins two atoms of one system."""
+    """Merge rings that share atoms into ring systems, each a set of atoms.
+
+    A bond is in a ring if it joins two atoms of one system.
+    """
     systems: list[set[int]] = []
     for ring in rings:
         touched = [system for system in systems if not system.isdisjoint(ring)]
@@ -124,10 +142,10 @@ def _ring_systems(rings: Sequence[tuple[int, ...]]) -> list[set[int]]:
 
 
 def _atom_kinds(mol: Chem.Mol) -> bytes:
-    """Each atom's element, charge and hydrogens, as 16-bit integers.
+    """Return each atom's element, charge and hydrogen count, packed as 16-bit integers.
 
     Asking RDKit atom by atom costs as much as parsing. One call gives every atom a hash of those
-    three and its degree, so only a kind of atom that is new to this process is asked about.
+    three and its degree, so RDKit is asked only about hashes that this process has not yet seen.
     """
     hashes = GetConnectivityInvariants(mol, False)
     kinds = list(map(_KINDS.get, hashes))
@@ -136,6 +154,6 @@ def _atom_kinds(mol: Chem.Mol) -> bytes:
             atom = mol.GetAtomWithIdx(place)
             facts = atom.GetAtomicNum(), atom.GetFormalCharge(), atom.GetTotalNumHs()
             kinds[place] = kind = np.array(facts, np.int16).tobytes()
-            if not (atom.GetIsotope() and atom.GetAtomicNum()):  # a wild mass could collide
+            if not (atom.GetIsotope() and atom.GetAtomicNum()):  # an isotope's hash could collide
                 _KINDS[hashes[place]] = kind
     return b"".join(kinds)  # type: ignore[arg-type]

@@ -1,1 +1,1 @@
-"""A repeat unit as an RDKit molecule: reading, cutting, joining, stereo, the canonical form."""
+"""Work on a repeat unit as an RDKit molecule: reading, cutting, joining, stereo, canonical form."""

@@ -1,9 +1,10 @@
-"""The one smallest repeat unit of a chain.
+"""The canonical form of a homopolymer: its one smallest repeat unit.
 
-Cut at every backbone bond that is single and in no ring, a chain is a cyclic sequence of
-segments. Each segment has a canonical SMILES for either direction, with head and tail labelled,
-so it keeps its handedness along the chain and no stereo double bond is ever cut. The canonical
-unit is the shortest period of that sequence, in the rotation and direction that sort first.
+Cutting a chain at every backbone bond that is single and in no ring gives a cyclic sequence of
+pieces, called segments. Each segment has a canonical SMILES for either direction, with head and
+tail labelled, so it keeps its handedness along the chain and no stereo double bond is ever cut. The
+canonical unit is the shortest period of that sequence, in the rotation and direction that sort
+first.
 """
 
 import re
@@ -22,12 +23,12 @@ Segments = tuple[str, ...]
 
 
 def canonical_chain(unit: OpenUnit) -> str:
-    """The canonical SMILES of the homopolymer of `unit`."""
+    """Return the canonical SMILES of the homopolymer of `unit`."""
     with rdBase.BlockLogs():
         sequence, ions = _smallest(unit)
         spelling = _spell(sequence, ions)
         if unit.has_geometry:
-            # SMILES cannot leave a double bond open between two marked ones, except at the cut.
+            # SMILES can leave a double bond unmarked between two marked ones only at the cut.
             spellings = (_spell(turn, ions) for turn in _rotations(sequence))
             faithful = (s for s in spellings if _smallest(read_smiles(s))[0] == sequence)
             spelling = next(faithful, spelling)
@@ -35,6 +36,7 @@ def canonical_chain(unit: OpenUnit) -> str:
 
 
 def _smallest(unit: OpenUnit) -> tuple[Segments, list[str]]:
+    """Return the segments of the canonical unit, and the counter-ions that go with it."""
     segments, ions = segments_of(unit)
     forward, backward = zip(*segments, strict=True)
     size = len(forward)
@@ -50,11 +52,16 @@ def _rotations(sequence: Segments) -> list[Segments]:
 
 
 def _spell(sequence: Segments, ions: list[str]) -> str:
+    """Write segments and counter-ions as one SMILES with plain `*` at its ends."""
     return ".".join([MARKER.sub("*", join(sequence)), *ions])
 
 
 def segments_of(unit: OpenUnit) -> tuple[list[tuple[str, str]], Counter[str]]:
-    """Each segment's SMILES forward and backward, from head to tail; and the counter-ions."""
+    """Split a unit into its backbone segments, from head to tail, and count its counter-ions.
+
+    Each segment is a pair of canonical SMILES, forward and backward, with the ends `[1*]` and
+    `[2*]`. A backbone with no single bond outside its rings is cut at multiple bonds instead.
+    """
     unit = with_stereo(with_single_ends(unit))
     single = unit.end_orders[0] == 1
     cuts = [
@@ -80,6 +87,7 @@ def segments_of(unit: OpenUnit) -> tuple[list[tuple[str, str]], Counter[str]]:
 
 @lru_cache(maxsize=50_000)
 def _both_ways(piece: str) -> tuple[str, str]:
+    """Return the canonical SMILES, forward and backward, of a segment with ends `{0}` and `{1}`."""
     return (
         Chem.CanonSmiles(piece.format("[1*]", "[2*]")),
         Chem.CanonSmiles(piece.format("[2*]", "[1*]")),

@@ -1,8 +1,9 @@
-"""Cis and trans, defined on the infinite chain.
+"""Cis and trans double bonds, defined on the infinite chain.
 
-E and Z will not do: their priorities are found by walking outward, and on an open unit that walk
-can run into an end and so depend on the cut. Here a backbone substituent outranks any other (the
-sense of "cis-1,4-polyisoprene"), then the heavier element, then the surroundings in the chain.
+E and Z will not do. Their priorities are found by walking outward from the bond, and in a single
+repeat unit that walk can run into an end, so the result would depend on where the chain was cut.
+Here a backbone substituent outranks any other (the sense of "cis-1,4-polyisoprene"). Ties go to the
+heavier element, and then to the surroundings in the chain.
 """
 
 from typing import Any
@@ -24,7 +25,10 @@ _IS_CIS = {
 def geometries(
     mol: Chem.Mol, atoms: NDArray[np.int16], bonds: NDArray[np.int16], ends: tuple[int, ...]
 ) -> list[int]:
-    """For each directed bond of a `Unit`: CIS, TRANS, or 0 where none is stated or possible."""
+    """Return CIS, TRANS or 0 for each directed bond in the arrays of a `Unit`.
+
+    0 means that no geometry is stated, or that none is possible.
+    """
     pairs = list(zip(bonds[0].tolist(), bonds[1].tolist(), strict=True))
     neighbours, rank = ranked_neighbours(atoms, bonds, ends)
     found = {}
@@ -48,7 +52,11 @@ def geometries(
 def ranked_neighbours(
     atoms: NDArray[np.int16], bonds: NDArray[np.int16], ends: tuple[int, ...]
 ) -> tuple[list[dict[int, int]], list[int]]:
-    """Each atom's neighbours, and its priority. A marker has that of the atom it stands for."""
+    """Return each atom's neighbours, and its priority as a substituent.
+
+    The neighbours map an atom's index to twice the bond order. A higher priority outranks a lower.
+    An end marker has the priority of the atom in the next unit that it stands for.
+    """
     neighbours: list[dict[int, int]] = [{} for _ in range(atoms.shape[1])]
     for source, target, order in bonds[:3].T.tolist():
         neighbours[source][target] = order

@@ -1,4 +1,9 @@
-"""Reading a repeat unit's SMILES into an RDKit molecule with a head and a tail."""
+"""The reader that turns a repeat unit's SMILES into an RDKit molecule with a head and a tail.
+
+An end marker is the dummy atom (`*`) at one end of the unit. A stub is a marker together with the
+atom that bears it. The two stubs are the halves of the wrap bond, which joins a unit's tail to the
+next unit's head.
+"""
 
 import re
 from contextlib import suppress
@@ -21,12 +26,12 @@ _STUB = Chem.MolFromSmarts("[#0]~*")
 _VINYL = Chem.MolFromSmarts("[CD1]=C")
 _BARE_ELEMENT = re.compile(r"\[([A-Z][a-z]?)\]")
 _REAL_WITH_ONE_BOND = {"H", "B", "C", "N", "O", "F", "Si", "P", "S", "Cl", "Se", "Br", "Te", "I"}
-_REAL_WITH_ONE_BOND |= {"Li", "Na", "K", "Rb", "Cs", "Ag"}  # salts, written with a bond
+_REAL_WITH_ONE_BOND |= {"Li", "Na", "K", "Rb", "Cs", "Ag"}  # their salts may be drawn bonded
 _RAW = Chem.SmilesParserParams()
 _RAW.sanitize = _RAW.removeHs = _RAW.allowCXSMILES = _RAW.parseName = False
 _FLAGS = Chem.SanitizeFlags
-# Conjugation and hybridisation are worked out on the cell, where they see across the wrap bond.
-# RDKit needs its own only to perceive stereo.
+# Conjugation and hybridisation are worked out later on the periodic graph, which has the wrap
+# bond. RDKit's own versions of them are needed only to perceive stereo.
 FOR_STEREO = (
     _FLAGS.SANITIZE_SETCONJUGATION
     | _FLAGS.SANITIZE_SETHYBRIDIZATION
@@ -48,10 +53,11 @@ class OpenUnit:
     mol: Chem.Mol
     stubs: tuple[tuple[int, int], ...]  # (marker, the atom that bears it) of the head and the tail
     end_orders: tuple[int, ...]  # of the stubs' bonds: 1, 2, 3, or 0 for any other kind
-    has_geometry: bool
+    has_geometry: bool  # whether the SMILES has cis or trans marks
 
     @classmethod
     def of(cls, mol: Chem.Mol, has_geometry: bool) -> "OpenUnit":
+        """Wrap a molecule whose end markers are put in order by their isotopes."""
         stubs = mol.GetSubstructMatches(_STUB, False)
         ordered = sorted(stubs, key=lambda stub: mol.GetAtomWithIdx(stub[0]).GetIsotope())
         return cls.with_stubs(mol, tuple(ordered), has_geometry)
@@ -60,16 +66,18 @@ class OpenUnit:
     def with_stubs(
         cls, mol: Chem.Mol, stubs: tuple[tuple[int, int], ...], has_geometry: bool
     ) -> "OpenUnit":
+        """Wrap a molecule whose stubs are already known and in order."""
         orders = [_ORDERS.get(mol.GetBondBetweenAtoms(*stub).GetBondType(), 0) for stub in stubs]
         return cls(mol, stubs, tuple(orders), has_geometry)
 
     @property
     def end_bonds(self) -> list[Chem.Bond]:
+        """The bond to each end marker, in the order of `stubs`."""
         return [self.mol.GetBondBetweenAtoms(*stub) for stub in self.stubs]
 
     @property
     def path(self) -> tuple[int, ...]:
-        """The atoms of one shortest way from the head's marker to the tail's, both included."""
+        """The atoms on one shortest path from the head's marker to the tail's, both included."""
         return tuple(Chem.GetShortestPath(self.mol, self.stubs[0][0], self.stubs[1][0]))
 
 
@@ -82,14 +90,18 @@ def mark_implicit_ends(text: str) -> str:
 
 
 def label_ends(text: str) -> str:
-    """The first marker as `[1*]`, and the second as `[2*]`."""
+    """Rewrite the first end marker of a SMILES as `[1*]`, and the second as `[2*]`."""
     labelled = MARKER.sub("[2*]", text) if "[" in text else text.replace("*", "[2*]")
     return labelled.replace("[2*]", "[1*]", 1)
 
 
 def read_smiles(text: str) -> OpenUnit:
-    """The unit that `text` describes. Its first marker is its head."""
-    if (ends := text.count("*")) > 2 and ALPHABET.fullmatch(text):  # half of some libraries
+    """Read the SMILES of a repeat unit with two ends, of which the first is the head.
+
+    Anything else raises a `PolymerError` that says what is wrong. Units with more than two ends are
+    refused before parsing, because they make up half of some libraries.
+    """
+    if (ends := text.count("*")) > 2 and ALPHABET.fullmatch(text):
         raise PolymerError(_wrong_number_of_ends(ends))
     with rdBase.BlockLogs():
         mol = parse_smiles(text, label_ends(text))
@@ -116,7 +128,10 @@ def read_smiles(text: str) -> OpenUnit:
 
 
 def parse_smiles(text: str, labelled: str) -> Chem.Mol:
-    """The raw molecule of `labelled`, within the limits. Faults are placed in `text`."""
+    """Parse `labelled` without sanitizing it, and refuse placeholders and oversized units.
+
+    `text` is the same SMILES before its ends were labelled. Error messages count characters in it.
+    """
     if placeholder := PLACEHOLDER.search(text):
         raise PolymerError(f"{placeholder.group()} is a placeholder; write the group out")
     # RDKit would read up to a space or a foreign character and drop the rest without a word.
@@ -131,7 +146,11 @@ def parse_smiles(text: str, labelled: str) -> Chem.Mol:
 
 
 def lone_metals(text: str, mol: Chem.Mol) -> list[Chem.Atom]:
-    """The atoms that can only stand in for something: uncharged metals with too few bonds."""
+    """Return the uncharged metal or noble gas atoms that have one bond and no hydrogens.
+
+    Such an atom has too few bonds to be real, so it can only stand in for an end or a branch.
+    Metals whose salts are often written with a bond, and atoms with a dative bond, are left out.
+    """
     symbols = set(_BARE_ELEMENT.findall(text)) - _REAL_WITH_ONE_BOND
     return [
         atom
@@ -143,7 +162,11 @@ def lone_metals(text: str, mol: Chem.Mol) -> list[Chem.Atom]:
 
 
 def _no_ends(text: str, mol: Chem.Mol) -> str:
-    """Only a unit written to be continued ends in a parenthesis; a whole molecule has no need."""
+    """Return the error message for a SMILES with no end markers, with the likeliest remedy.
+
+    Implicit ends are suggested only for a text that ends in a parenthesis. A unit that is written
+    to be continued may need one there, but a whole molecule does not.
+    """
     message = "no ends are marked; mark both with *, as in *CC(*)C"
     if text.isalpha() and any(atom.GetIsAromatic() for atom in mol.GetAtoms()):  # such as sPS
         return f"{NEITHER}; write its repeat unit, as in *CC(*)C"
@@ -164,6 +187,7 @@ def _wrong_number_of_ends(ends: int) -> str:
 
 
 def check_markers(unit: OpenUnit, count: int) -> None:
+    """Refuse a unit unless it has `count` end markers, each bonded to exactly one real atom."""
     markers = [marker for marker, _ in unit.stubs]
     if len(set(markers)) < len(markers):
         raise PolymerError("an end marker is bonded to two atoms or more; it must have one bond")
@@ -174,6 +198,7 @@ def check_markers(unit: OpenUnit, count: int) -> None:
 
 
 def _check_ends(unit: OpenUnit, has_fragments: bool) -> None:
+    """Refuse a unit whose two ends cannot be the halves of one wrap bond."""
     check_markers(unit, 2)
     if has_fragments and not unit.path:
         raise PolymerError("the two ends are in separate fragments; they must be on one chain")

@@ -1,4 +1,7 @@
-"""Cutting a chain at its backbone bonds and joining the pieces, with stereo intact."""
+"""Functions that cut a chain at its backbone bonds and join the pieces, with stereo intact.
+
+The wrap bond is the bond that a unit's two ends cut. Marks are the `/` and `\\` of SMILES.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,20 +15,22 @@ from polyloop.polymer.chemistry.zipping import DOWN, UP, zip_markers
 
 
 def links(unit: OpenUnit) -> list[Chem.Bond]:
-    """The backbone bonds inside the unit that are in no ring, from head to tail."""
+    """Return the backbone bonds inside the unit that are in no ring, from head to tail."""
     bonds = (unit.mol.GetBondBetweenAtoms(*pair) for pair in pairwise(unit.path[1:-1]))
     return [bond for bond in bonds if not bond.IsInRing()]
 
 
 def is_single(bond: Chem.Bond) -> bool:
+    """Return whether a bond is a single bond."""
     return bool(bond.GetBondType() == Chem.BondType.SINGLE)
 
 
 def with_single_ends(unit: OpenUnit) -> OpenUnit:
-    """The same chain cut at a single bond, if its backbone has one.
+    """Recut a unit so that its ends are single bonds, if its backbone has one outside rings.
 
-    A double wrap bond decides the aromaticity of rings beside it, and may have a geometry.
-    Neither shows until the bond is inside the unit.
+    A double wrap bond decides the aromaticity of the rings beside it, and may be cis or trans.
+    RDKit perceives neither until that bond is inside the unit. A unit that cannot be recut is
+    returned as it is, or refused if its wrap bond is marked cis or trans.
     """
     if unit.end_orders[0] == 1:
         return unit
@@ -41,7 +46,7 @@ def with_single_ends(unit: OpenUnit) -> OpenUnit:
 
 
 def cut_at(unit: OpenUnit, cut: Chem.Bond) -> OpenUnit:
-    """The same repeat, opened at one of its `links` and closed where its ends were."""
+    """Return the same repeat unit, opened at one of its `links` and closed at its old ends."""
     path = unit.path
     forward = path.index(cut.GetBeginAtomIdx()) < path.index(cut.GetEndAtomIdx())
     # Each label goes to the marker that stands in for that atom, on the other piece.
@@ -56,14 +61,14 @@ def cut_at(unit: OpenUnit, cut: Chem.Bond) -> OpenUnit:
 
 
 def has_wrap_geometry(unit: OpenUnit) -> bool:
-    """Whether the ends cut a double bond with a `/` or `\\` on each side."""
+    """Return whether the unit's ends cut a double bond with a `/` or `\\` on each side."""
     beside = (unit.mol.GetAtomWithIdx(atom).GetBonds() for _, atom in unit.stubs)
     marked = all(any(bond.GetBondDir() in (UP, DOWN) for bond in bonds) for bonds in beside)
     return marked and unit.end_orders[0] > 1
 
 
 def with_stereo(unit: OpenUnit) -> OpenUnit:
-    """A copy in which the marks have been read as geometry, and idle ones dropped."""
+    """Return a copy of the unit with its stereo perceived, and meaningless marks dropped."""
     copy = replace(unit, mol=Chem.Mol(unit.mol))
     Chem.SanitizeMol(copy.mol, FOR_STEREO | Chem.SANITIZE_PROPERTIES | Chem.SANITIZE_SYMMRINGS)
     if copy.has_geometry and len(copy.stubs) == 2:
@@ -73,7 +78,10 @@ def with_stereo(unit: OpenUnit) -> OpenUnit:
 
 
 def _share_wrap_mark(unit: OpenUnit) -> None:
-    """The ends are one bond, so a mark that means nothing at one end is meant for the other."""
+    """Copy a `/` or `\\` from an end with no double bond beside it to the unmarked other end.
+
+    The two ends are one bond, so a mark that means nothing at one end is meant for the other.
+    """
     ends = list(zip(unit.end_bonds, unit.stubs, strict=True))
     for (bond, (marker, atom)), (other, (other_marker, _)) in (ends, ends[::-1]):
         beside = unit.mol.GetAtomWithIdx(atom).GetBonds()
@@ -84,7 +92,10 @@ def _share_wrap_mark(unit: OpenUnit) -> None:
 
 
 def join(pieces: Sequence[str]) -> str:
-    """The SMILES of pieces joined head to tail. Each has ends `[1*]` and `[2*]`, as the result."""
+    """Join SMILES pieces head to tail into one SMILES.
+
+    Each piece has `[1*]` at its head and `[2*]` at its tail, and so has the result.
+    """
     numbered = []
     for place, piece in enumerate(pieces):
         head = "[1*]" if place == 0 else f"[{place + 10}*]"

@@ -1,4 +1,4 @@
-"""Saying in a chemist's words why RDKit could not read a SMILES."""
+"""Messages that say in a chemist's words why RDKit could not read a SMILES."""
 
 import re
 
@@ -15,11 +15,12 @@ _NUMBERS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight"
 
 
 def in_words(number: int) -> str:
+    """Spell out a number up to eight, with "no" for 0, and write a larger one in digits."""
     return _NUMBERS[number] if number < len(_NUMBERS) else str(number)
 
 
 def syntax_fault(text: str) -> str:
-    """The first thing in `text` that is not SMILES."""
+    """Describe the first thing in `text` that is not valid SMILES, and where it is."""
     branches: list[int] = []
     rings: dict[int, int] = {}
     for token in _TOKEN.finditer(text):
@@ -51,7 +52,10 @@ def syntax_fault(text: str) -> str:
 
 
 def chemistry_fault(text: str, mol: Chem.Mol, error: Chem.MolSanitizeException) -> str:
-    """Which atom of `text` made RDKit refuse `mol`, whose atoms are in the order of the text."""
+    """Describe which atom or ring of `text` made RDKit refuse to sanitize `mol`.
+
+    The atoms of `mol` must be in the order of the text.
+    """
     places = [atom.start() + 1 for atom in _ATOM.finditer(text)]
     if isinstance(error, Chem.KekulizeException):
         first = places[min(error.cause.GetAtomIndices(), default=0)]

@@ -1,7 +1,7 @@
-"""Turning pairs of markers into bonds, with stereo intact.
+"""The joining of pairs of end markers (dummy atoms) into bonds, with stereo intact.
 
-RDKit's `molzip` joins in the order of memory addresses, and in some orders loses the geometry of
-a double bond that has a marker on each side.
+RDKit's `molzip` is not used. It joins in the order of memory addresses, and in some orders it loses
+the geometry of a double bond that has a marker on each side.
 """
 
 from collections import defaultdict
@@ -14,11 +14,15 @@ _MARKER = Chem.MolFromSmarts("[#0]")
 
 
 def markers_of(mol: Chem.Mol) -> list[int]:
+    """Return the indices of a molecule's dummy atoms."""
     return [atom for (atom,) in mol.GetSubstructMatches(_MARKER, False, maxMatches=10**6)]
 
 
 def zip_markers(mol: Chem.Mol, has_stereo: bool = True) -> Chem.Mol:
-    """Bond the atoms that bear two markers of one isotope. The other atoms keep their order."""
+    """Replace each pair of markers that share an isotope with a bond between their neighbours.
+
+    The remaining atoms keep their order. `has_stereo=False` skips the work of preserving stereo.
+    """
     by_isotope = defaultdict(list)
     for marker in markers_of(mol):
         by_isotope[mol.GetAtomWithIdx(marker).GetIsotope()].append(marker)
@@ -47,7 +51,10 @@ def zip_markers(mol: Chem.Mol, has_stereo: bool = True) -> Chem.Mol:
 
 
 def _take_over(mol: Chem.RWMol, atom: int, marker: int, partner: int) -> None:
-    """Give `atom`'s newest bond, to `partner`, the part in stereo that its bond to `marker` had."""
+    """Move the stereo of `atom`'s bond to `marker` onto its newest bond, that to `partner`.
+
+    The bond to the marker is then removed.
+    """
     stub, bond = mol.GetBondBetweenAtoms(atom, marker), mol.GetBondBetweenAtoms(atom, partner)
     if stub.GetBondDir() in (UP, DOWN):
         same_way = (stub.GetBeginAtomIdx() == atom) == (bond.GetBeginAtomIdx() == atom)
@@ -56,7 +63,7 @@ def _take_over(mol: Chem.RWMol, atom: int, marker: int, partner: int) -> None:
     for each in bonds:
         if marker in (references := list(each.GetStereoAtoms())):
             each.SetStereoAtoms(*(partner if n == marker else n for n in references))
-    # A chiral tag refers to the order of the bonds, and the new one passes those after the stub.
+    # A chiral tag refers to the order of the bonds, and the new one is not in the stub's place.
     if (len(bonds) - [each.GetIdx() for each in bonds].index(stub.GetIdx())) % 2:
         mol.GetAtomWithIdx(atom).InvertChirality()
     mol.RemoveBond(atom, marker)

@@ -1,4 +1,7 @@
-"""The order in which a copolymer's units follow each other, as weights on their ports."""
+"""The order in which a copolymer's units follow each other, as weights on their ports.
+
+A port is one end of a unit: unit i has its head at port 2i and its tail at port 2i + 1.
+"""
 
 import re
 from dataclasses import dataclass
@@ -18,6 +21,8 @@ _WORDS = (*KINDS, "regio-random", "as-written")
 
 @dataclass(frozen=True)
 class Architecture:
+    """The rule for a copolymer's sequence: random, alternating or block, with its options."""
+
     kind: str = "random"
     block_length: float = BLOCK_LENGTH  # the mean number of units between two junctions
     regio_random: bool = False  # either end joins either end
@@ -25,7 +30,7 @@ class Architecture:
 
     @classmethod
     def read(cls, text: str) -> "Architecture":
-        """From words such as "block 8 regio-random"."""
+        """Read an architecture from words such as "block 8 regio-random"; "" means random."""
         length = re.search(r"(?<=block)\s+(\d+\.?\d*(?:e\+?\d+)?)(?!\S)", text := text.lower())
         words = (text.replace(length[0], "", 1) if length else text).split()
         for word in words:
@@ -55,14 +60,17 @@ class Architecture:
 
 @lru_cache(maxsize=4_096)
 def links_of(architecture: Architecture, fractions: tuple[float, ...]) -> tuple[Link, ...]:
-    """The links of units with these mole fractions, all above 0."""
+    """Return the links between the ports of units with this architecture and composition.
+
+    `fractions` are mole fractions, and must all be above 0.
+    """
     share = np.array(fractions)
     # pairs[i, j]: the share of all bonds between units at which j follows i
     pairs = np.outer(share, share)
     if architecture.kind == "alternating":
         pairs = np.roll(np.diag(share), 1, axis=1)
     elif architecture.kind == "block":
-        # A random chain has the most junctions that a composition allows a block chain.
+        # `mixing` is capped at 1: blocks cannot have more junctions than a random chain has.
         mixing = 1 / max(architecture.block_length * (1 - share @ share), 1)
         pairs = mixing * pairs + (1 - mixing) * np.diag(share)
     bonds = np.kron(pairs, np.ones((2, 2)) if architecture.regio_random else [[0, 0], [1, 0]])
@@ -70,7 +78,7 @@ def links_of(architecture: Architecture, fractions: tuple[float, ...]) -> tuple[
 
 
 def weighted_links(weights: NDArray[np.float64]) -> tuple[Link, ...]:
-    """Links from weights[port, partner], scaled so that each port's add up to 1."""
+    """Turn a matrix `weights[port, partner]` into links whose weights add up to 1 at each port."""
     shares = weights / weights.sum(axis=1, keepdims=True)
     pairs = np.argwhere(shares + shares.T).tolist()
     return tuple(Link(port, partner, float(shares[port, partner])) for port, partner in pairs)

@@ -24,7 +24,7 @@ from polyloop.polymer.structure import Homopolymer, Structure
 MAX_COMONOMERS = 50
 MAX_ATOMS = 2_000  # in all comonomers together; every pair of them is computed
 
-_DECIMALS = 9  # of a fraction in the canonical form
+_DECIMALS = 9  # the decimal places of a fraction in the canonical form
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,14 +55,17 @@ class Copolymer(ComonomerStructure):
 
 
 def spell_fractions(fractions: Sequence[float]) -> list[str]:
-    """Rounded so that they add up to exactly 1, and so read back as they stand."""
+    """Write fractions rounded so that they add up to exactly 1, and so read back unchanged."""
     rounded = [round(part, _DECIMALS) for part in fractions]
     rounded[rounded.index(max(rounded))] += 1 - sum(rounded)
     return [f"{part:.{_DECIMALS}f}".rstrip("0").rstrip(".") for part in rounded]
 
 
 def as_fractions(amounts: Sequence[float]) -> list[float]:
-    """Fractions or percentages, as fractions that add up to 1."""
+    """Scale fractions or percentages to add up to 1.
+
+    Negative amounts are refused, and so is a total that is more than 2% away from 1 or 100.
+    """
     total = sum(amounts)
     if min(amounts, default=0) < 0:
         raise PolymerError("a fraction is negative")
@@ -72,12 +75,13 @@ def as_fractions(amounts: Sequence[float]) -> list[float]:
 
 
 def check_count(comonomers: int) -> None:
+    """Refuse more than `MAX_COMONOMERS` comonomers."""
     if comonomers > MAX_COMONOMERS:
         raise PolymerError(f"there are {comonomers} comonomers; the limit is {MAX_COMONOMERS}")
 
 
 def check_compatible(units: Sequence[Comonomer]) -> None:
-    """Refuse units that cannot stand in one chain, or that are past the limits together."""
+    """Refuse units that cannot be in one chain, or that together exceed the limits on size."""
     check_count(len(units))
     if (atoms := sum(unit.heavy_atoms for unit in units)) > MAX_ATOMS:
         raise PolymerError(
@@ -92,13 +96,18 @@ def check_compatible(units: Sequence[Comonomer]) -> None:
 
 
 def mean_heavy_atoms(units: Sequence[Comonomer], fractions: Sequence[float]) -> float:
+    """Return the mean number of heavy atoms in a unit, weighted by mole fraction."""
     return sum(unit.heavy_atoms * part for unit, part in zip(units, fractions, strict=True))
 
 
 def copolymer(
     units: Sequence[Comonomer], fractions: Sequence[float], rule: Architecture
 ) -> Structure:
-    """The chain of units with these mole fractions: a homopolymer, if its sequence is fixed."""
+    """Build the chain of `units` with these mole fractions and this architecture.
+
+    Unless `rule.as_written` is set, the units are first turned, paired and recut as chemistry would
+    join them. The result is a `Homopolymer` if the sequence is fixed, and otherwise a `Copolymer`.
+    """
     parts = [part for part in zip(units, fractions, strict=True) if part[1] > 10**-_DECIMALS]
     units, fractions = _apart(parts)
     if len(units) == 1 and not rule.regio_random:
@@ -112,7 +121,7 @@ def copolymer(
 
     if not rule.as_written:
         return _sequence(*_arranged(parts, rule), heavy_atoms)
-    with suppress(PolymerError):  # the canonical form has the word only where it matters
+    with suppress(PolymerError):  # drop "as-written" where it makes no difference
         arranged, plain = _arranged(parts, replace(rule, as_written=False))
         natural = [unit.smiles for unit, _ in arranged]
         turns = [unit.smiles for unit in units], [unit.backward for unit in units]
@@ -122,7 +131,7 @@ def copolymer(
 
 
 def _arranged(parts: list[Part], rule: Architecture) -> tuple[list[Part], Architecture]:
-    """The units as chemistry joins them, and the architecture that they then have."""
+    """Return the units as chemistry joins them, and the architecture that they then have."""
     units, fractions = _apart(parts)
     if len(_merged(parts, either_way=True)) == 1 and not rule.regio_random:
         return [(unit.forward(), share) for unit, share in parts], rule
@@ -139,7 +148,7 @@ def _arranged(parts: list[Part], rule: Architecture) -> tuple[list[Part], Archit
 
 
 def _sequence(parts: list[Part], rule: Architecture, heavy_atoms: float) -> Structure:
-    """The chain in which heads join tails, or with `regio_random` any end joins any."""
+    """Build the chain in which heads join tails or, if it is regio-random, any end joins any."""
     regio_random = rule.regio_random and not all(unit.is_symmetric for unit, _ in parts)
     rule, merged = replace(rule, regio_random=regio_random), _merged(parts, regio_random)
     if len(merged) == 1:
@@ -154,7 +163,10 @@ def _sequence(parts: list[Part], rule: Architecture, heavy_atoms: float) -> Stru
 
 
 def _merged(parts: Sequence[Part], either_way: bool) -> list[Part]:
-    """Each distinct unit once, with the sum of its fractions."""
+    """List each distinct unit once, with the sum of its fractions.
+
+    With `either_way`, a unit and its reverse count as the same.
+    """
     merged: dict[str, Part] = {}
     for unit, share in parts:
         key = min(unit.smiles, unit.backward) if either_way else unit.smiles
@@ -163,4 +175,5 @@ def _merged(parts: Sequence[Part], either_way: bool) -> list[Part]:
 
 
 def _apart(parts: Sequence[Part]) -> tuple[list[Comonomer], list[float]]:
+    """Split (unit, fraction) pairs into a list of units and a list of fractions."""
     return [unit for unit, _ in parts], [share for _, share in parts]

@@ -1,8 +1,8 @@
 """A copolymer as a mixture of short fixed sequences, one for each of its dyads.
 
-Each pair of ports that may be bonded gives a sequence of one or two units, repeated without end.
-The sequences are weighted so that the mixture has the chain's composition and its dyads. That is
-the mixture behind Barton's equation for Tg.
+A dyad is two neighbouring units. Each pair of ports (ends of units) that may be bonded gives a
+sequence of one or two units, repeated without end. The sequences are weighted so that the mixture
+has the chain's composition and its dyads. That is the mixture behind Barton's equation for Tg.
 """
 
 from dataclasses import dataclass
@@ -47,11 +47,14 @@ _OPPOSED = (Link(0, 2, 1.0), Link(2, 0, 1.0), Link(1, 3, 1.0), Link(3, 1, 1.0))
 
 @lru_cache(maxsize=20_000)
 def _dyad(first: Comonomer, second: Comonomer, opposed: bool) -> RepeatSequence:
-    """Two units head to tail, or head to head and tail to tail."""
+    """Return the sequence in which two units alternate.
+
+    They join head to tail or, if `opposed`, head to head and tail to tail.
+    """
     if second.smiles < first.smiles:
         first, second = second, first
     texts = first.smiles, second.backward if opposed else second.smiles
-    if first.end_order > 1:  # such a bond decides the aromaticity of the rings beside it
+    if first.end_order > 1:  # a multiple bond decides the aromaticity of the rings beside it
         return RepeatSequence(texts, Homopolymer.read(join(list(map(label_ends, texts)))).chain)
     if texts[0] == texts[1]:
         return RepeatSequence(texts[:1], Chain((first.unit,)))

@@ -1,7 +1,8 @@
-"""Joining comonomers as chemistry does, whichever way round they were written.
+"""The rules that join comonomers as chemistry does, whichever way round they were written.
 
-Every unit is turned to its natural direction, and heads then join tails. A unit that cannot join
-its like, as the residue of a diol (AA) or of a diacid (BB), is first paired with its complement.
+Every unit is turned to its natural direction (see `Comonomer.forward`), and heads then join tails.
+A unit that cannot bond to a copy of itself, such as the residue of a diol (AA) or of a diacid (BB),
+is first paired with its complement.
 """
 
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ from polyloop.errors import PolymerError, shorten
 from polyloop.polymer.copolymer.comonomer import Comonomer, cut_at_link, joined
 from polyloop.polymer.ports import NUCLEOPHILES, Port, bond_name, can_join, linking_rank
 
-SUM_TOLERANCE = 0.0201  # 33 + 33 + 33 is meant as a whole
+SUM_TOLERANCE = 0.0201  # shares may miss their total by 2%, as 33 + 33 + 33 is meant as 100
 
 Part = tuple[Comonomer, float]  # a unit and its mole fraction
 
@@ -20,22 +21,30 @@ _DIOXIDES = {"*OC(*)=O", "*SC(*)=O", "*OC(*)=S", "*SC(*)=S"}  # CO2, COS and CS2
 
 
 def needs_partner(unit: Comonomer) -> bool:
-    """Whether it is an AA or a BB unit, which has no homopolymer."""
+    """Return whether a unit is of the AA or BB kind, whose tail cannot join its own head."""
     return not can_join(unit.head, unit.tail)
 
 
 def in_random_order(parts: Sequence[Part], either_way: bool) -> list[Part]:
-    """Units of which any may follow any. With `either_way`, AA and BB units have no direction."""
+    """Turn, pair and recut units so that any of them may follow any other, head to tail.
+
+    With `either_way`, an unsymmetric AA or BB unit is included in both directions.
+    """
     parts = _paired(with_dioxide_inserted([(u.forward(), share) for u, share in parts]), either_way)
     units = _cut_alike([unit.forward() for unit, _ in parts])
     return list(zip(units, (share for _, share in parts), strict=True))
 
 
 def in_turn(units: Sequence[Comonomer]) -> list[Comonomer]:
-    """The units of a fixed sequence, with the fewest against their natural direction."""
+    """Orient the units of a fixed sequence so that neighbours can join.
+
+    The orientation with the fewest impossible bonds wins, and then the one with the fewest units
+    against their natural direction. Units that are cut at unlike bonds are first recut.
+    """
     units = _cut_alike([unit.forward() for unit in units])
 
     def cost(way: list[Comonomer], closed: bool = False) -> tuple[int, int]:
+        """Count the impossible bonds and reversed units; `closed` also joins last to first."""
         junctions = zip(way, way[1:] + way[:closed], strict=False)
         wrong = sum(not can_join(before.tail, after.head) for before, after in junctions)
         return wrong, sum(unit.is_reversed for unit in way)
@@ -50,7 +59,11 @@ def in_turn(units: Sequence[Comonomer]) -> list[Comonomer]:
 
 
 def check_junctions(units: Sequence[Comonomer], in_order: bool, either_way: bool = False) -> None:
-    """Refuse a bond that chemistry does not make, between neighbours or between any two."""
+    """Refuse units that would be joined by a bond that polymerization does not make.
+
+    With `in_order`, each unit is checked against the next, and the last against the first.
+    Otherwise every pair is checked. Tails meet heads or, with `either_way`, any end meets any.
+    """
     pairs = zip(units, [*units[1:], units[0]], strict=True) if in_order else product(units, units)
     for before, after in pairs:
         ends = (before.tail, before.head), (after.head, after.tail)
@@ -64,14 +77,16 @@ def check_junctions(units: Sequence[Comonomer], in_order: bool, either_way: bool
 
 
 def pair_up(first: Sequence[Part], second: Sequence[Part], either_way: bool) -> list[Part]:
-    """Each AA unit with each BB unit, as one unit. The shares add up to those of `first`.
+    """Join each AA unit with each BB unit into one unit; the shares add up to those of `first`.
 
-    One lopsided unit is taken to point one way, as in its usual repeat unit. Nothing says how
-    several lie to each other, so then each lies both ways.
+    A single unsymmetric AA or BB unit is taken to point one way, as in its usual repeat unit.
+    Nothing says how several of them lie relative to each other, so then each is included in both
+    directions, as it is with `either_way`.
     """
     lopsided = {unit.smiles for unit, _ in [*first, *second] if _has_no_direction(unit)}
 
     def ways(parts: Sequence[Part]) -> list[Part]:
+        """Split the share of each unit that lies both ways between its two directions."""
         found: list[Part] = []
         for unit, share in parts:
             both = unit.smiles in lopsided and (either_way or len(lopsided) > 1)
@@ -84,7 +99,10 @@ def pair_up(first: Sequence[Part], second: Sequence[Part], either_way: bool) -> 
 
 
 def with_dioxide_inserted(parts: list[Part]) -> list[Part]:
-    """`parts` with each CO2 joined to an epoxide's unit, since no CO2 follows another."""
+    """Join each CO2, COS or CS2 unit to an epoxide's unit, since no CO2 follows another.
+
+    `parts` is returned unchanged unless it has both kinds. An excess of CO2 is refused.
+    """
     dioxides = [part for part in parts if part[0].forward().smiles in _DIOXIDES]
     rest = [part for part in parts if part not in dioxides]
     ethers = [part for part in rest if _is_ether(part[0].forward())]
@@ -96,11 +114,15 @@ def with_dioxide_inserted(parts: list[Part]) -> list[Part]:
 
 
 def _is_ether(unit: Comonomer) -> bool:
+    """Return whether a unit runs from a nucleophile to a carbon, as an epoxide's unit does."""
     return unit.head in NUCLEOPHILES and unit.tail == Port.CARBON
 
 
 def _with_pairs(pairs: list[Part], rest: list[Part], spare: list[Part], taken: float) -> list[Part]:
-    """Pairs beside the other units, of whose `spare` ones they have `taken` so much."""
+    """Combine `pairs` with the unpaired units in `rest`, and scale the shares to add up to 1.
+
+    `spare` are the units of `rest` that supplied partners, and `taken` is the amount they lost.
+    """
     kept = max(1 - taken / _total(spare), 0) if spare else 1
     left = [(unit, share * kept if (unit, share) in spare else share) for unit, share in rest]
     found = pairs + [part for part in left if part[1] > 1e-9]
@@ -108,6 +130,7 @@ def _with_pairs(pairs: list[Part], rest: list[Part], spare: list[Part], taken: f
 
 
 def _unbalanced(lone: list[Part], partners: list[Part], bond: str) -> PolymerError:
+    """Make the error for units that need partners and have too few."""
     return PolymerError(
         f"{shorten(lone[0][0].smiles)} cannot join its like ({bond}), and "
         f"{100 * _total(lone):.3g} mol % of such units have {100 * _total(partners):.3g} mol % "
@@ -116,11 +139,12 @@ def _unbalanced(lone: list[Part], partners: list[Part], bond: str) -> PolymerErr
 
 
 def _has_no_direction(unit: Comonomer) -> bool:
+    """Return whether a unit is an unsymmetric AA or BB unit, which could lie either way round."""
     return needs_partner(unit) and not unit.is_symmetric
 
 
 def _paired(parts: list[Part], either_way: bool) -> list[Part]:
-    """`parts` with each AA and BB unit joined to a partner."""
+    """Join each AA and BB unit to a partner, or refuse if there are too few partners."""
     lone = [part for part in parts if needs_partner(part[0])]
     if not lone:
         return parts
@@ -128,7 +152,7 @@ def _paired(parts: list[Part], either_way: bool) -> list[Part]:
     acceptors = [part for part in lone if part not in donors]
     fewer, more = sorted((donors, acceptors), key=_total)
     rest = [part for part in parts if part not in lone]
-    # What the fewer leave open goes to units with two like ends, as a dihalide's residue has.
+    # Units with two like ends, such as a dihalide's residue, can make up for a lack of partners.
     spare = [(u, share) for u, share in rest if u.head == u.tail and _joins_all(u, more)]
     lacking = _total(more) - _total(fewer)
     tolerance = 2 * SUM_TOLERANCE * _total(more)
@@ -143,6 +167,7 @@ def _paired(parts: list[Part], either_way: bool) -> list[Part]:
 
 
 def _joins_all(unit: Comonomer, parts: Sequence[Part]) -> bool:
+    """Return whether the head of `unit` can join both ends of every unit in `parts`."""
     return all(can_join(unit.head, end) for other, _ in parts for end in (other.head, other.tail))
 
 
@@ -151,7 +176,11 @@ def _total(parts: Sequence[Part]) -> float:
 
 
 def _cut_alike(units: list[Comonomer]) -> list[Comonomer]:
-    """Polyesters cut at unlike bonds would join as ethers and anhydrides, so they are cut anew."""
+    """Recut units at the bonds that polymerization makes, if every one of them has such a bond.
+
+    Polyesters that are cut at unlike bonds would otherwise join as ethers and anhydrides. Nothing
+    changes if all are already cut at one such kind of bond, or if any is an AA or BB unit.
+    """
     alike = len({(unit.head, unit.tail) for unit in units}) == 1
     if (alike and linking_rank(units[0].head, units[0].tail)) or any(map(needs_partner, units)):
         return units

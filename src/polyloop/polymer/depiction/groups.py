@@ -1,4 +1,8 @@
-"""A repeat unit as a chemist divides it: ring systems, functional groups and single carbons."""
+"""A repeat unit as a chemist divides it: ring systems, functional groups and single carbons.
+
+A side group hangs from another group, called its bearer. A branch is a group together with
+everything that hangs from it. The wrap bond is the bond that the unit's ends cut.
+"""
 
 import tomllib
 from collections.abc import Collection
@@ -14,43 +18,57 @@ from polyloop.polymer.chemistry.splice import join
 from polyloop.polymer.open_units import add_hydrogens, to_molecule, to_text
 
 _SINGLE = Chem.MolFromSmarts("[!#0]-!@[!#0]")
-# Single bonds inside one group, as the C-O of an ester or the S-N of a sulfonamide.
+# Single bonds that lie inside one group, such as the C-O of an ester or the S-N of a sulfonamide.
 _BOUND = Chem.MolFromSmarts("[$([C,S,P,N;!R]=[O,S,N;!R]),$([N+])]-[N,O,S;!R]")
 _WRAPS = Chem.MolFromSmarts("[#0]~*")
 
 
 @dataclass(frozen=True)
 class Group:
+    """One ring system, functional group, single carbon or counter-ion of a repeat unit."""
+
     name: str
     atoms: tuple[int, ...]
     on_backbone: bool
-    bearer: int | None  # the number of the group that a side group hangs from
+    bearer: int | None  # the index of the group that a side group hangs from; otherwise None
 
 
 @dataclass(frozen=True)
 class DividedUnit:
+    """A repeat unit's molecule, and the groups into which its atoms are divided."""
+
     mol: Chem.Mol
     groups: list[Group]  # a bearer comes before what it bears
 
     @classmethod
     def of(cls, canonical: str) -> "DividedUnit":
+        """Divide a canonical unit into groups, recutting it first if its ends split a group."""
         with rdBase.BlockLogs():
             mol = to_molecule(_cut_between_groups(canonical) if "*" in canonical else canonical)
             return cls(mol, _divide(mol))
 
     def heavy_atoms(self, atoms: Collection[int]) -> int:
+        """Count the atoms among `atoms` that are neither hydrogens nor end markers."""
         return sum(self.mol.GetAtomWithIdx(atom).GetAtomicNum() > 1 for atom in atoms)
 
     def borne(self, number: int | None) -> frozenset[int]:
-        """The side groups that hang from a group."""
+        """Return the indices of the side groups that hang directly from group `number`.
+
+        The set is empty if `number` is None.
+        """
         return frozenset(n for n, g in enumerate(self.groups) if g.bearer == number is not None)
 
     def branch(self, number: int) -> set[int]:
-        """The atoms of a group and of all that it bears."""
+        """Return the atoms of a group and of everything that hangs from it."""
         return set(self.groups[number].atoms).union(*map(self.branch, self.borne(number)))
 
     def without(self, numbers: Collection[int]) -> str | None:
-        """The stereo-free unit without some branches. None if that leaves no chain."""
+        """Return the text of the unit without stereo and without the branches of some groups.
+
+        A side group is replaced by hydrogen, and the two neighbours of a backbone group are bonded
+        to each other. Return None if that leaves no chain, or if a branch has any other number of
+        neighbours.
+        """
         mol, gone = Chem.RWMol(self.mol), set[int]()
         Chem.RemoveStereochemistry(mol)
         for branch in map(self.branch, numbers):
@@ -70,7 +88,10 @@ class DividedUnit:
 
 
 def _cut_between_groups(canonical: str) -> str:
-    """The first rotation whose wrap bond lies inside no group."""
+    """Return the first rotation of a unit whose wrap bond lies inside no group.
+
+    The unit is returned as it is if there is no such rotation.
+    """
     segments, ions = segments_of(read_smiles(canonical))
     forward = [each[0] for each in segments]
     own = len(to_molecule(canonical).GetSubstructMatches(_BOUND))
@@ -84,6 +105,7 @@ def _cut_between_groups(canonical: str) -> str:
 
 
 def _divide(mol: Chem.Mol) -> list[Group]:
+    """Divide a unit into groups: the backbone's, then the side groups, then the counter-ions."""
     ends = dict(mol.GetSubstructMatches(_WRAPS, uniquify=False))
     paths = [Chem.GetShortestPath(mol, min(ends), end) for end in ends if end != min(ends)]
     backbone = {atom for path in paths for atom in path}
@@ -110,12 +132,16 @@ def _divide(mol: Chem.Mol) -> list[Group]:
 
 @cache
 def _names() -> dict[str, str]:
+    """Return the names in `groups.toml`, keyed by canonical SMILES."""
     listed = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
     return {Chem.CanonSmiles(smiles): name for smiles, name in listed.items()}
 
 
 def _name(mol: Chem.Mol, piece: tuple[int, ...]) -> str:
-    """A ring is known without its substituents, and any other group with them as `*`."""
+    """Name the group of the atoms in `piece`, or describe it if it is not listed.
+
+    A ring system is looked up without its substituents, and any other group with them as `*`.
+    """
     atoms = [mol.GetAtomWithIdx(n) for n in piece]
     in_ring, part = any(atom.IsInRing() for atom in atoms), Chem.RWMol(mol)
     kept = set(piece)

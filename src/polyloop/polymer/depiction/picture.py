@@ -1,4 +1,4 @@
-"""Repeat units drawn in brackets, side by side."""
+"""Pictures of repeat units, drawn in brackets and side by side."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -18,42 +18,49 @@ from polyloop.polymer.structure import Structure
 
 Colour = tuple[float, float, float]
 
-_GAP = 2.5  # between units; a bond is 1.5 long
-_PIXELS = 24  # for a length of 1
-_LONGEST_STRETCHED = 200  # atoms
+_GAP = 2.5  # between units, in RDKit's coordinates, where a bond is 1.5 long
+_PIXELS = 24  # per unit of length in those coordinates
+_LONGEST_STRETCHED = 200  # atoms; a larger unit keeps RDKit's layout
 _WIDEST = 1_400  # pixels
 
 
 @dataclass(frozen=True)
 class Panel:
+    """One repeat unit to draw, with the subscript of its brackets and its atoms' highlights."""
+
     mol: Chem.Mol
     subscript: str = "n"
-    colours: Mapping[int, Colour] = field(default_factory=dict)  # by atom
+    colours: Mapping[int, Colour] = field(default_factory=dict)  # RGB, by atom index
 
 
 def subscripts(structure: Structure) -> list[str]:
+    """Return the subscript of each unit: "n" for a lone unit, or else its mole fraction."""
     fractions = structure.chain.fractions
     return ["n"] if len(fractions) == 1 else [f"{part:.2g}" for part in fractions]
 
 
 def panels_of(structure: Structure) -> list[Panel]:
+    """Make one panel, without highlights, for each unit of a structure."""
     with rdBase.BlockLogs():
         return list(map(Panel, map(to_molecule, structure.unit_texts), subscripts(structure)))
 
 
 def as_svg(panels: Sequence[Panel], caption: str = "") -> str:
+    """Draw panels side by side as compact SVG, with the caption below them."""
     text = _draw(rdMolDraw2D.MolDraw2DSVG, panels, caption, 1)
-    # A report holds a thousand of these, so what every line repeats is taken out.
+    # A report may hold a thousand pictures, so needless attributes and comments are removed.
     needless = r"class='[^']*' ?|;?(fill-rule:evenodd|stroke-linecap:butt|stroke-linejoin:miter"
     needless += r"|(stroke|fill)-opacity:1(?=[;']))|<!--.*?-->|xmlns:\w+='[^']*'"
     return " ".join(re.sub(needless, "", text[text.index("<svg") :]).split())
 
 
 def as_png(panels: Sequence[Panel], caption: str = "") -> bytes:
+    """Draw panels side by side as a PNG at twice the SVG's size, with the caption below them."""
     return bytes(_draw(rdMolDraw2D.MolDraw2DCairo, panels, caption, 2))
 
 
 def _draw(kind: Any, panels: Sequence[Panel], caption: str, zoom: int) -> Any:
+    """Draw panels with the RDKit drawer class `kind`, and return its SVG text or PNG bytes."""
     whole, left, marks = Chem.Mol(), 0.0, []
     colours: dict[int, Colour] = {}
     for panel in panels:
@@ -105,13 +112,13 @@ def _draw(kind: Any, panels: Sequence[Panel], caption: str, zoom: int) -> Any:
 
 
 def _ends(mol: Chem.Mol) -> list[list[Chem.Atom]]:
-    """The markers of the head, and those of the tail."""
+    """Return the end markers at the head, and those at the tail; a ladder has two of each."""
     markers = [atom for atom in mol.GetAtoms() if not atom.GetAtomicNum()]
     return [[atom for atom in markers if atom.GetIsotope() % 2 == side] for side in (1, 0)]
 
 
 def _laid_out(given: Chem.Mol, left: float) -> Chem.Mol:
-    """With coordinates in which the chain runs from left to right."""
+    """Return a copy with 2D coordinates in which the chain runs rightward from x = `left`."""
     mol = Chem.Mol(given)
     rdDepictor.Compute2DCoords(mol)
     with rdBase.BlockLogs():
@@ -129,7 +136,10 @@ def _laid_out(given: Chem.Mol, left: float) -> Chem.Mol:
 
 
 def _stretched(mol: Chem.Mol, flat: Any) -> Any:
-    """Turned about each single bond of the backbone, if that takes the ends further apart."""
+    """Flip the drawing about each single backbone bond where that moves the ends further apart.
+
+    `flat` holds the atoms' coordinates as complex numbers. A flip that crowds atoms is skipped.
+    """
     heads, tails = _ends(mol)
     if len(heads) > 1 or mol.GetNumAtoms() > _LONGEST_STRETCHED:
         return flat
@@ -145,7 +155,10 @@ def _stretched(mol: Chem.Mol, flat: Any) -> Any:
 
 
 def _brackets(mol: Chem.Mol) -> list[Any]:
-    """Four corners across each end's bond, opening inwards; the tail's come last."""
+    """Return the four corners of a bracket across each end's bond, with the tail's last.
+
+    Each bracket is an array of shape (4, 2), and opens towards the unit.
+    """
     places, found = mol.GetConformer().GetPositions()[:, :2], []
     for marker in (marker for side in _ends(mol) for marker in side):
         outer, inner = places[marker.GetIdx()], places[marker.GetNeighbors()[0].GetIdx()]

@@ -1,8 +1,8 @@
-"""The one smallest unit of a ladder.
+"""The canonical form of a ladder polymer: its one smallest repeat unit.
 
-A cut is a pair of bonds that parts the chain. Of the cuts of one preferred kind, take every piece
-between two that, repeated, gives back the written unit; the canonical unit is the smallest, and
-of those the one whose SMILES sorts first.
+A cut is a pair of bonds whose removal splits the chain in two. Only the cuts of one preferred kind
+are used. A piece between two of them is a candidate if, repeated, it gives back the written unit.
+The canonical unit is the smallest candidate, and of those the one whose SMILES sorts first.
 """
 
 from collections import Counter, defaultdict
@@ -21,15 +21,18 @@ Bond = tuple[int, int]  # the atom before the cut, and the atom after it
 
 @dataclass(frozen=True)
 class _Cut:
+    """Two bonds that split the ladder, and the atoms that lie before them."""
+
     bonds: tuple[Bond, Bond]
     before: frozenset[int]
 
 
 def canonical_ladder(oligomer: Oligomer) -> str:
+    """Return the canonical unit of a ladder, with its counter-ions, from an oligomer of it."""
     mol = oligomer.mol
     Chem.AssignStereochemistry(mol, cleanIt=True, force=True)
     loose = sorted(text for text in Chem.MolToSmiles(mol).split(".") if "*" not in text)
-    ions = Counter(loose[:: 2 * oligomer.middle + 1])  # those of one copy
+    ions = Counter(loose[:: 2 * oligomer.middle + 1])  # the counter-ions of one copy
     place = {atom: key for key, atom in oligomer.atom_at.items()}
     ways = [list(_cuts(oligomer, direction)) for direction in (1, -1)]
     starts = [
@@ -59,7 +62,11 @@ def canonical_ladder(oligomer: Oligomer) -> str:
 
 
 def _cuts(oligomer: Oligomer, direction: int) -> Iterator[_Cut]:
-    """Two bonds in the same rings part a graph, and part its ends if a path takes just one."""
+    """Yield the cuts of the oligomer, as seen from its head (`direction` 1) or its tail (-1).
+
+    Two bonds that lie in exactly the same rings split a graph. They separate its two ends if a path
+    between the ends takes just one of them.
+    """
     mol = oligomer.mol
     path = OpenUnit.of(mol, False).path[::direction]
     rings_of = defaultdict(list)
@@ -80,6 +87,7 @@ def _cuts(oligomer: Oligomer, direction: int) -> Iterator[_Cut]:
 
 
 def _reach(neighbours: list[list[int]], start: int, closed: set[Bond]) -> frozenset[int]:
+    """Return the atoms that can be reached from `start` without crossing a `closed` bond."""
     reached, waiting = {start}, [start]
     while waiting:
         atom = waiting.pop()
@@ -90,7 +98,10 @@ def _reach(neighbours: list[list[int]], start: int, closed: set[Bond]) -> frozen
 
 
 def _kind(mol: Chem.Mol, cut: _Cut) -> list[tuple[float, ...]]:
-    """Sorts single bonds first, and among them those that leave a heavy element at the tail."""
+    """Return the key by which cuts are compared, with the preferred kind sorting first.
+
+    Single bonds come first, and among them those that leave a heavy element at the tail.
+    """
     kinds = []
     for bond in cut.bonds:
         before, after = map(mol.GetAtomWithIdx, bond)
@@ -103,7 +114,10 @@ def _kind(mol: Chem.Mol, cut: _Cut) -> list[tuple[float, ...]]:
 def _smallest(
     mol: Chem.Mol, start: _Cut, period: _Cut, cuts: list[_Cut], ions: Counter[str]
 ) -> list[tuple[int, str]]:
-    """The smallest pieces from `start` that fill one period: how many it takes, and SMILES."""
+    """Find the smallest pieces that begin at `start` and, repeated, fill one written unit.
+
+    `period` is the same cut one unit further on. Each result is (copies needed, SMILES).
+    """
     size = len(period.before - start.before)
     whole = _stretch(_piece(mol, start.bonds, period.bonds), 2)
     inside = [cut for cut in cuts if start.before < cut.before <= period.before]
@@ -124,7 +138,7 @@ def _smallest(
 
 
 def _piece(mol: Chem.Mol, heads: tuple[Bond, ...], tails: tuple[Bond, ...]) -> Chem.Mol:
-    """What lies between two cuts, with markers 1 and 2 on one strand, 3 and 4 on the other."""
+    """Cut out the piece between two cuts, with markers 1, 2 on one strand and 3, 4 on the other."""
     bonds, labels = [], []
     for isotope, (before, after) in enumerate([heads[0], tails[0], heads[1], tails[1]], 1):
         bond = mol.GetBondBetweenAtoms(before, after)
@@ -137,7 +151,10 @@ def _piece(mol: Chem.Mol, heads: tuple[Bond, ...], tails: tuple[Bond, ...]) -> C
 
 
 def _stretch(piece: Chem.Mol, copies: int) -> str:
-    """Some copies with the strands unnamed: crossing them changes nothing in a symmetric unit."""
+    """Return the SMILES of `copies` of a piece joined together, with both strands labelled alike.
+
+    The strands are not told apart because crossing them changes nothing in a symmetric unit.
+    """
     mol = repeat(piece, copies)
     for marker in map(mol.GetAtomWithIdx, markers_of(mol)):
         marker.SetIsotope(2 - marker.GetIsotope() % 2)
@@ -145,7 +162,10 @@ def _stretch(piece: Chem.Mol, copies: int) -> str:
 
 
 def _spell(piece: Chem.Mol) -> str:
-    """Through text and back, so that nothing perceived on the oligomer has a say."""
+    """Write a piece as canonical SMILES.
+
+    It is written and parsed once first, so that nothing RDKit perceived on the oligomer affects it.
+    """
     again = Chem.MolFromSmiles(Chem.MolToSmiles(piece, canonical=False), sanitize=False)
     again.UpdatePropertyCache(strict=False)
     Chem.AssignRadicals(again)

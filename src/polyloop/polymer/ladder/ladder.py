@@ -1,7 +1,7 @@
 """Ladder polymers as Polymer Genome writes them.
 
-`[e]` bonds to the next unit's `[t]`, and `[d]` to its `[g]`. The two wrap bonds close a real ring,
-so rings and aromaticity are read from the middle of an open oligomer.
+`[e]` bonds to the next unit's `[t]`, and `[d]` to its `[g]`. These two wrap bonds close a real
+ring, so rings and aromaticity are read from the middle unit of a finite oligomer.
 """
 
 import re
@@ -20,7 +20,7 @@ from polyloop.polymer.structure import Structure
 from polyloop.polymer.unit import Unit
 
 LADDER_MARKER = re.compile(r"\[([tegd])\]")
-MAX_ATOMS = 300  # rings are found in five copies, at a cost of the cube of the largest
+MAX_ATOMS = 300  # rings are found in five copies, at a cost cubic in the largest ring's size
 
 _TWO_STRANDS = (*HEAD_TO_TAIL, Link(2, 3, 1.0), Link(3, 2, 1.0))
 
@@ -35,6 +35,7 @@ class Ladder(Structure):
 
     @classmethod
     def read(cls, text: str) -> "Ladder":
+        """Read a SMILES whose four ends are marked `[e]`, `[t]`, `[d]` and `[g]`."""
         with rdBase.BlockLogs():
             oligomer = _oligomer(text)
             whole = Unit.of(OpenUnit.of(oligomer.mol, "/" in text or "\\" in text))
@@ -54,6 +55,8 @@ class Ladder(Structure):
 
 
 class _LadderSequence(RepeatSequence):
+    """The fixed sequence of a ladder: one unit, joined to the next by two bonds."""
+
     strands = 2
 
     def smallest(self) -> Chain:
@@ -61,6 +64,7 @@ class _LadderSequence(RepeatSequence):
 
 
 def _oligomer(text: str) -> Oligomer:
+    """Check the text of a ladder's unit, and build an oligomer of it."""
     if sorted(LADDER_MARKER.findall(text)) != sorted(LETTERS) or "*" in text:
         raise PolymerError("a ladder has each of the ends [e], [t], [d] and [g] once, and no *")
     labelled = LADDER_MARKER.sub(lambda end: f"[{LETTERS.index(end[1]) + 1}*]", text)

@@ -1,4 +1,7 @@
-"""An open ladder of several units, long enough for its middle to be like the infinite one."""
+"""A finite ladder of several units, long enough for its middle to be like the infinite one.
+
+A strand is one of the ladder's two rails, and a wrap bond joins one unit to the next along it.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,7 +22,7 @@ _PLACE = "place"  # an atom's number in the unit, plus the unit's size for each 
 
 
 def repeat(unit: Chem.Mol, copies: int) -> Chem.Mol:
-    """`copies` of a ladder's unit, joined. Nothing is perceived anew."""
+    """Join `copies` of a ladder's unit, without perceiving rings or aromaticity again."""
     pieces, markers = [Chem.Mol(unit) for _ in range(copies)], markers_of(unit)
     for copy, piece in enumerate(pieces):
         for atom in piece.GetAtoms():
@@ -33,13 +36,16 @@ def repeat(unit: Chem.Mol, copies: int) -> Chem.Mol:
 
 @dataclass(frozen=True)
 class Oligomer:
+    """An odd number of copies of a ladder's unit, joined into one RDKit molecule."""
+
     mol: Chem.Mol
     unit: OpenUnit
-    middle: int  # which copy
-    atom_at: dict[tuple[int, int], int]  # by copy and atom of the unit
+    middle: int  # the index of the middle copy
+    atom_at: dict[tuple[int, int], int]  # (copy, atom of the unit) -> atom of `mol`
 
     @classmethod
     def of(cls, unit: OpenUnit, text: str) -> "Oligomer":
+        """Build and sanitize an oligomer of five units or more; `text` is for error messages."""
         size = unit.mol.GetNumAtoms()
         middle = max(2, -(-_MARGIN // unit.mol.GetNumHeavyAtoms()))
         cuts_aromatic_ring = _mark_aromatic_ends(unit)
@@ -65,14 +71,17 @@ class Oligomer:
         return cls(mol, unit, middle, places)
 
     def middle_atoms(self) -> list[int]:
-        """The middle unit's heavy atoms, numbered as in the oligomer's `Unit`."""
+        """Return the middle unit's heavy atoms, numbered as in the oligomer's `Unit`."""
         heavy = self._heavy_numbers()
         return [
             heavy[a] for (copy, _), a in self.atom_at.items() if copy == self.middle and a in heavy
         ]
 
     def middle_stubs(self) -> list[tuple[int, int]]:
-        """For each end of the middle unit, its atom and the next unit's, numbered likewise."""
+        """Return each wrap bond of the middle unit as (its own atom, the neighbouring unit's).
+
+        The atoms are numbered as in the oligomer's `Unit`.
+        """
         heavy, bearers = self._heavy_numbers(), [atom for _, atom in self.unit.stubs]
         return [
             (
@@ -83,16 +92,21 @@ class Oligomer:
         ]
 
     def _heavy_numbers(self) -> dict[int, int]:
+        """Map each atom's index in `mol` to its index once hydrogen atoms are left out."""
         kept = (atom.GetIdx() for atom in self.mol.GetAtoms() if atom.GetAtomicNum() != 1)
         return {atom: number for number, atom in enumerate(kept)}
 
 
 def _ends(mol: Chem.Mol) -> list[int]:
+    """Return the end markers in the order of their isotopes, which is that of `LETTERS`."""
     return sorted(markers_of(mol), key=lambda marker: mol.GetAtomWithIdx(marker).GetIsotope())
 
 
 def _mark_aromatic_ends(unit: OpenUnit) -> bool:
-    """Make the wrap bonds aromatic if the unit's lower-case atoms need the ring that they close."""
+    """Make the wrap bonds aromatic if the unit's lower-case atoms need the ring that they close.
+
+    Return whether the ends cut an aromatic ring. The unit is changed in place.
+    """
     bonds = unit.end_bonds
     if any(bond.GetBondType() == Chem.BondType.AROMATIC for bond in bonds):
         return True
@@ -108,7 +122,10 @@ def _mark_aromatic_ends(unit: OpenUnit) -> bool:
 
 
 def _close_end_rings(mol: Chem.RWMol) -> None:
-    """Markers in a ring take a double bond or not, whichever lets the rest alternate."""
+    """Bond the two markers at each end of the oligomer, to close the aromatic rings cut there.
+
+    A marker in a ring takes a double bond or not, whichever lets the other bonds alternate.
+    """
     head, tail, other_head, other_tail = ends = _ends(mol)
     for pair in ((head, other_head), (tail, other_tail)):
         mol.AddBond(*pair, Chem.BondType.AROMATIC)
@@ -117,7 +134,10 @@ def _close_end_rings(mol: Chem.RWMol) -> None:
 
 
 def _check_still_aromatic(mol: Chem.Mol, unit: OpenUnit, middle: int) -> None:
-    """Otherwise the places of the double bonds would be RDKit's guess, and not even periodic."""
+    """Refuse a ladder whose lower-case atoms RDKit does not find aromatic in the middle unit.
+
+    The places of their double bonds would be RDKit's guess, and might not even be periodic.
+    """
     for atom in mol.GetAtoms():
         copy, number = divmod(atom.GetIntProp(_PLACE), unit.mol.GetNumAtoms())
         written = unit.mol.GetAtomWithIdx(number)
@@ -126,6 +146,7 @@ def _check_still_aromatic(mol: Chem.Mol, unit: OpenUnit, middle: int) -> None:
 
 
 def _fault(unit: OpenUnit, text: str, error: Chem.MolSanitizeException) -> str:
+    """Return the error message for an oligomer that RDKit could not sanitize."""
     if isinstance(error, Chem.AtomValenceException):
         try:
             Chem.Mol(unit.mol).UpdatePropertyCache()

@@ -1,8 +1,8 @@
-"""BigSMILES for linear chains: homopolymers, random copolymers and blocks.
+"""The reader for BigSMILES of linear chains: homopolymers, random copolymers and blocks.
 
-Lin et al., ACS Cent. Sci. 5, 1523 (2019), with the weights and molar masses of G-BigSMILES:
-Schneider et al., Digital Discovery 3, 51 (2024). End groups and linkers are checked, but are no
-part of the infinite chain.
+The notation is from Lin et al., ACS Cent. Sci. 5, 1523 (2019), with the weights and molar masses of
+G-BigSMILES: Schneider et al., Digital Discovery 3, 51 (2024). An object is a stochastic object: one
+pair of braces. End groups and linkers are checked, but are no part of the infinite chain.
 """
 
 import re
@@ -28,12 +28,14 @@ _SPACE = re.compile(r"(?<![\d\s])\s+|\s+(?![\d\s])")  # but not within a list of
 
 
 class BigSmiles(NamedTuple):
+    """The structure and the chain length that a BigSMILES string describes."""
+
     structure: Structure
     length: float | None  # the degree of polymerization, where molar masses are given
 
 
 def read_bigsmiles(text: str, rule: Architecture | None = None) -> BigSmiles:
-    """The polymer of a BigSMILES string. `rule` is an architecture that was written before it."""
+    """Read a BigSMILES string; `rule` is the architecture written before it, if there is one."""
     text = _AMOUNT_OF_SAMPLE.sub("", _SPACE.sub("", text))
     found, outside = list(_OBJECT.finditer(text)), _OBJECT.sub("*", text)
     if text.count("{") != text.count("}") or not found:
@@ -63,12 +65,19 @@ def read_bigsmiles(text: str, rule: Architecture | None = None) -> BigSmiles:
 
 
 def states_composition(text: str) -> bool:
-    """False if there are several units or blocks, and neither weights nor masses for them."""
+    """Return whether a BigSMILES string says how much there is of each unit.
+
+    It does not if it has several units or blocks, and neither weights nor molar masses.
+    """
     return "|" in text or not ("," in text or text.count("{") > 1)
 
 
 def _read_outside(smiles: str) -> tuple[int, list[Chem.Mol]]:
-    """The charge of the end groups and the loose molecules, from SMILES with * for each object."""
+    """Check the SMILES outside the braces, in which a `*` stands for each object.
+
+    Return the charge of the end groups and linkers, and the molecules that are not bonded to the
+    chain. Blends and stars are refused.
+    """
     try:
         with rdBase.BlockLogs():
             mol = parse_smiles(smiles, smiles)
@@ -92,7 +101,10 @@ def _read_outside(smiles: str) -> tuple[int, list[Chem.Mol]]:
 def _with_ions(
     objects: list[StochasticObject], end_charge: int, loose: list[Chem.Mol]
 ) -> list[StochasticObject]:
-    """The objects with the counter-ion outside the braces given to their charged units."""
+    """Give the counter-ion that is written outside the braces to the objects' charged units.
+
+    Ions that only balance charged end groups are dropped. Any other loose molecule is refused.
+    """
     ions = {Chem.MolToSmiles(mol): Chem.GetFormalCharge(mol) for mol in loose}
     charged = any(_charge(unit) for each in objects for unit, _ in each.parts)
     if not ions or (end_charge and not charged and all(q * end_charge < 0 for q in ions.values())):
@@ -105,6 +117,7 @@ def _with_ions(
         )
 
     def balanced(unit: Comonomer, is_alone: bool) -> Comonomer:
+        """Return the unit with enough ions to be neutral, repeating it if it must share one."""
         own = _charge(unit)
         copies = abs(charge) // gcd(own, charge)  # two acrylates share one Ca2+
         if own * charge > 0 or (copies > 1 and not is_alone):
@@ -124,6 +137,7 @@ def _charge(unit: Comonomer) -> int:
 
 
 def _one_object(found: StochasticObject, rule: Architecture) -> BigSmiles:
+    """Build the homopolymer or copolymer of a single stochastic object."""
     units, shares = zip(
         *found.parts if rule.as_written else with_dioxide_inserted(found.parts), strict=True
     )
@@ -139,7 +153,10 @@ def _mean_mass(parts: list[Part]) -> float:
 
 
 def _blocks(objects: list[StochasticObject], rule: Architecture | None) -> BigSmiles:
-    """Blocks of the lengths that their molar masses give, or else of equal lengths."""
+    """Build a block copolymer with one block for each object.
+
+    The blocks have the lengths that their molar masses give, or else equal lengths.
+    """
     units = []
     for each in objects:
         block = _one_object(each, Architecture()).structure.unit_smiles

@@ -1,4 +1,7 @@
-"""The short text form of a copolymer, as in `block: 70% polystyrene + 30% *CC=CC*`."""
+"""The short text form of a copolymer, as in `block: 70% polystyrene + 30% *CC=CC*`.
+
+Such a text is called a composition. Each of its terms is a unit with an optional amount.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -17,11 +20,16 @@ _AMOUNT = re.compile(
 
 
 def is_composition(text: str) -> bool:
+    """Return whether `text` has a composition's architecture, ` + ` or leading amount."""
     return bool(_PREFIX.match(text) or _PLUS.search(text) or _AMOUNT.match(text))
 
 
 def split_composition(text: str) -> tuple[str, list[tuple[re.Match[str] | None, str]]]:
-    """The words of the architecture, and each term's amount and unit."""
+    """Split a composition into the words of its architecture and its (amount, unit) terms.
+
+    The words are "" if there are none. An amount is None or a match whose groups are the number,
+    "mol" or "wt", and "%".
+    """
     prefix = _PREFIX.match(text)
     terms = [term.strip() for term in _PLUS.split(text[prefix.end() if prefix else 0 :])]
     amounts = map(_AMOUNT.match, terms)
@@ -30,7 +38,10 @@ def split_composition(text: str) -> tuple[str, list[tuple[re.Match[str] | None, 
 
 
 def read_composition(text: str, to_smiles: Callable[[str], str]) -> Structure:
-    """`to_smiles` turns a term's unit, which may be a name, into SMILES."""
+    """Read a composition, in which one amount may be left out to mean the rest.
+
+    `to_smiles` turns a term's unit, which may be a name, into SMILES.
+    """
     words, terms = split_composition(text)
     rule = Architecture.read(words)
     check_count(len(terms))
@@ -66,7 +77,7 @@ def _comonomer(text: str, to_smiles: Callable[[str], str]) -> Comonomer:
 def write_composition(
     parts: Sequence[tuple[object, float]], architecture: str, by_weight: bool
 ) -> str:
-    """The text form of units with their fractions or percentages."""
+    """Write units with their fractions or percentages as a composition."""
     fractions = as_fractions([float(amount) for _, amount in parts])
     sign = "wt%" if by_weight else "%"
     terms = [f"{100 * f:.12g}{sign} {unit}" for (unit, _), f in zip(parts, fractions, strict=True)]

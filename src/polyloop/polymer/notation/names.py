@@ -1,4 +1,4 @@
-"""Common polymers by name."""
+"""The repeat units of common polymers, by name or abbreviation."""
 
 import re
 import tomllib
@@ -10,18 +10,19 @@ from polyloop.errors import PolymerError
 from polyloop.polymer.notation.spelling import intended
 
 _NYLON = re.compile(r"(?:nylon|polyamide|pa)[ -]?([1-9]\d?)([,.-]) ?([2-9]|[1-9]\d)", re.IGNORECASE)
-# Past these a number is no count of carbons: nylon 6,66 is a copolymer, and PA6-30 holds glass.
+# Larger numbers do not count carbons: nylon 6,66 is a copolymer, and PA6-30 is glass-filled.
 _MOST_CARBONS = {",": 34, ".": 14, "-": 14}
 _LONGEST = 100  # characters in a name
 
 
 @cache
 def listed() -> dict[str, Any]:
+    """Return the contents of `names.toml`: the named polymers and the ambiguous abbreviations."""
     return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
 
 def _key(name: str) -> str:
-    """Without the case, brackets and spacing in which people differ."""
+    """Strip a name of the case, brackets, hyphens and spaces in which its spellings differ."""
     return re.sub(r"[\s()\[\]\-\u2010-\u2015]", "", name).casefold()
 
 
@@ -32,6 +33,7 @@ def _by_key() -> dict[str, Any]:
 
 
 def is_name(text: str) -> bool:
+    """Return whether `text` is a listed name, an ambiguous abbreviation or a `nylon m,n`."""
     if len(text) > _LONGEST:
         return False
     known = _key(text) in _by_key() or is_ambiguous(text)
@@ -39,11 +41,15 @@ def is_name(text: str) -> bool:
 
 
 def is_ambiguous(text: str) -> bool:
+    """Return whether `text` is an abbreviation with several meanings, such as PI."""
     return text.upper() in listed()["ambiguous"]
 
 
 def smiles_of(name: str) -> str:
-    """The repeat unit of a name that `is_name` accepts."""
+    """Return the SMILES of the repeat unit for a name that `is_name` accepts.
+
+    An ambiguous abbreviation is refused, and so is a nylon whose numbers cannot count carbons.
+    """
     if meanings := listed()["ambiguous"].get(name.upper()):
         raise PolymerError(f"'{name}' is ambiguous; it may mean {meanings}")
     if nylon := _NYLON.fullmatch(name):
@@ -58,14 +64,17 @@ def smiles_of(name: str) -> str:
 
 
 def assumed_meaning(name: str) -> str:
-    """The member of a family that its name is taken for; "" for any other text."""
+    """Return the polymer that a family's name, such as "polycarbonate", is taken to mean.
+
+    Return "" for any other text.
+    """
     entry = _by_key().get(_key(name), {})
     is_loose = _key(name) in map(_key, entry.get("loosely", ()))
     return str(entry["meaning"]) if is_loose else ""
 
 
 def suggest(text: str) -> str:
-    """A question that offers the name that was mistyped, or ""."""
+    """Return " Did you mean '...'?" if `text` is a mistyped name, and otherwise ""."""
     meanings = {name: entry["smiles"] for entry in listed()["polymers"] for name in entry["names"]}
     name = intended(text, meanings) if len(text) <= _LONGEST else None
     return f" Did you mean '{name}'?" if name else ""

@@ -1,4 +1,4 @@
-"""RDKit molecules as repeat units."""
+"""The conversion of an RDKit molecule to the SMILES of a repeat unit."""
 
 from rdkit import Chem
 

@@ -1,4 +1,4 @@
-"""Telling the notations apart, and handing each to its reader."""
+"""The code that tells which notation a text is in, and hands it to that notation's reader."""
 
 import re
 from contextlib import suppress
@@ -40,13 +40,16 @@ _NO_SMILES_LETTER = re.compile(r"(?<![CB])[lr]|[^\W\d_BCNOPSFIHbcnopslr]")
 
 
 def split_length(text: str) -> tuple[str, str]:
-    """The polymer, and its degree of polymerization if `~Xn` follows it."""
+    """Split `polymer~Xn` into the polymer and its degree of polymerization, or "" for none."""
     polymer, _, length = text.partition("~")
     return polymer.rstrip(), length.strip()
 
 
 def stated_length(text: str) -> str:
-    """The degree of polymerization that `~Xn` or G-BigSMILES' molar masses give; or ""."""
+    """Return the degree of polymerization, as text, from `~Xn` or G-BigSMILES' molar masses.
+
+    Return "" if the text states none.
+    """
     polymer, length = split_length(text)
     if not length and "}" in polymer and "|" in polymer and len(text) <= MAX_CHARACTERS:
         with suppress(PolymerError):
@@ -56,6 +59,11 @@ def stated_length(text: str) -> str:
 
 
 def read_structure(text: str, implicit_ends: bool) -> Structure:
+    """Read a polymer in any notation, or raise a `PolymerError` that says what is wrong.
+
+    With `implicit_ends`, a SMILES with no end markers is joined at its first and last main-chain
+    atoms. A trailing `~Xn` is checked, but is no part of the structure.
+    """
     if len(text) > MAX_CHARACTERS:
         raise PolymerError(
             f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}"
@@ -82,7 +90,10 @@ def read_structure(text: str, implicit_ends: bool) -> Structure:
 
 
 def _read_bigsmiles(text: str) -> BigSmiles | None:
-    """None if the braces are those of comonomers in a composition."""
+    """Read a text that is one BigSMILES string, with or without an architecture before it.
+
+    Return None for a composition such as `30% {...} + 70% {...}`, whose braces are its comonomers.
+    """
     if " " not in text or not is_composition(text):
         return read_bigsmiles(text)
     words, ((amount, unit), *others) = split_composition(text)
@@ -90,12 +101,12 @@ def _read_bigsmiles(text: str) -> BigSmiles | None:
 
 
 def has_blocks(text: str) -> bool:
-    """Whether `text` is one BigSMILES string with several stochastic objects."""
+    """Return whether `text` is one BigSMILES string with several stochastic objects."""
     return text.count("{") > 1 and len(split_composition(text)[1]) == 1
 
 
 def assumptions(text: str) -> list[str]:
-    """What reading `text` takes for granted, in words."""
+    """Return a sentence for the user about each thing that reading `text` takes for granted."""
     if "{" in text:
         equal = not states_composition(text) and _reads_as_copolymer(text)
         return ["BigSMILES that states no composition is taken to have equal shares."] * equal
@@ -106,6 +117,7 @@ def assumptions(text: str) -> list[str]:
 
 
 def _reads_as_copolymer(text: str) -> bool:
+    """Return whether `text` is one valid BigSMILES string whose chain has several units."""
     with suppress(PolymerError):
         found = _read_bigsmiles(split_length(text)[0][:MAX_CHARACTERS])
         return found is not None and len(found.structure.chain.units) > 1
@@ -113,6 +125,7 @@ def _reads_as_copolymer(text: str) -> bool:
 
 
 def _comonomer_smiles(text: str, implicit_ends: bool) -> str:
+    """Return the SMILES of one term of a composition, which must be a single two-ended unit."""
     if "{" in text:
         structure, length = read_bigsmiles(text)
         if structure.unit_smiles is None:
@@ -127,7 +140,10 @@ def _comonomer_smiles(text: str, implicit_ends: bool) -> str:
 
 
 def _smiles(text: str, implicit_ends: bool) -> str:
-    """One unit with its ends marked, from a name or from SMILES."""
+    """Turn a name, or a SMILES with stand-in atoms or implicit ends, into a marked SMILES.
+
+    Any other SMILES is returned as it is, for its reader to accept or refuse.
+    """
     if "*" in text or LADDER_MARKER.search(text):
         return text
     if not text:
@@ -147,13 +163,16 @@ def _smiles(text: str, implicit_ends: bool) -> str:
 
 
 def _other_stand_ins(text: str) -> list[str]:
-    """The elements of the metal atoms in a SMILES that can only be its ends."""
+    """Return the symbol of each metal or noble gas atom in a SMILES that can only be an end."""
     mol = _unchecked(text) if "[" in text else None
     return [atom.GetSymbol() for atom in lone_metals(text, mol)] if mol else []
 
 
 def looks_like_structure(text: str) -> bool:
-    """Whether `text` is meant as a polymer's structure, valid or not."""
+    """Return whether `text` is meant as a polymer's structure, whether or not it is valid.
+
+    A name alone does not count, but a composition of names does.
+    """
     text = split_length(text)[0][:MAX_CHARACTERS]
     if ALPHABET.fullmatch(text):
         ends = text.count("*") + len(LADDER_MARKER.findall(text) + _STAND_IN.findall(text))
@@ -168,23 +187,27 @@ def looks_like_structure(text: str) -> bool:
 
 
 def looks_like_polymer(text: str) -> bool:
-    """Whether `text` is meant as a polymer, by structure or by name."""
+    """Return whether `text` is meant as a polymer, by structure or by name."""
     return looks_like_structure(text) or names.is_name(text)
 
 
 def looks_like_molecule(text: str) -> bool:
-    """Whether `text` is a SMILES of two atoms or more."""
+    """Return whether `text` parses as a SMILES of two atoms or more, whatever its valences."""
     mol = _unchecked(text)
     return mol is not None and mol.GetNumAtoms() > 1
 
 
 def is_molecule(text: str) -> bool:
-    """The same, and with sound valences and aromatic rings."""
+    """Return whether `text` is a SMILES of two atoms or more that is chemically valid.
+
+    Unlike `looks_like_molecule`, this needs RDKit to accept the valences and the aromatic rings.
+    """
     with rdBase.BlockLogs():
         return looks_like_molecule(text) and Chem.MolFromSmiles(text) is not None
 
 
 def _unchecked(text: str) -> Chem.Mol | None:
+    """Parse a SMILES without sanitizing it, or return None if it is too long or is no SMILES."""
     if len(text) > MAX_CHARACTERS or not ALPHABET.fullmatch(text):
         return None
     with rdBase.BlockLogs():

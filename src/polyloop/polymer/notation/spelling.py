@@ -1,10 +1,10 @@
-"""Telling a slip of typing from the name of another compound."""
+"""The test that tells a mistyped polymer name from the name of another compound."""
 
 import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-_SHORTEST = 7  # letters; one letter makes another abbreviation, as of PBT and PBAT
+_SHORTEST = 7  # letters; in a shorter text one letter changes the polymer, as in PBT and PBAT
 
 # A text made only of these is a name in its own right, however near it is to a known one.
 _PIECES = """
@@ -19,7 +19,10 @@ _LOCANT = re.compile(r"\d+|(?<![^\W\d])[^\W\d](?![^\W\d])")
 
 
 def intended(text: str, meanings: Mapping[str, str]) -> str | None:
-    """The name that `text` misses by one letter, if it can mean nothing else.
+    """Return the known name that `text` misses by one letter, if it can mean nothing else.
+
+    `meanings` maps each name to its polymer. Return None if no name is that near, if names of
+    several polymers are, or if `text` is too short or is a well-formed chemical name itself.
 
     >>> names = {"polystyrene": "PS", "polyethene": "PE"}
     >>> intended("polystyrine", names), intended("polyethyne", names)
@@ -38,13 +41,16 @@ def intended(text: str, meanings: Mapping[str, str]) -> str | None:
 
 @lru_cache(maxsize=1_024)
 def _split(name: str) -> tuple[list[str], str]:
-    """The numbers and lone letters, which choose among isomers; and the other letters."""
+    """Split a name into its locants and its other letters.
+
+    Locants are the numbers and lone letters that choose among isomers.
+    """
     name = name.casefold()
     return _LOCANT.findall(name), re.sub(r"[\W_]", "", _LOCANT.sub("", name))
 
 
 def _is_one_slip(typed: str, right: str) -> bool:
-    """Whether one letter is wrong, missing or too many, or two have changed places."""
+    """Return whether at most one letter is wrong, missing, extra or swapped with the next."""
     at = next((n for n, pair in enumerate(zip(typed, right, strict=False)) if len({*pair}) > 1), -1)
     if at < 0:
         return abs(len(typed) - len(right)) <= 1

@@ -1,4 +1,9 @@
-"""One pair of BigSMILES' braces: its repeat units, their shares and its molar mass."""
+"""The reader for one stochastic object of BigSMILES, which is one pair of braces.
+
+Inside the braces, the bonding descriptors `[$]`, `[<]` and `[>]` mark the ends of each repeat unit:
+`$` joins `$`, and `<` joins `>`. The terminal descriptors, next to the braces, say what may be
+bonded outside them.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -20,12 +25,12 @@ _TERMINALS = re.compile(rf"{_TERMINAL}(.*){_TERMINAL}")
 _NUMBER = r"(?:\d{1,12}\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?"
 _DISTRIBUTION = re.compile(rf"(\w+)\(({_NUMBER})(?:,({_NUMBER}))?\)")
 
-# The mean molar mass of each of G-BigSMILES' distributions, by its name and its parameters' number.
+# The mean molar mass of each G-BigSMILES distribution, keyed by name and number of parameters.
 _MEANS: dict[tuple[str, int], Callable[..., float]] = {
     ("gauss", 2): lambda mean, _: mean,
     ("log_normal", 2): lambda mean, _: mean,
     ("uniform", 2): lambda low, high: (low + high) / 2,
-    # Programs differ: (Mw, Mn), or (Mn, dispersity).
+    # Some programs write (Mw, Mn), and others (Mn, dispersity).
     ("schulz_zimm", 2): lambda first, second: second if second > 10 else first,
     ("poisson", 1): lambda mean: mean,
     ("flory_schulz", 1): lambda a: 2 / a - 1 if a else 0,
@@ -33,7 +38,7 @@ _MEANS: dict[tuple[str, int], Callable[..., float]] = {
 
 
 class _Written(NamedTuple):
-    """A repeat unit with its two descriptors. A directed one has `<` at its head."""
+    """A repeat unit with its two bonding descriptors; one with `<` and `>` has `<` at its head."""
 
     unit: Comonomer
     kinds: str  # "$$", "<>", "<<" or ">>"
@@ -43,17 +48,23 @@ class _Written(NamedTuple):
 
 @dataclass(frozen=True)
 class StochasticObject:
+    """The repeat units of one pair of braces, with their mole fractions and the molar mass."""
+
     parts: list[Part]
     is_directed: bool  # whether its descriptors say which end of a unit joins which
     is_open: tuple[bool, bool]  # whether anything may be bonded to its left and to its right
-    molar_mass: float | None
+    molar_mass: float | None  # the mean in g/mol, if a distribution is given
 
     @classmethod
     def read(cls, body: str, distribution: str | None, as_written: bool) -> "StochasticObject":
-        """From the text between the braces, and that between the bars behind them."""
+        """Read an object from `body`, the text between its braces.
+
+        `distribution` is the text between the bars after them, such as "gauss(4000,200)". With
+        `as_written`, bonds that polymerization does not make are allowed.
+        """
         if not _DESCRIPTOR.search(body):
             body = _BARE_DESCRIPTOR.sub(r"[\g<0>]", body)
-        if not _DESCRIPTOR.search(body) and not re.search(r"\[\]|;", body):  # its shortest form
+        if not _DESCRIPTOR.search(body) and not re.search(r"\[\]|;", body):  # as in {CC,CC(C)}
             body = ",".join(f"[$]{unit}[$]" for unit in body.split(","))
         terminals: Sequence[str | None] = None, None
         first = re.split("[,;]", body)[0]
@@ -111,7 +122,7 @@ def _check_end_group(text: str) -> None:
 
 
 def _parts(units: list[_Written], as_written: bool) -> list[Part]:
-    """Units that join head to tail, with amounts in proportion to their shares."""
+    """Turn the written units into units that join head to tail, each with a relative amount."""
     check_compatible([each.unit for each in units] if len(units) > 1 else [])
     if len({number for each in units for number in each.numbers}) > 1:
         sequence = _fixed_sequence(units)
@@ -143,7 +154,10 @@ def _parts(units: list[_Written], as_written: bool) -> list[Part]:
 
 
 def _directed(units: list[_Written]) -> list[Part]:
-    """A chain grows through one kind of descriptor, so the kind that has weights gives shares."""
+    """Give each `[<]...[>]` unit its relative amount, from the weights of its descriptors.
+
+    A chain grows through one kind of descriptor, so the kind whose weights vary gives the amounts.
+    """
     heads, tails = ([each.weights[end] for each in units] for end in (0, 1))
     if heads != tails and len(set(heads)) > 1 and len(set(tails)) > 1:
         raise PolymerError("the weights of [<] and of [>] give different compositions")
@@ -152,7 +166,7 @@ def _directed(units: list[_Written]) -> list[Part]:
 
 
 def _fixed_sequence(units: list[_Written]) -> list[Comonomer]:
-    """The units in turn, where numbered descriptors leave each one only one successor."""
+    """Put units in the one order that their numbered descriptors allow, or refuse them."""
     waiting = {each.numbers[0]: each for each in units if each.kinds == "<>"}
     sequence, number = [], units[0].numbers[0]
     while following := waiting.pop(number, None):
@@ -167,6 +181,7 @@ def _fixed_sequence(units: list[_Written]) -> list[Comonomer]:
 
 
 def _mean_mass(text: str) -> float:
+    """Return the mean molar mass, in g/mol, of a distribution such as "gauss(5000,200)"."""
     found = _DISTRIBUTION.fullmatch(text)
     numbers = [float(each) for each in found.groups()[1:] if each] if found else []
     mean = _MEANS.get((found[1], len(numbers))) if found else None

@@ -1,7 +1,7 @@
-"""The strings of the weighted D-MPNN: `units|fraction|...|<i-j:w_ij:w_ji...`.
+"""The reader for the strings of the weighted D-MPNN: `units|fraction|...|<i-j:w_ij:w_ji...`.
 
-Aldeghi and Coley, Chem. Sci. 13, 10486 (2022). The weight w_ij is that of end i among the
-partners of end j.
+The notation is from Aldeghi and Coley, Chem. Sci. 13, 10486 (2022). The weight w_ij is that of end
+i among the partners of end j. In the code the ends are ports, numbered from 0 as written.
 """
 
 import re
@@ -29,7 +29,7 @@ from polyloop.polymer.structure import Structure
 _NUMBER = r"(?:\d+(?:\.\d*)?|\.\d+)(?:[eE]-\d+)?"
 _RULE = re.compile(rf"(\d+)-(\d+):({_NUMBER}):({_NUMBER})")
 _LABEL = re.compile(r"\[\*:(\d+)\]")
-_SORTED_UP_TO = 4  # comonomers whose every order and direction is tried for the canonical form
+_SORTED_UP_TO = 4  # up to this many comonomers, the canonical form tries each order and direction
 
 Weights = NDArray[np.float64]  # [port, partner]
 
@@ -55,6 +55,7 @@ class WeightedCopolymer(ComonomerStructure):
         return min(self._spell(order, flips) for order, flips in ways)
 
     def _spell(self, order: tuple[int, ...], flips: tuple[int, ...]) -> str:
+        """Write the weighted string with the units in `order`, reversed where `flips` is 1."""
         units, ports = [], list[int]()
         for place, flip in zip(order, flips, strict=True):
             unit = self.comonomers[place]
@@ -72,6 +73,11 @@ class WeightedCopolymer(ComonomerStructure):
 
 
 def read_weighted(text: str) -> Structure:
+    """Read a weighted string, as a named architecture if its weights are those of one.
+
+    The three fixed patterns of Aldeghi and Coley's data set are read as regio-random copolymers.
+    Any other weights are taken as written, and scaled to add up to 1 at each port.
+    """
     smiles, *amounts, rules = text.split("|")
     pieces = re.split(r"\.(?=[^.]*\*)", smiles)  # an ion belongs to the unit before it
     check_count(len(pieces))
@@ -106,6 +112,7 @@ def read_weighted(text: str) -> Structure:
 
 
 def _read_rules(text: str, labels: list[int]) -> Weights:
+    """Read the `<i-j:w_ij:w_ji` rules into a matrix; `labels` has each port's written number."""
     weights = np.zeros((len(labels), len(labels)))
     for rule in text.removeprefix("<").split("<"):
         parts = _RULE.fullmatch(rule)

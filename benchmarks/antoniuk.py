@@ -10,12 +10,14 @@ import numpy as np
 import pooch
 import store
 
+from polyloop.data.dataset import Dataset
+from polyloop.data.groups import number_groups
 from polyloop.datasets.resolve import open_data
-from polyloop.evaluation.splits import Split, k_fold, number_groups
-from polyloop.learners.learner import TrainOptions
+from polyloop.evaluation.splits import Split, k_fold
+from polyloop.learners.learner import TrainingData, TrainOptions
 from polyloop.learners.methods import learner_type
 from polyloop.learners.mpnn.learner import Network
-from polyloop.tables.measurements import Measurements, SelectOptions, read_measurements
+from polyloop.tables.measurements import SelectOptions, read_measurements
 
 GRAPHS = ("periodic", "trimer", "dimer", "monomer")
 FOLDS = 5
@@ -90,11 +92,11 @@ def _own(default: Property, table: list[str] | None, given: argparse.Namespace) 
 
 
 @cache
-def measurements(prop: Property) -> Measurements:
+def measurements(prop: Property) -> Dataset:
     logging.getLogger("polyloop").setLevel(logging.ERROR)
     table, reading, target = open_data(prop.data, prop.target, {})
     selection = SelectOptions(where=prop.where, replicates=prop.replicates)
-    return read_measurements(table, target, reading, selection, lambda polymer: "")
+    return read_measurements(table, target, reading, selection).dataset
 
 
 def folds(prop: Property) -> list[Split]:
@@ -114,7 +116,8 @@ def trial(prop: Property, method: str, representation: str, split: Split) -> dic
     values = measurements(prop).values
     mean, scale = values[split.train].mean(), values[split.train].std()
     none = np.empty((len(values), 0))
-    given = inputs[split.train], none[split.train], (values[split.train] - mean) / scale, settings
+    data = TrainingData(inputs, none, (values - mean) / scale, np.zeros(len(values), int))
+    given = data[split.train], settings
     run, test = TrainOptions(n_jobs=1), inputs[split.test]
     stages = Network.epochs(*given, run) if kind is Network else [kind.fit(*given, run)]
     errors = [

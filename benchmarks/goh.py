@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from polyloop.data.groups import number_groups
 from polyloop.datasets.resolve import open_data
-from polyloop.evaluation.splits import Split, monte_carlo, number_groups
+from polyloop.evaluation.splits import Split, monte_carlo
 from polyloop.features.fingerprints import BITS
 from polyloop.learners.baselines.elimination import eliminate
 from polyloop.learners.baselines.lgb_stack import KEEP, LEVEL_1, Level1, Stack, Tower, block
@@ -28,7 +29,7 @@ def table(folder: Path, protocol: str) -> dict[str, np.ndarray]:
     if not path.exists():
         logging.getLogger("polyloop").setLevel(logging.ERROR)
         rows, reading, target = open_data("bandgap-chain", None, {})
-        data = read_measurements(rows, target, reading, SelectOptions(), lambda polymer: "")
+        data = read_measurements(rows, target, reading, SelectOptions()).dataset
         inputs = Stack.inputs(data.polymers, MolecularSettings(REPRESENTATION[protocol]), -1)
         gaps = data.values[:, 0]
         found = {"groups": number_groups(data.polymers)}
@@ -59,7 +60,8 @@ def trial(folder: Path, protocol: str, size: float, seed: int, untrimmed: bool) 
     if protocol == "paper":
         first = {kind: _level_1(data, kind, data[kind], split, seed) for kind in KEEP}
         predicted = outputs(first)
-        tower = Tower.on(first, np.column_stack(list(predicted.values()))[train], gaps[train], seed)
+        given = TrainingData(inputs[train], none[train], gaps[train], 0 * train)
+        tower = Tower.on(first, np.column_stack(list(predicted.values()))[train], given, seed)
     else:
         given = TrainingData(inputs[train], none[train], gaps[train, None], 0 * train)
         (tower,) = Stack.learn(given, MolecularSettings(), TrainOptions(seed, n_jobs=1))[0].towers

@@ -1,11 +1,13 @@
 """Figure 4 of Antoniuk et al.: a forest on learned descriptors of Tg, and what they mean."""
 
+from dataclasses import replace
+
 import numpy as np
 import store
 from antoniuk import FOLDS, Property, arguments, cross_validate, folds, measurements
 
 import polyloop
-from polyloop.learners.learner import TrainOptions
+from polyloop.learners.learner import TrainingData, TrainOptions
 from polyloop.learners.mpnn.learner import Network
 from polyloop.learners.mpnn.settings import NetworkSettings
 from polyloop.learners.trees.random_forest import RandomForest
@@ -19,7 +21,7 @@ def forest_trial(table: Property, fold: int) -> dict[str, float]:
         NetworkSettings(),
         TrainOptions(n_jobs=1),
     )
-    inputs, none = Network.inputs(data.polymers, settings), data.levels
+    inputs, none = Network.inputs(data.polymers, settings), np.empty((len(data), 0))
     scale = data.values[split.train].std()
     values = (data.values - data.values[split.train].mean()) / scale
 
@@ -27,13 +29,12 @@ def forest_trial(table: Property, fold: int) -> dict[str, float]:
         return float(scale * np.sqrt(np.mean((predicted - values)[split.test] ** 2)))
 
     def forest_error(network: Network) -> float:
-        learned = network.describe(inputs, none)
-        return error(
-            RandomForest.fit(learned[split.train], values[split.train], run).predict(learned)
-        )
+        learned = network.learned_descriptors(inputs, none)
+        forest = RandomForest.fit(replace(given, inputs=learned)[split.train], run)
+        return error(forest.predict(learned))
 
-    given = inputs[split.train], none[split.train], values[split.train]
-    networks = list(Network.epochs(*given, settings, run))
+    given = TrainingData(inputs, none, values, np.zeros(len(data), int))
+    networks = list(Network.epochs(given[split.train], settings, run))
     best = min(networks, key=lambda network: error(network.predict(inputs, none)))
     return {"paper": forest_error(best), "clean": forest_error(networks[-1])}
 

@@ -15,8 +15,11 @@ from building import tables
 import polyloop
 from polyloop.evaluation.clusters import cluster
 from polyloop.evaluation.splits import whole_groups
+from polyloop.graph.batch import PolymerBatch
 from polyloop.models.card import Card
+from polyloop.models.installed import open_model
 from polyloop.models.scores import score
+from polyloop.models.storage.model_file import save_model
 from polyloop.runtime.files import write_atomically
 from polyloop.runtime.parallel import parallel_map
 
@@ -34,7 +37,7 @@ STAGES = ("random", "cluster", "final")
 def held_out(rows: pd.DataFrame, stage: str) -> np.ndarray:
     """A fifth of the polymers, or of their clusters; nothing for the final model."""
     if stage == "cluster":
-        clusters = cluster(list(map(polyloop.Polymer, rows.polymer)))
+        clusters = cluster(PolymerBatch(map(polyloop.Polymer, rows.polymer)))
         # The last fold has the smallest of the large clusters, and so the most variety.
         return np.isin(rows.index, whole_groups(clusters, 5, SEED, "clusters")[-1].test)
     return (np.random.default_rng(SEED).permutation(len(rows)) % 5 == 0) & (stage == "random")
@@ -85,7 +88,7 @@ def run_stage(task: tuple[str, pd.DataFrame, Path, str]) -> None:
 
 def ship(name: str, folder: Path) -> None:
     random, far = (json.loads((folder / f"{stage}.json").read_text()) for stage in STAGES[:2])
-    model, scores = polyloop.load(folder / "final-student"), {}
+    model, scores = open_model(folder / "final-student"), {}
     print(f"\n| {name} | values | RMSE | R² | ÷ auto's RMSE | coverage | by cluster |")
     print("|" + " --- |" * 7)
     for target, each in random["student"].items():
@@ -96,7 +99,7 @@ def ship(name: str, folder: Path) -> None:
             f"| {each['coverage']:.0%} | {scores[target]['cluster_coverage']:.0%} |"
         )
     facts = {k: v for k, v in model.provenance.items() if k not in ("data", "left_out")}
-    replace(model, scores=scores, provenance=facts).save(HOMES[name])
+    save_model(replace(model, scores=scores, provenance=facts), HOMES[name])
 
 
 def main() -> None:

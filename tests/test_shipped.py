@@ -125,7 +125,11 @@ def test_shipped_models_are_small_hold_no_rows_and_carry_their_cards():
         assert not [name for name in zipfile.ZipFile(path).namelist() if name.endswith(".txt")]
         assert all(vars(model.card).values())
         for target in model.targets:
-            assert model.property_of(target).basis in ("measurement", "DFT", "molecular dynamics")
+            assert model.card.properties[target.name].basis in (
+                "measurement",
+                "DFT",
+                "molecular dynamics",
+            )
             assert {"rmse", "coverage", "cluster_coverage"} <= set(model.scores[target.name])
 
 

@@ -1,28 +1,34 @@
 """NumPy arrays whose shape and kind a comment gives, and the named sets that are saved of them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-StateDict = Mapping[str, Array | str]
+Arrays = Mapping[str, Array]
+StateDict = Mapping[str, Array | str]  # what a model has learned, by name, as it is saved
 
 
-def inside(folder: str, parts: StateDict) -> dict[str, Array | str]:
-    return {f"{folder}/{name}": part for name, part in parts.items()}
+def concatenate(parts: Sequence[Arrays], axis: int = 0) -> dict[str, Array]:
+    """Join the arrays of the same name."""
+    return {name: np.concatenate([part[name] for part in parts], axis) for name in parts[0]}
 
 
-def within(folder: str, parts: StateDict) -> StateDict:
+def inside(folder: str, state: StateDict) -> dict[str, Array | str]:
+    return {f"{folder}/{name}": part for name, part in state.items()}
+
+
+def within(folder: str, state: StateDict) -> StateDict:
     """The inverse of `inside`."""
     start = f"{folder}/"
-    return {name[len(start) :]: part for name, part in parts.items() if name.startswith(start)}
+    return {name[len(start) :]: part for name, part in state.items() if name.startswith(start)}
 
 
-def shaped(parts: StateDict, name: str, *shape: int) -> Array:
+def shaped(state: StateDict, name: str, *shape: int) -> Array:
     """A part that must be finite numbers of `shape`, in which -1 is any length."""
-    array = np.asarray(parts[name])
+    array = np.asarray(state[name])
     fits = array.ndim == len(shape) and all(
         wanted in (-1, found) for wanted, found in zip(shape, array.shape, strict=True)
     )

@@ -1,5 +1,6 @@
-"""The exceptions for mistakes that a user can put right."""
+"""The exceptions for mistakes that a user can put right, and the matching of mistyped names."""
 
+import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -18,6 +19,11 @@ class TableError(PolyloopError):
 
 class ModelFileError(PolyloopError):
     """A file is no model that this release can open."""
+
+
+def fold(text: str) -> str:
+    """Return a name without its letter case, wide letters and stray spaces, for comparing."""
+    return " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
 
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 import jinja2
 
+from polyloop.options import in_plain_words
 from polyloop.rounding import plain
 
 
@@ -26,7 +27,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["address"] = as_address
+    environment.filters |= {"address": as_address, "in_plain_words": in_plain_words}
     environment.filters["number"] = lambda x: (
         plain(x) or "–" if isinstance(x, float) else "–" if x is None else x
     )

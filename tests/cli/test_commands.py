@@ -118,7 +118,7 @@ def test_exit_status(run):
         ("canonicalize absent.csv", "No such file"),
         ("canonicalize in.csv PE", "one table"),
         ("predict PE -m bultin", "Did you mean 'builtin'"),
-        ("predict PE --resume", "name it with -o"),
+        ("predict PE --resume", "name it with --output"),
         ("predict PE -m in.csv", "not a polyloop model"),
         ("train in.csv -o m", "Name a target"),
         ("train in.csv -t eror -o m", "Did you mean 'error'"),

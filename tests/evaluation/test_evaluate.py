@@ -63,9 +63,9 @@ def test_methods_meet_the_same_splits_on_a_learning_curve(made_up, tmp_path):
         [t.split.test.tolist() for t in result.trials if t.method == m] for m in result.methods
     ]
     assert tests[0] == tests[1]
-    assert [len(test) for test in tests[0]] == [
-        len(made_up) - round(s * len(made_up)) for s in (0.1, 0.1, 0.8, 0.8)
-    ]
+    identities = result.data.dataset.polymers.identities
+    shares = [len(set(identities[test])) / len(set(identities)) for test in tests[0]]
+    assert shares == pytest.approx([0.9, 0.9, 0.2, 0.2], abs=0.005)
     small, large = result.summary()["methods"]["lgb-stack"]["learning_curve"]
     assert large["targets"]["Tg (K)"]["rmse"] < small["targets"]["Tg (K)"]["rmse"]
     result.plot(tmp_path / "curve.png")
@@ -80,8 +80,8 @@ def test_methods_meet_the_same_splits_on_a_learning_curve(made_up, tmp_path):
         ({"train_size": 80}, "between 0 and 1"),
         ({"folds": 3, "repeats": 2}, "Choose one"),
         ({"method": "forrest"}, "Did you mean 'forest'"),
-        ({"method": "forest", "epochs": 3}, "'epochs' is no option of evaluating forest"),
-        ({"method": "mpnn", "epochs": 0}, "epochs must be a whole number from 1"),
+        ({"method": "forest", "epochs": 3}, "`epochs` is no option of forest"),
+        ({"method": "mpnn", "epochs": 0}, "`epochs` must be a whole number from 1"),
         ({"representation": "as-written"}, "periodic, trimer, dimer, monomer"),
         ({"feature_column": "oxygen"}, "both a target and a feature"),
     ],

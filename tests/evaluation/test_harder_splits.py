@@ -7,7 +7,7 @@ from rdkit.ML.Cluster import Butina
 import polyloop
 from polyloop import Polymer
 from polyloop.evaluation.clusters import cluster
-from polyloop.graph.atom_environments import AtomEnvironments
+from polyloop.graph.batch import PolymerBatch
 from polyloop.models.scores import interval_scores
 
 
@@ -16,8 +16,8 @@ def evaluate(table, **options):
 
 
 def test_clusters_are_butinas(made_up):
-    polymers = list(map(Polymer, made_up.smiles))
-    sets = AtomEnvironments.of(polymers).present(2).amounts.toarray()
+    polymers = PolymerBatch(map(Polymer, made_up.smiles))
+    sets = polymers.environments.present(2).amounts.toarray()
     sets, examples = np.unique(sets, axis=0, return_index=True)
     shared = sets.astype(float) @ sets.T
     distances = 1 - shared / (sets.sum(1)[:, None] + sets.sum(1) - shared)
@@ -31,7 +31,7 @@ def test_clusters_are_butinas(made_up):
 
 def test_a_cluster_is_held_out_whole_and_is_harder(family):
     result = evaluate(family, split="cluster")
-    labels = cluster(list(map(Polymer, family.smiles)))
+    labels = cluster(PolymerBatch(map(Polymer, family.smiles)))
     assert (result.predictions.groupby(labels).split.nunique() == 1).all()
     hard, easy = (each.summary()["targets"]["y"] for each in (result, evaluate(family)))
     assert hard["rmse"] > easy["rmse"]
@@ -74,5 +74,5 @@ def test_an_impossible_split_is_refused(options, cause, family):
 
 
 def test_the_interval_score_fines_a_miss():
-    found = interval_scores(np.array([0.5, -3, np.nan]), np.ones(3), 0.9)
+    found = interval_scores(np.array([0.5, -3, np.nan]), -np.ones(3), np.ones(3), 0.9)
     assert found == pytest.approx({"coverage": 0.5, "interval_width": 2, "interval_score": 22})

@@ -4,20 +4,21 @@ from spellings_of import same_polymers
 
 import polyloop
 from polyloop import Polymer
-from polyloop.features.periodic.table import TALLIES, Periodic, dense_names
+from polyloop.features.periodic.table import COUNTS, Periodic, column_names
+from polyloop.graph.batch import PolymerBatch
 from polyloop.polymer.tacticity import sides
 
 ISOTACTIC, SYNDIOTACTIC = "*C[C@H](C)*", "*C[C@H](C)C[C@@H](C)*"
 
 
 def features(*texts):
-    found = Periodic.of(list(map(Polymer, texts)))
-    counts = [found.mixed(name).amounts.toarray() for name in TALLIES]
-    return np.hstack([found.mixture @ found.dense, *counts])
+    found = Periodic.of(PolymerBatch(map(Polymer, texts)), column_names())
+    counts = [found.mixed(name).amounts.toarray() for name in COUNTS]
+    return np.hstack([found.values, *counts])
 
 
 def column(name, *texts):
-    return features(*texts)[:, dense_names().index(name)]
+    return features(*texts)[:, column_names().index(name)]
 
 
 def differ(first, second):

@@ -6,8 +6,9 @@ import pytest
 
 import polyloop
 from polyloop import Polymer
-from polyloop.features.periodic.quick import quick_features
-from polyloop.features.periodic.table import BANDS, Periodic
+from polyloop.features.periodic import bands
+from polyloop.features.periodic.table import Periodic
+from polyloop.graph.batch import PolymerBatch
 from polyloop.polymer.recombine import recombine
 
 CARD = 'terms = "ours alone"\n[properties]\ny = { label = "stiffness", unit = "K", basis = "DFT" }'
@@ -73,8 +74,8 @@ def test_children_are_valid_varied_and_made_of_their_parents_elements():
 
 
 def test_the_quick_band_edges_are_those_of_the_full_bands(made_up):
-    polymers = list(map(Polymer, [*made_up.smiles, "*C=CC=CC=C*", "30% PS + 70% *c1ccc(*)s1"]))
-    full = Periodic.of(polymers)
-    assert quick_features(polymers)[:, -3:] == pytest.approx(
-        (full.mixture @ full.dense)[:, BANDS][:, :3]
+    polymers = PolymerBatch(
+        map(Polymer, [*made_up.smiles, "*C=CC=CC=C*", "30% PS + 70% *c1ccc(*)s1"])
     )
+    quick, full = (Periodic.of(polymers, names).values for names in (bands.EDGES, bands.NAMES[:3]))
+    assert quick == pytest.approx(full)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
@@ -5,8 +7,8 @@ from scipy.stats import multivariate_normal
 import polyloop
 from polyloop.learners import ensemble
 from polyloop.learners.gp import learner as gp
-from polyloop.learners.gp.kernels import kernels, own_kernels
-from polyloop.learners.gp.likelihood import maximise, unwarp, warp
+from polyloop.learners.gp.kernels import KERNELS, kernels, own_kernels
+from polyloop.learners.gp.likelihood import maximise, unwarped, warped
 
 
 @pytest.fixture(scope="module")
@@ -16,9 +18,9 @@ def auto(family):
 
 def test_auto_is_the_default_and_its_weights_add_up(auto):
     assert auto.method == "auto"
-    assert len(auto.learner.networks) == 5
-    assert auto.learner.weights.min() >= 0
-    assert auto.learner.weights.sum() == pytest.approx(1)
+    assert len(auto._core.learner.networks) == 5
+    assert auto._core.learner.weights.min() >= 0
+    assert auto._core.learner.weights.sum() == pytest.approx(1)
 
 
 def test_a_prediction_is_continuous_in_the_composition(auto):
@@ -58,29 +60,31 @@ def test_a_full_target_helps_a_sparse_one(family):
 
 
 def test_the_kernels_are_positive_and_know_their_diagonals(auto):
-    points = auto.learner.process.basis
-    points = type(points)(points.dense, points.dense[:, :2], points.tallies)
-    found = kernels(points, points)
+    points = auto._core.learner.process.basis
+    points = replace(points, conditions=points.dense[:, :2])
+    found = kernels(KERNELS, points, points)
     assert np.linalg.eigvalsh(found).min() > -1e-6
-    assert np.einsum("kii->ki", found) == pytest.approx(own_kernels(points))
+    assert np.einsum("kii->ki", found) == pytest.approx(own_kernels(KERNELS, points))
 
 
-def test_the_likelihood_finds_the_kernel_the_noise_and_the_bend():
+def test_the_likelihood_finds_the_kernel_the_noise_and_the_warp():
     random = np.random.default_rng(1)
     places = random.uniform(-3, 3, (2, 400))
     bank = np.exp(-((places[:, :, None] - places[:, None]) ** 2) * 4)
     latent = multivariate_normal(cov=bank[0] + 0.04 * np.eye(400)).rvs(random_state=0)
-    values = unwarp(latent, np.array(0.25))
-    assert warp(values, 0.25) == pytest.approx(latent)
-    (first, second, noise), bend = maximise(bank, values, (values.min(), values.max()))
+    values = unwarped(latent, np.array(0.25))
+    assert warped(values, 0.25) == pytest.approx(latent)
+    (first, second, noise), warp = maximise(
+        bank, values, np.ones(400), (values.min(), values.max())
+    )
     assert first > 30 * second
     assert noise == pytest.approx(0.04, rel=0.3)
-    assert bend == pytest.approx(0.25, abs=0.08)
+    assert warp == pytest.approx(0.25, abs=0.08)
 
 
 def test_the_process_keeps_a_bounded_number_of_rows(family, monkeypatch):
     monkeypatch.setattr(gp, "MAX_ROWS", 80)
     model = polyloop.train(family, "y", "gp")
-    assert len(model.learner.basis) == 80
+    assert len(model._core.learner.basis) == 80
     assert model.scores["y"]["n"] == len(family)
     assert model.scores["y"]["r2"] > 0.7

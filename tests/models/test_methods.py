@@ -11,7 +11,7 @@ from spellings_of import same_polymers
 import polyloop
 from polyloop.learners.baselines import elimination
 from polyloop.learners.baselines.lgb_stack import KEEP
-from polyloop.learners.learner import TrainOptions
+from polyloop.learners.learner import TrainingData, TrainOptions
 from polyloop.learners.methods import METHODS
 from polyloop.learners.trees.random_forest import RandomForest
 
@@ -104,10 +104,10 @@ def test_as_written_features_are_rdkits_own():
 
 
 def test_the_stack_keeps_the_papers_numbers_of_bits_and_the_forest_no_constant(made_up):
-    (tower,) = polyloop.train(made_up, "oxygen", "lgb-stack").learner.towers
+    (tower,) = polyloop.train(made_up, "oxygen", "lgb-stack")._core.learner.towers
     assert all(0 < len(level.bits) <= KEEP[kind] for kind, level in tower.first.items())
     assert len(tower.first["rdkit"].bits) == 512
-    names = polyloop.train(made_up[:30], "oxygen", "forest").learner.names
+    names = polyloop.train(made_up[:30], "oxygen", "forest")._core.learner.names
     assert "MolWt" in names
     assert "fr_azide" not in names
 
@@ -127,7 +127,9 @@ def test_trees_as_arrays_predict_as_scikit_learns():
     random = np.random.default_rng(0)
     features, values = random.normal(size=(700, 5)), random.normal(size=(700, 1))
     forest = RandomForestRegressor(500, random_state=0).fit(features[:60], values[:60, 0])
-    trees = RandomForest.fit(features[:60], values[:60], TrainOptions(n_jobs=1))
+    trees = RandomForest.fit(
+        TrainingData(features[:60], None, values[:60], None), TrainOptions(n_jobs=1)
+    )
     assert np.allclose(trees.predict(features)[:, 0], forest.predict(features), atol=1e-6)
 
 

@@ -77,7 +77,7 @@ def test_a_model_that_holds_a_text_refused_today_opens_whole(tmp_path):
     found = polyloop.predict("*CC(*)CCCC", model, nearest=1, conditions={"Mn": 9e3, "form": "FILM"})
     assert (found.a_near_1[0], found.a_near_1_value[0]) == (
         "*CC(*)CCCC",
-        model.training_set.values[1, 0],
+        model._core.training_set.values[1, 0],
     )
 
 

@@ -5,24 +5,30 @@ from spellings_of import oligomer
 
 import polyloop
 from polyloop import PolyloopError, Polymer
+from polyloop.graph.batch import PolymerBatch
 from polyloop.graph.cell import build_cell
 from polyloop.learners.mpnn.batch import GraphBatch
-from polyloop.learners.mpnn.encoding import encode_atoms, encode_edges
 from polyloop.learners.mpnn.network import forward, weight_shapes
+from polyloop.learners.mpnn.settings import NetworkSettings
 from polyloop.learners.mpnn.torch_backend import TORCH, choose_device
 
+ENCODING = NetworkSettings().encoding
 UNITS = [
     *("*C*", "*CC*", "*C=C*", "*CCO*", "*CC(*)c1ccccc1", "*OCCOC(=O)c1ccc(C(*)=O)cc1"),
     *("*CC(*)C(=O)[O-].[Na+]", r"*C/C=C\C*", "*c1ccc(*)s1", "*N=P(*)(Cl)Cl"),
 ]
 
 
+def graphs(texts, depth):
+    return GraphBatch.of(PolymerBatch(map(Polymer, texts)), "periodic", depth, ENCODING)
+
+
 def closed_trimer(smiles):
     """The paper's graph, joined by RDKit, as features of atoms and of directed bonds."""
     cell, (mol, _) = build_cell([Polymer(smiles).chain]), oligomer(smiles, 3, closed=True)
     size = len(cell.element)
-    atoms = np.tile(encode_atoms(cell, np.arange(size)).toarray(), (3, 1))
-    features = encode_edges(cell, np.arange(len(cell.order))).toarray()
+    atoms = np.tile(ENCODING.atoms(cell, np.arange(size)).toarray(), (3, 1))
+    features = ENCODING.edges(cell, np.arange(len(cell.order))).toarray()
     is_wrap = np.arange(len(features)) >= len(features) - 2
     edge = {key: n for n, key in enumerate(zip(cell.source, cell.target, is_wrap, strict=True))}
     bonds = {}
@@ -59,7 +65,7 @@ def plain_network(weights, smiles, depth):
 
 def random_weights():
     random = np.random.default_rng(0)
-    shapes = weight_shapes(16, 2, 0, 2)
+    shapes = weight_shapes(NetworkSettings(width=16), 0, 2)
     return {
         n: torch.tensor(random.normal(0, 0.3, s), requires_grad=True) for n, s in shapes.items()
     }
@@ -68,7 +74,7 @@ def random_weights():
 @pytest.mark.parametrize("depth", [1, 3, 5])
 def test_outputs_and_gradients_are_those_of_a_plain_network_on_the_closed_trimer(depth):
     weights, rows = random_weights(), np.array([7, 0, 1, 2, 3, 4, 5, 6, 8, 9, 4])
-    table = GraphBatch.of([Polymer(text).chain for text in [*UNITS, "PMMA", "Kapton"]], depth)
+    table = graphs([*UNITS, "PMMA", "Kapton"], depth)
     ours = forward(weights, table[rows].layers, torch.empty(len(rows), 0), TORCH)
     plain = torch.stack([plain_network(weights, UNITS[row], depth) for row in rows])
     torch.testing.assert_close(ours, plain, rtol=1e-6, atol=1e-6)
@@ -85,7 +91,7 @@ def test_every_tensor_follows_the_weights_to_their_device():
     weights = {
         n: w.detach().float().to("meta").requires_grad_() for n, w in random_weights().items()
     }
-    layers = GraphBatch.of([Polymer("PET").chain], 3).layers
+    layers = graphs(["PET"], 3).layers
     forward(weights, layers, torch.empty(1, 0, device="meta"), TORCH).sum().backward()
     assert {weight.grad.device.type for weight in weights.values()} == {"meta"}
 

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyloop import Polymer
+from polyloop.graph.cell import build_cell
 from polyloop.learners.mpnn.batch import GraphBatch
 from polyloop.polymer.chain import Chain
 from polyloop.polymer.copolymer.architecture import Architecture, links_of
@@ -37,7 +38,9 @@ def through_ports(model, units, fractions, architecture):
     """The network's output for a chain that has been through none of the shortcuts."""
     links = links_of(Architecture.read(architecture), fractions)
     chain = Chain(tuple(read_comonomer(unit).unit for unit in units), fractions, links)
-    return model.learner.predict(GraphBatch.of([chain], 3), np.empty((1, 0)))[0, 0]
+    network = model._core.learner
+    graphs = GraphBatch.of_cell(build_cell([chain]), 3, network.settings.encoding)
+    return network.predict(graphs, np.empty((1, 0)))[0, 0]
 
 
 @pytest.mark.parametrize("architecture", ["random", "block"])

@@ -122,7 +122,7 @@ def test_another_compound_is_never_suggested(name):
 
 
 def test_implicit_ends_are_advised_only_for_an_open_unit():
-    assert "--implicit-ends to read it as '*CC(C#N)*'" in message("CC(C#N)")
+    assert "`implicit_ends=True` to read it as '*CC(C#N)*'" in message("CC(C#N)")
     for molecule in ("C=CC(=O)OCCCC", "CCCCOC(=O)C(=C)", "OCCO", "O=C1CCCCCO1", "c1ccccc1"):
         assert "implicit" not in message(molecule)
 

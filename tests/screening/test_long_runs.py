@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 import polyloop
-from polyloop.tables.results.annotate import annotate
+from polyloop.tables.results import annotate
 
 POLYLOOP = [sys.executable, "-m", "polyloop"]
 JOURNAL = Path(".out.csv.journal")

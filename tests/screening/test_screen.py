@@ -71,7 +71,7 @@ def test_several_goals_give_the_pareto_front(library, two, everything):
 )
 def test_a_stream_gives_the_shortlist_of_the_whole(values, top, size):
     whole = Annotated(
-        Table.of({"n": np.arange(len(values))}), Table.of({"error": [""] * len(values)})
+        Table.of({"n": np.arange(len(values))}), {"error": np.full(len(values), "", object)}
     )
     pages = (whole.take(range(n, min(n + size, len(values)))) for n in range(0, len(values), size))
     found = shortlist(pages, lambda page: values[page.source["n"]], top)
@@ -86,13 +86,13 @@ def test_a_stream_gives_the_shortlist_of_the_whole(values, top, size):
         ({"where": "oxigen > 1"}, "Did you mean 'oxygen'"),
         ({"where": "tg = 300"}, "use <, <="),
         ({"where": "tg > hot"}, "needs a number"),
-        ({"top": 5}, "--maximize"),
+        ({"top": 5}, "`maximize`"),
         ({"maximize": "tg", "top": 0}, "from 1 to"),
         ({"maximize": "tg", "minimize": "tg"}, "both"),
         ({"maximise": "tg"}, "Did you mean 'maximize'"),
     ],
 )
-def test_a_bad_wish_names_its_remedy(options, message, two):
+def test_a_bad_option_names_its_remedy(options, message, two):
     with pytest.raises(polyloop.PolyloopError, match=message):
         polyloop.screen(["PE"], two, **options)
 

@@ -47,11 +47,11 @@ VALUES = {
 REFUSED = {
     "by_volume.csv": "by volume, which need densities",
     "formulas_without_values.xlsx": "formula that was saved without its value",
-    "german_thousands.csv": "may be 1.2 or 1200.*--decimal",
-    "matrix_and_coating.csv": "'matrix', 'coating'.*--polymer-column",
-    "name_over_structure.csv": "differ in row 3.*--polymer-column",
+    "german_thousands.csv": "may be 1.2 or 1200.*`decimal",
+    "matrix_and_coating.csv": "'matrix', 'coating'.*`polymer_column",
+    "name_over_structure.csv": "differ in row 3.*`polymer_column",
     "stray_far_cell.xlsx": "stray cells such as AZ1048576",
-    "thousands_beside_references.csv": "may be 1200 or 1.2.*--decimal",
+    "thousands_beside_references.csv": "may be 1200 or 1.2.*`decimal",
 }
 
 
@@ -59,7 +59,7 @@ def measured(name, **options):
     table = read_table(CASES / name, reading := ReadOptions(**options))
     reading.locate(table)
     target = "Tg" if table.matches("Tg") else "Tg (K)"
-    return read_measurements(table, target, reading, SelectOptions(), lambda _: "")
+    return read_measurements(table, target, reading, SelectOptions()).dataset
 
 
 def test_every_file_has_its_reading():
@@ -107,7 +107,7 @@ def test_other_cells_come_through():
 @pytest.mark.parametrize("name", ["units_row.csv", "unit_in_cells.csv"])
 def test_a_model_takes_its_unit_from_the_sheet(name):
     model = polyloop.train(CASES / name, "Tg", "gp")
-    assert [(t.name, model.property_of(t).unit) for t in model.targets] == [("Tg", "°C")]
+    assert model.units == {"Tg": "°C"}
 
 
 def test_a_family_name_is_explained_once(run):

@@ -62,7 +62,7 @@ def test_the_polymer_column_is_found(columns):
         ({"M1": ["PS"], "M2": ["PAN"], "reactivity ratio 1": [0.5]}, "no fractions"),
         ({"M1": ["PS"], "M2": ["PAN"], "blend ratio 1": [0.5]}, "no fractions"),
         ({"M1": ["PS"], "M2": ["PAN"], "vf1": [0.5]}, "by volume"),
-        ({"M1": ["PS"] * 2, "M2": ["PAN"] * 2, "x1": [0.5, 1.01]}, "--shares"),
+        ({"M1": ["PS"] * 2, "M2": ["PAN"] * 2, "x1": [0.5, 1.01]}, "`shares"),
         ({"Tg": [100, 105]}, "No column"),
         ({"polymer": ["PS"], "PAN (mol%)": [30]}, "may be the share of a comonomer"),
         ({"polymer": ["lignin"], "additive": ["*CCO*"], "x": ["PS"], "y": ["PE"]}, "Several col"),
@@ -174,13 +174,11 @@ ROWS = {
 
 
 def measured(**selection):
-    return read_measurements(
-        Table.of(ROWS), ["y", "z"], ReadOptions(), SelectOptions(**selection), lambda _: ""
-    )
+    return read_measurements(Table.of(ROWS), ["y", "z"], ReadOptions(), SelectOptions(**selection))
 
 
 def test_a_bad_cell_is_reported_and_its_row_keeps_the_other_targets(caplog):
-    np.testing.assert_equal(measured().values[4], [np.nan, 3])
+    np.testing.assert_equal(measured().dataset.values[4], [np.nan, 3])
     assert caplog.messages == [
         "row 5 ('*CN*'): for y, '>300' is not a single number",
         "Left out 1 of 6 rows: no target value (1).",
@@ -188,9 +186,9 @@ def test_a_bad_cell_is_reported_and_its_row_keeps_the_other_targets(caplog):
 
 
 def test_replicates_become_their_median():
-    assert measured(replicates="median").values[0].tolist() == [10, 1]
-    assert measured(replicates="median", where="sample != composite").values[0, 0] == 8
-    assert measured(replicates="median", per_unit="y").values[0, 0] == 12
+    assert measured(replicates="median").dataset.values[0].tolist() == [10, 1]
+    assert measured(replicates="median", where="sample != composite").dataset.values[0, 0] == 8
+    assert measured(replicates="median", per_unit="y").dataset.values[0, 0] == 12
 
 
 @pytest.mark.parametrize(
@@ -213,7 +211,7 @@ def test_every_row_that_is_not_used_is_counted_with_its_cause():
         (6, "no target value"),
     ]
     assert [fault.row for fault in found.bad_cells] == [5]
-    assert len(found) + len(found.left_out) == 6
+    assert len(found.dataset) + len(found.left_out) == 6
 
 
 @pytest.mark.parametrize(

@@ -125,9 +125,9 @@ def test_a_sheet_is_read_exactly_or_refused_with_its_cause(path, sheet, form):
         texts, faults = ReadOptions().texts(table)
     except TableError as error:
         refusal = str(error)
-    event(refusal.rpartition("--")[2][:10] or "read")
+    event(refusal.partition("`")[2][:10] or "read")
     if refusal:
-        assert "--header-row" in refusal or "--polymer-column" in refusal
+        assert "`header_row" in refusal or "`polymer_column" in refusal
         assert not sheet.is_plain
         return
 

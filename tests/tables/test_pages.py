@@ -104,7 +104,7 @@ def test_the_first_page_decides_percent_for_all(model, tmp_path):
 
     little = pytest.approx(model.predict("1% PS + PEO")[0], abs=1e-3)
     assert predicted(30, 1)[-1] == little
-    with pytest.raises(TableError, match=r"row 122 has 30\); say --shares"):
+    with pytest.raises(TableError, match=r"row 122 has 30\); say `shares"):
         predicted(1, 30)
     assert predicted(1, 30, shares="percent")[0] == little
 
@@ -130,7 +130,7 @@ def test_an_encoding_that_changes_late_and_an_endless_line_are_refused(tmp_path,
     for module in (formats, delimited):
         monkeypatch.setattr(module, "HEAD", 1_000)
     (tmp_path / "late").write_bytes(b"*CC*\n" * 5_000 + b"caf\xe9\n")
-    with pytest.raises(TableError, match="--encoding"):
+    with pytest.raises(TableError, match="`encoding"):
         list(read_pages(tmp_path / "late"))
     (tmp_path / "long").write_bytes(gzip.compress(b"C" * 5_000))
     with pytest.raises(TableError, match="line past the limit"):

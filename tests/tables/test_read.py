@@ -130,7 +130,7 @@ def test_an_unquoted_comma_is_a_bad_row(opened):
         (FORMS["Parquet"][:200], "damaged"),
         (FORMS["workbook"][:900], "damaged"),
         (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "'a.csv', 'b.csv'"),
-        (workbook(a=SHEET, b=SHEET), "choose one with --sheet"),
+        (workbook(a=SHEET, b=SHEET), "choose one with `sheet"),
     ],
     ids=range(9),
 )
@@ -157,7 +157,7 @@ def test_any_of_pythons_encodings_can_be_named(encoding, opened):
 
 def test_the_header_can_be_named(opened):
     content = "batch,thing\nfirst,lignin\nsecond,PS\nthird,PE\n"
-    with pytest.raises(TableError, match=r"row 1 or row 2 may be the header.*--header-row"):
+    with pytest.raises(TableError, match=r"row 1 or row 2 may be the header.*`header_row"):
         opened(content)
     assert [list(opened(content, header_row=n).rows) for n in (0, 1)] == [[1, 2, 3, 4], [2, 3, 4]]
     assert opened("candidate X\nPS\n", polymer_column="candidate x").header == ["candidate X"]
@@ -191,7 +191,7 @@ def test_shares_by_weight_under_any_header(content, opened):
 
 
 def test_a_basis_in_a_note_is_asked_about(opened):
-    with pytest.raises(TableError, match=r"note above the header.*--weight-fractions"):
+    with pytest.raises(TableError, match=r"note above the header.*`weight_fractions"):
         ReadOptions().texts(opened("All compositions in wt%\n\nSample,PS,PAN\nS1,70,30\n"))
 
 
@@ -319,5 +319,5 @@ def test_a_separator_is_read_by_its_own_column(cells, delimiter, beside, value, 
     ],
 )
 def test_another_column_never_decides_a_separator(cells, delimiter, beside, opened):
-    with pytest.raises(TableError, match=r"may be .*--decimal"):
+    with pytest.raises(TableError, match=r"may be .*`decimal"):
         column(opened, cells, delimiter, beside)

@@ -1,1 +1,1 @@
-"""Whole jobs, from a user's input to a result. The commands are thin layers over these."""
+"""The public functions and classes: typed, documented, and thin over the core."""

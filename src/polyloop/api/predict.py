@@ -1,90 +1,212 @@
-"""Predicting for polymers or a table of them."""
+"""Predicting for polymers, and screening a library by the predictions."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext
-from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Unpack
 
-from polyloop.datasets.resolve import open_pages
-from polyloop.errors import PolyloopError
-from polyloop.models.installed import Given, load_all
-from polyloop.options import as_list, check_known, pick
-from polyloop.runtime.cluster import on_cluster
+from polyloop.api.keywords import Names, Polymers, ReadKeywords, public
+from polyloop.api.model import Models, model_set
+from polyloop.options import as_list, pick
 from polyloop.runtime.files import PathLike, check_destination
-from polyloop.runtime.parallel import parallel_imap
-from polyloop.tables.files.read import input_files
-from polyloop.tables.files.write import check_format, write_pages
-from polyloop.tables.reading import ReadOptions
-from polyloop.tables.results.annotate import Mapper, annotate_pages
+from polyloop.runtime.progress import Progress, reporting
+from polyloop.screening.criteria import Criteria, ScreenOptions
+from polyloop.screening.library import predicting
+from polyloop.screening.screen import screened
+from polyloop.tables.files.write import write_pages
 from polyloop.tables.results.annotated import Annotated
-from polyloop.tables.results.journal import journaled
-from polyloop.tables.results.predictions import PredictOptions, answering
+from polyloop.uncertainty.intervals import CONFIDENCE
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Models = Given | Sequence[Given] | None
 
+@public
+def predict(
+    polymers: Polymers,
+    model: Models = None,
+    *,
+    confidence: float = CONFIDENCE,
+    reasons: bool = False,
+    nearest: int = 0,
+    conditions: Mapping[str, Any] | None = None,
+    n_jobs: int | None = -1,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    **reading: Unpack[ReadKeywords],
+) -> "pd.DataFrame":
+    """Predict the properties of polymers, each with an interval and the domain's verdict.
 
-@dataclass(frozen=True)
-class ExecutionOptions:
-    """Where the work is done, and under which conditions for all rows."""
+    Parameters
+    ----------
+    polymers : polymer, sequence of polymers, or table
+        A polymer is a text, a `Polymer` or an RDKit molecule. A table is a path, the name of a data
+        set, a data frame or a mapping of columns.
+    model : Model, path, name, or a list of them, optional
+        By default all installed models answer, side by side.
+    confidence : float, default 0.9
+        The share of true values that the intervals should hold.
+    reasons : bool, default False
+        Add a column `T_reason`, which says why a polymer is out of the domain.
+    nearest : int, default 0
+        Add so many of the nearest training polymers, with their values and similarities.
+    conditions : mapping, optional
+        Values of the model's conditions for all rows, such as `{"Mn": 50_000}`. The others are
+        taken from the columns of their names.
+    n_jobs : int, default -1
+        The number of cores to use; -1 is all of them.
+    scheduler : str, optional
+        The address of a Dask scheduler whose workers are to do the work.
+    progress : callable, optional
+        Called as `progress(stage, done, total)` while the work goes on; `total` may be None. An
+        exception that it raises cancels the work.
+    **reading
+        How to read a table: `polymer_column`, `header_row` and the other `ReadKeywords`.
 
-    conditions: Mapping[str, Any] | None = None
-    n_jobs: int | None = -1
-    scheduler: str | None = None
-    resume: bool = False
+    Returns
+    -------
+    pandas.DataFrame
+        The input's columns; `T_pred`, `T_low`, `T_high` and `T_in_domain` for each target T; and
+        `error`, which is "" for a good row. Jupyter draws its structures.
 
-    @property
-    def spread(self) -> Mapper:
-        if self.scheduler is None:
-            return partial(parallel_imap, n_jobs=self.n_jobs)
-        return partial(on_cluster, address=self.scheduler)
-
-
-def predict(polymers: Any, model: Models = None, **options: Any) -> "pd.DataFrame":
-    """The input's columns; `T_pred`, `T_low`, `T_high` and `T_in_domain` for each target T; and
-    `error`, which is "" for a good row.
-
-    `polymers` is one polymer, a sequence of them, a data frame or a table's path. With no `model`,
-    the installed ones answer. `options` are those of `polyloop predict`.
-
+    Examples
+    --------
     >>> result = predict(["polystyrene", "*CC(*)C*"])
     >>> bool(result.tg_low[0] < 373 < result.tg_high[0]), result.error[1]
     (True, 'three ends are marked; a chain has two')
     """
-    with predicting(polymers, model, None, options) as pages:
+    options = {**locals(), **reading}
+    with reporting(progress), predicting(polymers, model_set(model), None, options) as pages:
         return Annotated.join(pages).frame()
 
 
-def predict_to_file(polymers: Any, output: PathLike, model: Models = None, **options: Any) -> None:
-    """The same, written to a table in constant memory. `resume=True` finishes a stopped run."""
-    with predicting(polymers, model, output, options) as pages:
+@public
+def predict_to_file(
+    polymers: Polymers,
+    output: PathLike,
+    model: Models = None,
+    *,
+    resume: bool = False,
+    confidence: float = CONFIDENCE,
+    reasons: bool = False,
+    nearest: int = 0,
+    conditions: Mapping[str, Any] | None = None,
+    n_jobs: int | None = -1,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    **reading: Unpack[ReadKeywords],
+) -> None:
+    """Write what `predict` returns to a file, in memory that does not grow with the input.
+
+    Parameters
+    ----------
+    polymers : polymer, sequence of polymers, or table
+        A polymer is a text, a `Polymer` or an RDKit molecule. A table is a path, the name of a data
+        set, a data frame or a mapping of columns.
+    output : path
+        A .csv, .tsv, .csv.gz, .xlsx or .parquet file. It appears only once it is whole.
+    model : Model, path, name, or a list of them, optional
+        By default all installed models answer, side by side.
+    resume : bool, default False
+        Go on from where a stopped run with the same input, options and output left off.
+    confidence : float, default 0.9
+        The share of true values that the intervals should hold.
+    reasons : bool, default False
+        Add a column `T_reason`, which says why a polymer is out of the domain.
+    nearest : int, default 0
+        Add so many of the nearest training polymers, with their values and similarities.
+    conditions : mapping, optional
+        Values of the model's conditions for all rows, such as `{"Mn": 50_000}`. The others are
+        taken from the columns of their names.
+    n_jobs : int, default -1
+        The number of cores to use; -1 is all of them.
+    scheduler : str, optional
+        The address of a Dask scheduler whose workers are to do the work.
+    progress : callable, optional
+        Called as `progress(stage, done, total)` while the work goes on; `total` may be None. An
+        exception that it raises cancels the work.
+    **reading
+        How to read a table: `polymer_column`, `header_row` and the other `ReadKeywords`.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     predict_to_file(["PS", "PMMA"], f"{folder}/predictions.xlsx")
+    """
+    options = {**locals(), **reading}
+    check_destination(output, [n for n in as_list(model) if isinstance(n, str | os.PathLike)])
+    with reporting(progress), predicting(polymers, model_set(model), output, options) as pages:
         write_pages((page.table() for page in pages), output)
 
 
-@contextmanager
-def predicting(
-    polymers: Any, model: Models, output: PathLike | None, options: Mapping[str, Any]
-) -> Iterator[Iterator[Annotated]]:
-    """Pages of predictions, for a block that writes `output`, if there is one."""
-    check_known(options, [ReadOptions, PredictOptions, ExecutionOptions], "predicting")
-    running = pick(ExecutionOptions, options)
-    if output is not None:
-        check_format(output)
-        files = [each for each in as_list(model) if isinstance(each, str | os.PathLike)]
-        check_destination(output, [*input_files(polymers), *files])
-    elif running.resume:
-        raise PolyloopError("Only a run that writes a file can be resumed; name it with -o.")
-    job = answering(load_all(model), pick(PredictOptions, options))
-    pages, reading = open_pages(polymers, options)
-    kept = (
-        journaled(running.spread, output, running.resume) if output else nullcontext(running.spread)
-    )
-    with (
-        kept as spread,
-        closing(annotate_pages(pages, reading, job, spread, running.conditions)) as found,
-    ):
-        yield found
+@public
+def screen(
+    library: Polymers,
+    model: Models = None,
+    *,
+    where: Names = (),
+    maximize: Names = (),
+    minimize: Names = (),
+    top: int | None = None,
+    safe: bool = False,
+    in_domain: bool = False,
+    confidence: float = CONFIDENCE,
+    reasons: bool = False,
+    nearest: int = 0,
+    conditions: Mapping[str, Any] | None = None,
+    n_jobs: int | None = -1,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    **reading: Unpack[ReadKeywords],
+) -> "pd.DataFrame":
+    """Filter and rank a library of polymers by their predicted properties.
+
+    Parameters
+    ----------
+    library : sequence of polymers, or table
+        As for `predict`. Only the rows that pass are held in memory.
+    model : Model, path, name, or a list of them, optional
+        By default all installed models answer, side by side.
+    where : str or list of str, optional
+        Rules that a row must meet, on a prediction or on a column, such as "tg > 450".
+    maximize, minimize : str or list of str, optional
+        The targets to rank by. Several give the Pareto front.
+    top : int, optional
+        How many of the best to keep: 100 for one goal. With no goal, the first rule is one.
+    safe : bool, default False
+        Judge by the worse end of each interval.
+    in_domain : bool, default False
+        Keep only the rows that are in the domain of the targets that are asked about.
+    confidence : float, default 0.9
+        The share of true values that the intervals should hold.
+    reasons : bool, default False
+        Add a column `T_reason`, which says why a polymer is out of the domain.
+    nearest : int, default 0
+        Add so many of the nearest training polymers, with their values and similarities.
+    conditions : mapping, optional
+        Values of the model's conditions for all rows, such as `{"Mn": 50_000}`. The others are
+        taken from the columns of their names.
+    n_jobs : int, default -1
+        The number of cores to use; -1 is all of them.
+    scheduler : str, optional
+        The address of a Dask scheduler whose workers are to do the work.
+    progress : callable, optional
+        Called as `progress(stage, done, total)` while the work goes on; `total` may be None. An
+        exception that it raises cancels the work.
+    **reading
+        How to read a table: `polymer_column`, `header_row` and the other `ReadKeywords`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The rows of `predict` that pass, the best first if there is a goal.
+
+    Examples
+    --------
+    >>> screen(["PE", "PS", "PC", "PDMS"], where="tg > 300", top=5).polymer.tolist()
+    ['PC', 'PS']
+    """
+    options, models = {**locals(), **reading}, model_set(model)
+    criteria = Criteria.of(pick(ScreenOptions, options), models.targets)
+    with reporting(progress), predicting(library, models, None, options) as pages:
+        return Annotated.join(screened(pages, criteria)).frame()

@@ -1,116 +1,156 @@
 """Training a model on a table."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from typing import Any, Literal, Unpack
 
-import numpy as np
-import rdkit
-
-from polyloop import __version__
+from polyloop.api.keywords import Names, ReadKeywords, TableLike, public
+from polyloop.api.model import Model, ModelLike, core_of
 from polyloop.datasets.resolve import open_data
-from polyloop.evaluation.results import Evaluation, Trial
-from polyloop.evaluation.splits import Split
+from polyloop.evaluation.results import Results
+from polyloop.evaluation.trials import held_out_trial
 from polyloop.learners.learner import TrainOptions
 from polyloop.learners.methods import DEFAULT_METHOD, learner_type
+from polyloop.learners.mpnn.settings import NetworkSettings
 from polyloop.models.card import Card, Property
-from polyloop.models.predictor import Model, Prediction
-from polyloop.models.scores import interval_scores
-from polyloop.models.suspects import find_suspects
-from polyloop.models.training import Columns, Start, Trainer
+from polyloop.models.description import error_in_words
+from polyloop.models.training import Trainer, TrainingResult
 from polyloop.options import check_known, pick
 from polyloop.runtime.files import PathLike
-from polyloop.runtime.progress import log
-from polyloop.tables.faults import Fault
+from polyloop.runtime.progress import Progress, log, reporting
 from polyloop.tables.files.read import input_files
 from polyloop.tables.measurements import Measurements, SelectOptions, read_measurements
-from polyloop.tables.reading import ReadOptions
 from polyloop.uncertainty.intervals import CONFIDENCE
-from polyloop.uncertainty.training_set import TrainingSet
 
 MAX_SUSPECTS = 20  # that get a line each
 
 
+@public
 def train(
-    data: Any,
-    target: str | Sequence[str] | None = None,
+    data: TableLike,
+    target: Names | None = None,
     method: str = DEFAULT_METHOD,
     *,
     keep_structures: bool = False,
     report: PathLike | None = None,
-    **options: Any,
+    from_model: ModelLike | None = None,
+    feature_column: Names = (),
+    per_unit: bool | Names = False,
+    where: Names = (),
+    replicates: Literal["keep", "median"] = "keep",
+    representation: str | None = None,
+    depth: int | None = None,
+    width: int | None = None,
+    hidden_layers: int | None = None,
+    epochs: int | None = None,
+    batch_size: int | None = None,
+    learning_rate: float | None = None,
+    seed: int = 0,
+    device: str = "auto",
+    n_jobs: int | None = -1,
+    progress: Progress | None = None,
+    **reading: Unpack[ReadKeywords],
 ) -> Model:
-    """Train on a file, a data set, a frame or a mapping of columns. Bad rows are left out.
+    """Train a model on a table of measurements.
 
-    `options` are those of `polyloop train`, with `_` for `-`, `n_jobs` for `--jobs` and
-    `from_model` for `--from`.
+    Bad rows are left out. They, the rows that look wrong and the estimated error are reported to
+    the "polyloop" logger.
 
+    Parameters
+    ----------
+    data : table
+        A path, the name of a data set, a data frame or a mapping of columns.
+    target : str or list of str, optional
+        The columns to learn. A named data set has its own by default.
+    method : str, default "auto"
+        "auto", "gp", "boosting", "mpnn", "mpnn-forest", "lgb-stack" or "forest".
+    keep_structures : bool, default False
+        Keep the training polymers in the model, for `nearest` and `distill`. "auto" and "gp" always
+        do.
+    report : path, optional
+        Save an HTML page of the held-out results there.
+    from_model : Model, path or name, optional
+        A model whose predictions serve as a first guess. This helps a small table most.
+    feature_column : str or list of str, optional
+        Columns of conditions, such as a temperature or a solvent: numbers or categories.
+    per_unit : bool, str or list of str, default False
+        The targets that are given per mole of the unit as written; True for all of them.
+    where : str or list of str, optional
+        Rules that a row must meet to be used, such as "sample != composite".
+    replicates : {"keep", "median"}, default "keep"
+        Whether the repeated measurements of a polymer stay apart or become their median.
+    representation : str, optional
+        For a network "periodic" (the default), "trimer", "dimer" or "monomer". For "forest" and
+        "lgb-stack", "canonical" (the default) or "as-written".
+    depth, width, hidden_layers : int, optional
+        A network's message-passing steps, its hidden units, and its layers after the readout. Each
+        method has its own defaults.
+    epochs, batch_size, learning_rate : optional
+        A network's passes over the rows, the rows in one step, and the peak of its learning rate.
+    seed : int, default 0
+        The same seed gives the same result.
+    device : str, default "auto"
+        Where networks are trained: "cpu", "cuda" or "cuda:N". "auto" is CUDA if there is one.
+    n_jobs : int, default -1
+        The number of cores to use; -1 is all of them.
+    progress : callable, optional
+        Called as `progress(stage, done, total)` while the work goes on; `total` may be None. An
+        exception that it raises cancels the work.
+    **reading
+        How to read a table: `polymer_column`, `header_row` and the other `ReadKeywords`.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
     >>> table = {"polymer": ["*CC*", "*CC(*)Cl", "CCO"], "Tg (K)": [195, 354, 206]}
     >>> model = train(table, "Tg (K)", epochs=2, seed=1)
-    >>> model.targets[0].unit, model.provenance["rows"], model.provenance["left_out"]
-    ('K', 2, 1)
+    >>> model.units, model.provenance["rows"], model.provenance["left_out"]
+    ({'Tg (K)': 'K'}, 2, 1)
     """
-    kind = learner_type(method)
-    check_known(
-        options,
-        [ReadOptions, SelectOptions, TrainOptions, Start, kind.settings_type],
-        f"training {method}",
-    )
-    run = pick(TrainOptions, options)
+    options = {**locals(), **reading}
     if report is not None:
-        from polyloop.evaluation.report import check_report
+        from polyloop.evaluation.report import check_report, save_report
 
         check_report(report, input_files(data))
-    recipe = Trainer(method, pick(kind.settings_type, options), pick(Start, options).opened())
-    table, reading, target = open_data(data, target, options)
-    rows = read_measurements(table, target, reading, pick(SelectOptions, options), recipe.objection)
-    samples = recipe.samples(rows, run.n_jobs)
-    model, held_out = recipe.fit(Columns.of(rows), samples, rows.values, run)
-    units = zip(model.targets, rows.units, strict=True)
-    stated = {target.name: Property(unit=unit) for target, unit in units if unit != target.unit}
-    model, predicted = replace(model, card=Card(properties=stated)), held_out.values.copy()
-    for condition in (each for each in model.conditions if each.logarithmic):
-        log.info(
-            "%s spans decades (%s), so its logarithm is used.", condition.name, condition.known
-        )
-
-    if len(rest := np.flatnonzero((np.isnan(predicted) > np.isnan(rows.values)).any(axis=1))):
-        predicted[rest] = model.assess(samples[rest]).values
-    suspects = find_suspects(rows, samples, predicted)
-    for suspect in suspects[:MAX_SUSPECTS]:
-        log.warning("Check %s", suspect)
-    if suspects:
-        log.warning("Values that look wrong: %s. They were trained on.", f"{len(suspects):,}")
-    for each in model.targets:
-        log.info("%s: %s.", each.name, model.error_in_words(each))
-
+    (trainer,) = trainers_of([method], options)
+    with reporting(progress):
+        table, how, target = open_data(data, target, reading)
+        chosen = pick(SelectOptions, options)
+        read = read_measurements(table, target, how, chosen, trainer.homopolymers_only)
+        result = trainer.fit(read.dataset)
     if report is not None:
-        _as_evaluation(model, rows, held_out, suspects).report(report)
-
-    facts = {
-        "polyloop": __version__,
-        "rdkit": rdkit.__version__,
-        "data": table.short_name,
-        "rows": len(rows),
-        "left_out": len(rows.left_out),
-    }
-    kept = TrainingSet([polymer.written for polymer in rows.polymers], rows.values, rows.levels)
-    return replace(
-        model,
-        provenance={**facts, **model.provenance},
-        training_set=kept if keep_structures or kind.holds_rows else None,
-    )
+        trials = [held_out_trial(result)]
+        save_report(Results(read, trials, CONFIDENCE, None, True, result.suspects), report)
+    return announced(result, read)
 
 
-def _as_evaluation(
-    model: Model, rows: Measurements, held_out: Prediction, suspects: list[Fault]
-) -> Evaluation:
-    split = Split.of("held out", np.isfinite(held_out.values).sum(axis=1) > 0)
-    found = Prediction(*(each[split.test] for each in held_out))
-    errors = found.values - rows.values[split.test]
-    scores = [
-        {**model.scores[name], **interval_scores(errors[:, n], found.half_widths[:, n], CONFIDENCE)}
-        for n, name in enumerate(rows.targets)
-    ]
-    trials = [Trial(model.method, split, found, scores)]
-    return Evaluation(rows, trials, CONFIDENCE, is_calibration=True, suspects=suspects)
+def trainers_of(methods: Sequence[str], options: Mapping[str, Any]) -> list[Trainer]:
+    """Make a `Trainer` for each method. A setting that is None takes the method's default."""
+    kinds = {name: learner_type(name).settings_type for name in methods}
+    given = {n: options[n] for n in NetworkSettings().options() if options.get(n) is not None}
+    known = [each.name for kind in kinds.values() for each in fields(kind)]
+    check_known(given, known, " and ".join(kinds))
+    source = None if options.get("from_model") is None else core_of(options["from_model"])
+    how = pick(TrainOptions, options), source, options.get("keep_structures", False)
+    return [Trainer(name, pick(kind, given), *how) for name, kind in kinds.items()]
+
+
+def announced(result: TrainingResult, read: Measurements) -> Model:
+    """Tell the user what training found, and return the model with what its table says of it."""
+    units = zip(result.model.targets, read.units, strict=True)
+    stated = {target.name: Property(unit=unit) for target, unit in units if unit != target.unit}
+    facts = {"data": read.table.short_name, "left_out": len(read.left_out + result.left_out)}
+    facts = {**result.model.provenance, **facts}
+    model = replace(result.model, card=Card(properties=stated), provenance=facts)
+    for each in (each for each in model.conditions if each.logarithmic):
+        log.info("%s spans decades (%s), so its logarithm is used.", each.name, each.known)
+    for suspect in result.suspects[:MAX_SUSPECTS]:
+        log.warning("Check %s", suspect)
+    if count := len(result.suspects):
+        log.warning("Values that look wrong: %s. They were trained on.", f"{count:,}")
+    for target in model.targets:
+        log.info("%s: %s.", target.name, error_in_words(model, target))
+    return Model(model)

@@ -3,11 +3,11 @@
 from argparse import ArgumentParser
 from functools import partial
 
-from polyloop.api.canonicalize import canonicalize_rows
 from polyloop.cli.arguments import add_input, add_reading
-from polyloop.cli.output import run_on_rows
+from polyloop.cli.output import run_job
+from polyloop.tables.results.jobs import canonical_job
 
-run = partial(run_on_rows, canonicalize_rows)
+run = partial(run_job, canonical_job())
 
 
 def configure(parser: ArgumentParser) -> None:

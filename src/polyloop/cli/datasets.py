@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from polyloop.cli.output import draw
-from polyloop.datasets.catalogue import Dataset, catalogue, dataset
+from polyloop.datasets.catalogue import PublicDataset, catalogue, dataset
 from polyloop.datasets.fetch import fetch
 
 
@@ -34,7 +34,7 @@ def run(names: Sequence[str] = (), download: bool = False, as_json: bool = False
         draw(["name", "content", "units", "terms"], rows)
 
 
-def _card(each: Dataset) -> list[tuple[str, str]]:
+def _card(each: PublicDataset) -> list[tuple[str, str]]:
     return [
         ("name", each.name),
         ("content", each.about),

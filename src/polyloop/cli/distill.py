@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from polyloop.models.distillation import distill
+from polyloop.api.distill import distill
 from polyloop.runtime.files import check_destination
 from polyloop.runtime.progress import log
 

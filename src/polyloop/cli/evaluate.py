@@ -4,9 +4,9 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
+from polyloop.api.evaluate import evaluate
 from polyloop.cli.arguments import SEVERAL, add_confidence, add_learning, add_reading
 from polyloop.cli.output import draw
-from polyloop.evaluation.evaluate import evaluate
 from polyloop.evaluation.plots import check_plot
 from polyloop.evaluation.report import check_report
 from polyloop.evaluation.splitting import KINDS

@@ -4,13 +4,14 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from polyloop.api.rank import rank_rows
+from polyloop.api.explain import explain
+from polyloop.api.model import model_set
 from polyloop.cli.arguments import add_models, add_reading
 from polyloop.cli.output import draw
 from polyloop.errors import PolyloopError
-from polyloop.explaining.explain import choose, examples, explain, group_effects
+from polyloop.explaining.descriptors import rank_rows
+from polyloop.explaining.explain import examples, group_effects
 from polyloop.explaining.explanation import Explanation, check_picture
-from polyloop.polymer.polymer import Polymer
 from polyloop.runtime.files import check_destination
 from polyloop.runtime.progress import log
 
@@ -47,8 +48,8 @@ def run(
     if output is not None:
         check_picture(output)
         check_destination(output, model or ())
-    given = Polymer(polymer, implicit_ends=options.get("implicit_ends", False))
-    found = explain(given, model, target, options.get("conditions"))
+    conditions, ends = options.get("conditions"), options.get("implicit_ends", False)
+    found = explain(polymer, model, target, conditions, implicit_ends=ends)
     _print(found, as_json)
     if output is not None:
         found.save(output)
@@ -75,13 +76,13 @@ def _whole_model(
     as_json: bool,
     options: dict[str, Any],
 ) -> None:
-    model, place, name = choose(given, target)
-    conditions, n_jobs = options.pop("conditions", None), options.pop("n_jobs", -1)
+    model, place, name = model_set(given).choose(target)
+    conditions, n_jobs = options.get("conditions"), options.get("n_jobs", -1)
     polymers = examples(model, place, over, options)
     tables = {"groups": group_effects(model, place, polymers, conditions, n_jobs)}
-    homopolymers = [each for each in polymers if each.structure.kind == "homopolymer"]
-    if model.has_network and len(homopolymers) > 2:
-        ranked = rank_rows(homopolymers, model, 3, conditions=conditions, n_jobs=n_jobs)
+    homopolymers = [each for each in polymers if each.structure.unit_smiles]
+    if model.learner.descriptor_weights is not None and len(homopolymers) > 2:
+        ranked = rank_rows(homopolymers, model, 3, {"conditions": conditions, "n_jobs": n_jobs})
         own = [n for n, each in enumerate(ranked["target"]) if each == model.targets[place].name]
         tables["descriptors"] = ranked.take(own)
     if as_json:

@@ -3,10 +3,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from polyloop.api.featurize import featurize_rows
-from polyloop.api.rank import rank_rows
+from polyloop.api.featurize import featurize_job
+from polyloop.api.model import core_of
 from polyloop.cli.arguments import add_input, add_model, add_reading
-from polyloop.cli.output import deliver, prepare, run_on_rows
+from polyloop.cli.output import deliver, prepare, run_job
+from polyloop.errors import PolyloopError
+from polyloop.explaining.descriptors import rank_rows
 from polyloop.features.catalogue import NAMES
 
 
@@ -28,7 +30,14 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(inputs: list[str], output: str | None = None, **options: Any) -> None:
-    if "top" in options:
-        deliver(rank_rows(prepare(inputs, output, options), **options), output)
+    model, features = options.get("model"), options.get("features", "learned")
+    if "top" not in options:
+        given = options.get("representation"), options.get("conditions")
+        run_job(featurize_job(model, features, *given), inputs, output, **options)
+    elif model is None or features != "learned":
+        raise PolyloopError("--rank is for learned descriptors; name their model with --model.")
     else:
-        run_on_rows(featurize_rows, inputs, output, **options)
+        ranked = rank_rows(
+            prepare(inputs, output, options), core_of(model), options["top"], options
+        )
+        deliver(ranked, output)

@@ -9,7 +9,7 @@ from polyloop import __version__
 from polyloop.cli.output import draw
 from polyloop.learners.methods import METHODS
 from polyloop.models.description import describe
-from polyloop.models.installed import installed_names, load
+from polyloop.models.installed import installed_names, open_model
 from polyloop.models.storage.model_file import FORMAT_VERSION, manifest
 
 
@@ -22,17 +22,17 @@ def configure(parser: ArgumentParser) -> None:
 def run(path: str | None = None, model: str | None = None, as_json: bool = False) -> None:
     if path := path or model:
         if as_json:
-            print(json.dumps(manifest(load(path)), indent=2))
+            print(json.dumps(manifest(open_model(path)), indent=2))
         else:
-            draw(["", ""], describe(load(path)))
+            draw(["", ""], describe(open_model(path)))
     elif as_json:
-        models = {name: manifest(load(name)) for name in installed_names()}
+        models = {name: manifest(open_model(name)) for name in installed_names()}
         print(json.dumps(_installation() | {"models": models}, indent=2))
     else:
         draw(["", ""], _installation().items())
         for name in installed_names():
             print()
-            draw(["model", name], describe(load(name)))
+            draw(["model", name], describe(open_model(name)))
 
 
 def _installation() -> dict[str, str]:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from polyloop import __version__
+from polyloop.cli.flags import with_flags
 from polyloop.errors import PolyloopError
 from polyloop.runtime.progress import log
 
@@ -26,6 +27,11 @@ COMMANDS = {
     "datasets": "list and download the named public data sets",
     "info": "describe a model, or this installation and its models",
 }
+
+
+class _WithFlags(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return with_flags(super().format(record))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -55,6 +61,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     handler, level = logging.StreamHandler(), log.level
+    handler.setFormatter(_WithFlags())
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     # Leaving by an exception removes a half-written file and stops the workers.

@@ -1,22 +1,25 @@
 """Results in a file, or on standard output: a readable table in a terminal, and CSV in a pipe."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from polyloop.datasets.resolve import named
-from polyloop.errors import PolyloopError, TableError
+from polyloop.cli.flags import with_flags
+from polyloop.datasets.resolve import named, open_input
+from polyloop.errors import PolyloopError
 from polyloop.options import as_list
 from polyloop.rounding import plain
 from polyloop.runtime.files import check_destination
 from polyloop.runtime.progress import log
 from polyloop.tables.files.read import input_files, is_file_name
 from polyloop.tables.files.write import check_format, write_delimited, write_pages
-from polyloop.tables.results.annotated import Annotated
+from polyloop.tables.results.annotate import annotate
+from polyloop.tables.results.annotated import Annotated, RowCount
+from polyloop.tables.results.jobs import Job
 from polyloop.tables.table import Table, as_text
 
 MAX_ROWS, MAX_COLUMNS = 1_000, 12  # past these a drawn table is slow, or too narrow to read
@@ -44,42 +47,30 @@ def as_file(output: str | None) -> str | None:
     return None if output == "-" else output
 
 
-def run_on_rows(
-    job: Callable[..., Annotated], inputs: list[str], output: str | None = None, **options: Any
-) -> None:
-    """The course of a command that adds columns to its input."""
-    check_good(deliver_rows([job(prepare(inputs, output, options), **options)], output))
-
-
-def check_good(rows: int) -> None:
-    if not rows:
-        raise TableError("No row was good.")
+def run_job(job: Job, inputs: list[str], output: str | None = None, **options: Any) -> None:
+    """Carry out a command that adds the columns of `job` to its input."""
+    table, reading = open_input(prepare(inputs, output, options), options)
+    found = annotate(table, reading, job, options.get("n_jobs", -1), options.get("conditions"))
+    deliver_rows([found], output).check()
 
 
 def deliver_rows(
     pages: Iterable[Annotated],
     output: str | None,
     display: Callable[[Annotated], bool] = lambda page: show(page.table()),
-) -> int:
-    """Write the pages, and count the good rows. `display` draws a lone page, if it can."""
-    rows = good = 0
-
-    def counted() -> Iterator[Annotated]:
-        nonlocal rows, good
-        for page in pages:
-            rows, good = rows + len(page.source), good + len(page.good())
-            yield page
-
-    stream = counted()
+) -> RowCount:
+    """Write the pages, and count their rows. `display` draws a lone page, if it can."""
+    count = RowCount()
+    stream = (page.respelled(with_flags) for page in count.of(pages))
     if path := as_file(output):
         write_pages((page.table() for page in stream), path)
-        remark = f", {rows - good:,} of them with an error," * (good < rows)
-        log.info("Wrote %s rows%s to %s.", f"{rows:,}", remark, path)
-        return good
+        remark = f", {count.rows - count.good:,} of them with an error," * (count.good < count.rows)
+        log.info("Wrote %s rows%s to %s.", f"{count.rows:,}", remark, path)
+        return count
     first = list(islice(stream, 2 if sys.stdout.isatty() else 0))
     if len(first) != 1 or not display(first[0]):
         write_delimited((page.table() for page in chain(first, stream)), sys.stdout)
-    return good
+    return count
 
 
 def deliver(table: Table, output: str | None) -> None:

@@ -4,14 +4,13 @@ from argparse import ArgumentParser
 from functools import partial
 from typing import Any
 
-from polyloop.api.predict import predicting
+from polyloop.api.model import model_set
 from polyloop.cli.arguments import add_input, add_predicting, add_reading
-from polyloop.cli.output import as_file, check_good, deliver_rows, prepare
+from polyloop.cli.output import as_file, deliver_rows, prepare
 from polyloop.cli.sheets import show_sheets
-from polyloop.models.installed import load_all
-from polyloop.models.targets import named_targets
+from polyloop.models.predictor import PredictOptions
 from polyloop.options import pick
-from polyloop.tables.results.predictions import PredictOptions
+from polyloop.screening.library import predicting
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,9 +20,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(inputs: list[str], output: str | None = None, **options: Any) -> None:
-    given = prepare(inputs, output, options)
-    models = load_all(options.pop("model", None))
-    display = partial(show_sheets, named_targets(models), pick(PredictOptions, options).confidence)
+    given, models = prepare(inputs, output, options), model_set(options.get("model"))
+    display = partial(show_sheets, models.targets, pick(PredictOptions, options).confidence)
     with predicting(given, models, as_file(output), options) as pages:
-        good = deliver_rows(pages, output, display)
-    check_good(good)
+        count = deliver_rows(pages, output, display)
+    count.check()

@@ -4,12 +4,14 @@ from argparse import ArgumentParser
 from functools import partial
 from typing import Any
 
+from polyloop.api.model import model_set
 from polyloop.cli.arguments import SEVERAL, add_input, add_predicting, add_reading
 from polyloop.cli.output import as_file, deliver_rows, prepare
 from polyloop.cli.sheets import show_shortlist
-from polyloop.models.installed import load_all
-from polyloop.models.targets import named_targets
-from polyloop.screening.screen import screening
+from polyloop.options import pick
+from polyloop.screening.criteria import Criteria, ScreenOptions
+from polyloop.screening.library import predicting
+from polyloop.screening.screen import screened
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,7 +28,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(inputs: list[str], output: str | None = None, **options: Any) -> None:
-    given = prepare(inputs, output, options)
-    models = load_all(options.pop("model", None))
-    with screening(given, models, as_file(output), options) as (pages, criteria):
-        deliver_rows(pages, output, partial(show_shortlist, named_targets(models), criteria.named))
+    given, models = prepare(inputs, output, options), model_set(options.get("model"))
+    criteria = Criteria.of(pick(ScreenOptions, options), models.targets)
+    display = partial(show_shortlist, models.targets, criteria.named)
+    with predicting(given, models, as_file(output), options) as pages:
+        deliver_rows(screened(pages, criteria), output, display)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from polyloop.cli.arguments import add_models
 from polyloop.errors import PolyloopError
-from polyloop.models.installed import installed_names, load
+from polyloop.models.installed import installed_names, open_model
 from polyloop.runtime.progress import log
 
 
@@ -31,7 +31,7 @@ def run(model: list[str] | None = None, host: str = "127.0.0.1", port: int = 800
     given = list(dict.fromkeys(model or installed_names()))
     titles = [Path(each).name for each in given]
     named = {
-        title if titles.count(title) == 1 else f"{title} ({n + 1})": load(each)
+        title if titles.count(title) == 1 else f"{title} ({n + 1})": open_model(each)
         for n, (title, each) in enumerate(zip(titles, given, strict=True))
     }
     app = make_app(named, LOOPBACK if host in LOOPBACK else ())

@@ -1,9 +1,10 @@
 """Predictions for the eye."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from itertools import chain
 
 from polyloop.cli.output import MAX_COLUMNS, MAX_ROWS, draw, legible
+from polyloop.data.prediction import Prediction
 from polyloop.models.card import Property
 from polyloop.rounding import rounded
 from polyloop.tables.results.annotated import Annotated
@@ -17,13 +18,13 @@ def show_sheets(targets: Mapping[str, Property], confidence: float, page: Annota
     if len(page.source) * len(targets) > MAX_ROWS:
         return False
     titles = ["value", f"{100 * confidence:g}% interval", "unit", "stands for", ""]
-    found = dict(zip(page.added.header, page.added.columns, strict=True))
     together = []
-    for row, error in enumerate(found["error"]):
+    for row, error in enumerate(page.results["error"]):
         name = " · ".join(filter(None, (as_text(c[row]) for c in page.source.columns[:3])))
         lines = [["", "", "", "", "", error]]
         if not error:
-            lines = [line for each in targets.items() for line in _lines(found, row, *each)]
+            found = (_lines(page.prediction[row, n], t) for n, t in enumerate(targets.values()))
+            lines = list(chain.from_iterable(found))
         if len(targets) > 1:
             _draw_filled([name, *titles], lines)
             print()
@@ -34,46 +35,45 @@ def show_sheets(targets: Mapping[str, Property], confidence: float, page: Annota
     return True
 
 
-def _lines(found: Mapping[str, Any], row: int, name: str, stated: Property) -> list[list[str]]:
-    """A property's line, and one for each of its nearest training polymers."""
-    value, low, high = _rounded(found, row, name)
-    note = _OUTSIDE * (found[f"{name}_in_domain"][row] is False)
-    if reason := f"{name}_reason" in found and found[f"{name}_reason"][row]:
-        note += f": {reason}"
+def _lines(found: Prediction, stated: Property) -> list[list[str]]:
+    """Make one property's line, and a line for each of its nearest training polymers."""
+    value, low, high = _rounded(found)
+    note = _OUTSIDE * bool(found.in_domain == 0) + f": {found.reasons}" * bool(found.reasons)
     lines = [[stated.label, value, low and f"{low} to {high}", stated.unit, stated.basis, note]]
-    while (near := f"{name}_near_{len(lines)}") in found and found[near][row]:
-        alike = f"similarity {found[f'{near}_similarity'][row]:.2f}"
-        lines.append(
-            [f"↳ {found[near][row]}", legible(found[f"{near}_value"][row]), "", "", "", alike]
-        )
-    return lines
+    return lines + [
+        [f"↳ {text}", legible(known), "", "", "", f"similarity {similarity:.2f}"]
+        for text, known, similarity in found.neighbours()
+        if text
+    ]
 
 
 def show_shortlist(targets: Mapping[str, Property], named: Sequence[str], page: Annotated) -> bool:
     """A row for each polymer, with the properties that were asked about."""
     if len(page.source) > MAX_ROWS or len(named) + len(page.source.header) > MAX_COLUMNS:
         return False
-    found = dict(zip(page.added.header, page.added.columns, strict=True))
-    ranks = [title for title in found if title == "beaten_by"]
+    ranks = {title: each for title, each in page.results.items() if title == "beaten_by"}
     header = [*page.source.header, *ranks]
     for name in named:
         unit = "" if name.endswith((")", "]")) else targets[name].unit
         header.append(", ".join(filter(None, (name, unit, targets[name].basis))))
     rows = []
     for row in range(len(page.source)):
-        cells = [column[row] for column in [*page.source.columns, *map(found.__getitem__, ranks)]]
+        cells = [column[row] for column in [*page.source.columns, *ranks.values()]]
         for name in named:
-            value, low, high = _rounded(found, row, name)
-            outside = f" {_OUTSIDE}" * (found[f"{name}_in_domain"][row] is False)
+            found = page.prediction[row, list(targets).index(name)]
+            (value, low, high), outside = (
+                _rounded(found),
+                f" {_OUTSIDE}" * bool(found.in_domain == 0),
+            )
             cells.append(value + f" ({low} to {high})" * bool(low) + outside)
         rows.append(cells)
     draw(header, rows)
     return True
 
 
-def _rounded(found: Mapping[str, Any], row: int, name: str) -> list[str]:
+def _rounded(found: Prediction) -> list[str]:
     """The value and its interval's ends, to the digits that the interval leaves worth reading."""
-    value, low, high = (float(found[f"{name}_{side}"][row]) for side in ("pred", "low", "high"))
+    value, low, high = map(float, (found.values, found.low, found.high))
     return [rounded(each, high - low) for each in (value, low, high)]
 
 

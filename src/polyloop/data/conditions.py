@@ -1,53 +1,29 @@
-"""Between the user's numbers and the standardised ones that learners see."""
+"""Conditions: numbers or categories, such as a temperature, that go with each polymer."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from polyloop.arrays import Array
-from polyloop.errors import TableError
-from polyloop.tables.conditions import Condition
-from polyloop.tables.titles import is_temperature_unit, unit_in_title, words_of
+from polyloop.data.targets import check_scale, spread_of
 
-_LINEAR_WORDS = {"t", "temp", "temperature", "celsius", "c", "degc", "%", "phr", "fraction", "ph"}
-
-
-def _spread(values: Array) -> float:
-    """The standard deviation, or 1 if the values are all the same."""
-    return float(values.std()) if np.ptp(values) > 0 else 1.0
-
-
-def _check_scale(name: str, mean: float, scale: float) -> None:
-    if not (math.isfinite(mean) and 0 < scale < math.inf):
-        raise TableError(f"The values of '{name}' are too large or too small to work with.")
+LENGTH = "Xn"  # the condition that a polymer's own degree of polymerization gives
 
 
 @dataclass(frozen=True)
-class Target:
-    """A predicted property. With `per_unit`, the mean and the scale are per heavy atom."""
+class Condition:
+    """A condition's name and, for a category, its levels. A level's value is its number."""
 
     name: str
-    count: int
-    mean: float
-    scale: float
-    per_unit: bool
+    levels: tuple[str, ...] = ()
+    unit: str = field(default="", kw_only=True)
+    is_linear: bool = field(default=False, kw_only=True)  # never a logarithm, as a temperature
+    ignores_case: bool = field(default=False, kw_only=True)  # even in SMILES, as format 2 did
 
-    def __post_init__(self) -> None:
-        _check_scale(self.name, self.mean, self.scale)
-
-    @classmethod
-    def of(cls, name: str, values: Array, per_unit: bool) -> "Target":
-        known = values[~np.isnan(values)]
-        if not len(known):
-            raise TableError(f"The training rows have no value of '{name}'.")
-        return cls(name, len(known), float(known.mean()), _spread(known), per_unit)
-
-    @property
-    def unit(self) -> str:
-        """The unit that the column's title gives in brackets, as in "Tg (K)"."""
-        return unit_in_title(self.name)
+    def value_faults(self, values: Array) -> dict[int, str]:
+        """Say, by place, which values cannot be used and why."""
+        return {}
 
 
 @dataclass(frozen=True)
@@ -61,17 +37,17 @@ class ScaledCondition(Condition):
     high: float = 0.0
 
     def __post_init__(self) -> None:
-        _check_scale(self.name, self.mean + self.low + self.high, self.scale)
+        check_scale(self.name, self.mean + self.low + self.high, self.scale)
 
     @classmethod
     def fit(cls, condition: Condition, values: Array) -> "ScaledCondition":
         if condition.levels:
             return cls(condition.name, condition.levels)
         low, high = float(values.min()), float(values.max())
-        logarithmic = 0 < 30 * low < high and _spans_decades(condition, values)
+        logarithmic = 0 < 30 * low < high and not condition.is_linear and _spans_decades(values)
         values = np.log(values) if logarithmic else values
-        mean, unit = float(values.mean()), condition.unit
-        return cls(condition.name, (), logarithmic, mean, _spread(values), low, high, unit=unit)
+        whole = cls(**vars(condition), logarithmic=logarithmic, low=low, high=high)
+        return replace(whole, mean=float(values.mean()), scale=spread_of(values))
 
     @property
     def width(self) -> int:
@@ -79,7 +55,7 @@ class ScaledCondition(Condition):
 
     @property
     def known(self) -> str:
-        return super().known or f"{self.low:g} to {self.high:g}"
+        return ", ".join(self.levels) or f"{self.low:g} to {self.high:g}"
 
     @property
     def typical(self) -> float:
@@ -95,7 +71,7 @@ class ScaledCondition(Condition):
             values, edge = np.log(values), np.log(edge)
         return np.asarray(np.minimum(np.abs(values - edge) / self.scale, 3))
 
-    def objections(self, values: Array) -> dict[int, str]:
+    def value_faults(self, values: Array) -> dict[int, str]:
         places = np.flatnonzero(self.logarithmic & (values <= 0)).tolist()
         return dict.fromkeys(
             places, f"for {self.name}, the value must be above 0, as its logarithm is used"
@@ -112,21 +88,9 @@ class ScaledCondition(Condition):
         return (values[:, None] - self.mean) / self.scale
 
 
-def _spans_decades(condition: Condition, values: Array) -> bool:
-    """Whether positive values are spread as molar masses are, and 0 is no ordinary value.
-
-    A temperature or a loading may start near 0 by chance, and lies evenly on its own scale.
-    """
-    words = words_of(f"{condition.name} {condition.unit}")
-    if is_temperature_unit(condition.unit) or not _LINEAR_WORDS.isdisjoint(words):
-        return False
+def _spans_decades(values: Array) -> bool:
+    """Tell whether positive values lie more evenly on a logarithmic scale, as molar masses do."""
     distinct = np.unique(values)
     ranks = np.arange(len(distinct))
     linear, logarithmic = (np.corrcoef(ranks, x)[0, 1] for x in (distinct, np.log(distinct)))
     return bool(logarithmic > linear - 1e-9)
-
-
-def encode_conditions(conditions: Sequence[ScaledCondition], levels: Array) -> Array:
-    """(rows, the conditions' widths together)"""
-    columns = [each.encode(values) for each, values in zip(conditions, levels.T, strict=True)]
-    return np.hstack([np.empty((len(levels), 0)), *columns])

@@ -11,7 +11,21 @@ from polyloop.errors import TableError, nearest, shorten
 
 
 @dataclass(frozen=True)
-class Dataset:
+class PublicDataset:
+    """A public table that polyloop can download by its name.
+
+    Attributes
+    ----------
+    name, about : str
+        What it is called, and what it holds.
+    url, sha256 : str
+        Where it is downloaded from, and the hash that the file must have.
+    citation, terms : str
+        Whom to credit, and how it may be used.
+    targets : mapping
+        The columns that can be learned, with their units.
+    """
+
     name: str
     about: str
     file: str  # under POLYLOOP_DATA, and in the cache
@@ -24,26 +38,37 @@ class Dataset:
 
 
 @cache
-def catalogue() -> dict[str, Dataset]:
+def catalogue() -> dict[str, PublicDataset]:
     """The data sets by name."""
     listed = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
     found = {}
     for name, entry in listed["tables"].items():
         entry |= listed["sources"].get(entry.pop("source", None), {})
         entry["url"] = entry.pop("address", "") + entry["url"]
-        found[name] = Dataset(name, **entry)
+        found[name] = PublicDataset(name, **entry)
     return found
 
 
-def dataset(name: str) -> Dataset:
-    """The data set called `name`.
+def dataset(name: str) -> PublicDataset:
+    """Describe a public data set. Its name serves wherever a table does.
 
+    Parameters
+    ----------
+    name : str
+        One of the names that the `datasets` command lists.
+
+    Returns
+    -------
+    PublicDataset
+
+    Examples
+    --------
     >>> dataset("khazana-egc").targets
     {'value': 'eV'}
     """
     if name.lower() not in catalogue():
         raise TableError(
             f"There is no data set {shorten(name)}.{nearest(name, catalogue())} "
-            "`polyloop datasets` lists them."
+            f"The data sets are {', '.join(catalogue())}."
         )
     return catalogue()[name.lower()]

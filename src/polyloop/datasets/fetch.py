@@ -3,12 +3,12 @@
 import os
 from pathlib import Path
 
-from polyloop.datasets.catalogue import Dataset
+from polyloop.datasets.catalogue import PublicDataset
 from polyloop.errors import TableError
 from polyloop.runtime.progress import log
 
 
-def fetch(dataset: Dataset) -> Path:
+def fetch(dataset: PublicDataset) -> Path:
     """The file under `POLYLOOP_DATA` if it is there; else the cached one, downloaded if need be."""
     import pooch
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from polyloop.datasets.catalogue import Dataset, catalogue
+from polyloop.datasets.catalogue import PublicDataset, catalogue
 from polyloop.datasets.fetch import fetch
 from polyloop.errors import TableError, nearest
 from polyloop.options import pick
@@ -13,7 +13,7 @@ from polyloop.tables.reading import ReadOptions
 from polyloop.tables.table import Table
 
 
-def named(data: Any) -> Dataset | None:
+def named(data: Any) -> PublicDataset | None:
     """The data set that `data` names. A file of the same name comes first."""
     if isinstance(data, str) and not os.path.isfile(data):
         return catalogue().get(data.lower())

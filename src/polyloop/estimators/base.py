@@ -10,14 +10,16 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from polyloop.api.train import train
-from polyloop.arrays import Array
+from polyloop.api.model import Model, core_of
+from polyloop.api.train import announced, trainers_of
+from polyloop.arrays import Array, Arrays
 from polyloop.errors import TableError
-from polyloop.learners.mpnn.settings import NetworkSettings as Defaults
-from polyloop.models.predictor import Model
+from polyloop.models.predictor import Predictor
 from polyloop.tables.files.read import read_table
+from polyloop.tables.measurements import SelectOptions, read_measurements
 from polyloop.tables.reading import ReadOptions
-from polyloop.tables.results.annotate import Job, annotate
+from polyloop.tables.results.annotate import run_strictly
+from polyloop.tables.results.jobs import Job
 
 POLYMER = "polymer"
 
@@ -46,12 +48,32 @@ def _names(X: Any) -> list[str]:
     return list(map(str, titles)) if any(isinstance(title, str) for title in titles) else []
 
 
-def reading(implicit_ends: bool) -> ReadOptions:
-    """Rows of X and y must stay aligned, so a bad one is an error."""
-    return ReadOptions(polymer_column=POLYMER, implicit_ends=implicit_ends, strict=True)
+def _weights(given: Any, rows: int) -> Array:
+    weight = np.ones(rows) if given is None else np.asarray(given, float)
+    if weight.shape != (rows,) or not (
+        np.isfinite(weight).all() and weight.any() and weight.min() >= 0
+    ):
+        raise TableError(f"sample_weight must be {rows} numbers of 0 or more, and not all zero.")
+    return weight
 
 
 class TakesPolymers(BaseEstimator):  # type: ignore[misc]
+    """An estimator whose X holds polymers. A bad row is an error, as X and y must stay aligned."""
+
+    implicit_ends: bool
+    n_jobs: int | None
+    feature_names_in_: Array
+
+    def _remember_columns(self, X: Any, frame: pd.DataFrame) -> None:
+        self.columns_, self.n_features_in_ = list(frame.columns), frame.shape[1]
+        self.__dict__.pop("feature_names_in_", None)
+        if names := _names(X):
+            self.feature_names_in_ = np.array(names, object)
+
+    def _run(self, job: Job, frame: pd.DataFrame) -> Arrays:
+        reading = {"polymer_column": POLYMER, "implicit_ends": self.implicit_ends}
+        return run_strictly(job, frame, None, self.n_jobs, **reading)
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.string = tags.input_tags.one_d_array = True
@@ -62,32 +84,44 @@ class Trained(TakesPolymers):
     """An estimator whose parameters are the options of one method. `model_` is what it fitted."""
 
     method: ClassVar[str]
-    implicit_ends: bool
-    n_jobs: int | None
     model_: Model
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """y is one target or several, with NaN for a gap."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train the model.
+
+        Parameters
+        ----------
+        X : sequence of polymers, or table
+            In a table, the first column holds the polymers and any others are conditions.
+        y : array of shape (rows,) or (rows, targets)
+            NaN is a gap.
+        sample_weight : array of shape (rows,), optional
+            How much each row's squared error counts in the fit. Only the ratios matter, and a row
+            of weight 0 is left out. The intervals and the scores count each other row once.
+
+        Returns
+        -------
+        self
+        """
         frame, targets = as_frame(X), pd.DataFrame(y).reset_index(drop=True)
         if len(targets) != len(frame):
             raise TableError(f"X has {len(frame)} rows and y has {len(targets)}.")
         targets.columns = [f"y{t}" if isinstance(t, int) else str(t) for t in targets.columns]
-        options = self.get_params() | vars(reading(self.implicit_ends))
-        seed = options.pop("random_state")
-        if not isinstance(seed, int | np.integer):
-            seed = check_random_state(seed).randint(2**31 - 1)
-        data = replace(read_table(pd.concat([frame, targets], axis=1)), name="X")
-        options |= {"seed": seed, "feature_column": list(frame.columns[1:])}
-        self.model_ = train(data, list(targets.columns), self.method, **options)
-        self.columns_, self.n_features_in_ = list(frame.columns), frame.shape[1]
-        self.is_flat_ = np.ndim(y) == 1
-        if names := _names(X):
-            self.feature_names_in_ = np.array(names, object)
-        elif hasattr(self, "feature_names_in_"):
-            del self.feature_names_in_
+        options, seed = self.get_params(), self.random_state
+        is_seed = isinstance(seed, int | np.integer)
+        options["seed"] = seed if is_seed else check_random_state(seed).randint(2**31 - 1)
+        (trainer,) = trainers_of([self.method], options)
+        table = replace(read_table(pd.concat([frame, targets], axis=1)), name="X")
+        weight = _weights(sample_weight, len(frame))
+        how = ReadOptions(polymer_column=POLYMER, implicit_ends=self.implicit_ends, strict=True)
+        chosen, table = SelectOptions(list(frame)[1:]), table.take(np.flatnonzero(weight).tolist())
+        read = read_measurements(table, list(targets), how, chosen, trainer.homopolymers_only)
+        dataset = replace(read.dataset, sample_weight=weight[read.dataset.row_numbers - 1])
+        self.model_, self.is_flat_ = announced(trainer.fit(dataset), read), np.ndim(y) == 1
+        self._remember_columns(X, frame)
         return self
 
-    def _apply(self, job: Callable[[Model], Job], X: Any) -> Array:
+    def _apply(self, job: Callable[[Predictor], Job], X: Any) -> Arrays:
         check_is_fitted(self)
         given, fitted = _names(X), list(getattr(self, "feature_names_in_", ()))
         if len(fitted) > 1 and given and given != fitted:
@@ -95,43 +129,9 @@ class Trained(TakesPolymers):
                 f"X has the columns {', '.join(given)}; the feature names in fit were "
                 f"{', '.join(fitted)}, and they must be in the order of those."
             )
-        table = read_table(as_frame(X, self.columns_))
-        return annotate(table, reading(self.implicit_ends), job(self.model_), self.n_jobs).values()
+        return self._run(job(core_of(self.model_)), as_frame(X, self.columns_))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = tags.target_tags.multi_output = True
         return tags
-
-
-class TrainedNetwork(Trained):
-    """The options of the network; the defaults are those of Antoniuk et al."""
-
-    method = "mpnn"
-
-    def __init__(
-        self,
-        *,
-        representation: str = Defaults.representation,
-        depth: int = Defaults.depth,
-        width: int = Defaults.width,
-        hidden_layers: int = Defaults.hidden_layers,
-        epochs: int = Defaults.epochs,
-        batch_size: int = Defaults.batch_size,
-        learning_rate: float = Defaults.learning_rate,
-        implicit_ends: bool = False,
-        device: str = "auto",
-        n_jobs: int | None = -1,
-        random_state: Any = 0,
-    ) -> None:
-        self.representation = representation
-        self.depth = depth
-        self.width = width
-        self.hidden_layers = hidden_layers
-        self.epochs = epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.implicit_ends = implicit_ends
-        self.device = device
-        self.n_jobs = n_jobs
-        self.random_state = random_state

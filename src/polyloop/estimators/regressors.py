@@ -8,22 +8,43 @@ from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
 
 from polyloop.arrays import Array
+from polyloop.data.prediction import Prediction
 from polyloop.errors import TableError
-from polyloop.estimators.base import Trained, TrainedNetwork
-from polyloop.models.predictor import Model
-from polyloop.tables.results.predictions import PredictOptions, answering
+from polyloop.estimators.base import Trained
+from polyloop.estimators.parameters import MolecularParameters, NetworkParameters, TrainedParameters
+from polyloop.models.model_set import ModelSet
+from polyloop.models.predictor import PredictOptions
+from polyloop.options import pick
+from polyloop.tables.results.jobs import prediction_job, values_job
 from polyloop.uncertainty.intervals import CONFIDENCE
 
 
 class _Regressor(RegressorMixin, Trained):  # type: ignore[misc]
     def predict(self, X: Any) -> Array:
-        """In the shape of the y that was fitted."""
-        values = self._apply(Model.prediction, X)
+        """Predict the values.
+
+        Parameters
+        ----------
+        X : sequence of polymers, or table
+            With the columns that it had in `fit`.
+
+        Returns
+        -------
+        numpy.ndarray
+            In the shape of the y that was fitted.
+        """
+        values = self._apply(values_job, X)["values"]
         return values[:, 0] if self.is_flat_ else values
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The mean R² of the targets, each over the rows in which it has a value."""
-        predicted = self._apply(Model.prediction, X)
+        """Return the mean R² of the targets, each over the rows in which it has a value.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As for `fit`.
+        """
+        predicted = self._apply(values_job, X)["values"]
         names = [target.name for target in self.model_.targets]
         is_named = sorted(map(str, getattr(y, "columns", ()))) == sorted(names)
         actual = pd.DataFrame(y).rename(columns=str)
@@ -41,26 +62,40 @@ class _Regressor(RegressorMixin, Trained):  # type: ignore[misc]
         return float(np.mean(scores)) if scores else np.nan
 
     def predict_interval(self, X: Any, confidence: float = CONFIDENCE) -> tuple[Array, Array]:
-        """The low and the high ends, each in the shape of the y that was fitted."""
-        found = self._apply(lambda model: answering([model], PredictOptions(confidence)), X).astype(
-            float
-        )
-        low, high = found[:, 1::4], found[:, 2::4]
-        return (low[:, 0], high[:, 0]) if self.is_flat_ else (low, high)
+        """Predict the ends of the intervals.
+
+        Parameters
+        ----------
+        X : sequence of polymers, or table
+            With the columns that it had in `fit`.
+        confidence : float, default 0.9
+            The share of true values that the intervals should hold.
+
+        Returns
+        -------
+        low, high : numpy.ndarray
+            Each in the shape of the y that was fitted.
+        """
+        options = PredictOptions(confidence)
+        results = self._apply(lambda model: prediction_job(ModelSet([model]), options), X)
+        found = pick(Prediction, results)[:, 0 if self.is_flat_ else slice(None)]
+        return found.low, found.high
 
 
-class _PeriodicRegressor(_Regressor):
-    def __init__(
-        self, *, implicit_ends: bool = False, n_jobs: int | None = -1, random_state: Any = 0
-    ) -> None:
-        self.implicit_ends = implicit_ends
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+class AutoRegressor(TrainedParameters, _Regressor):
+    """The default method: an ensemble of a Gaussian process, boosted trees and networks.
 
+    Parameters
+    ----------
+    implicit_ends : bool, default False
+        Join a SMILES that has no `*` at its first and last main-chain atoms.
+    n_jobs : int, default -1
+        The number of cores to use; -1 is all of them.
+    random_state : int, RandomState or None, default 0
+        The same integer gives the same result.
 
-class AutoRegressor(_PeriodicRegressor):
-    """The default method: a blend of a Gaussian process, boosted trees and networks.
-
+    Examples
+    --------
     >>> polymers, tg = ["*CC*", "*CC(*)C", "*CC(*)Cl", "polystyrene"], [195, 263, 354, 373]
     >>> low, high = AutoRegressor().fit(polymers, tg).predict_interval(["*CC(*)F"])
     >>> bool(low[0] < high[0])
@@ -70,9 +105,20 @@ class AutoRegressor(_PeriodicRegressor):
     method = "auto"
 
 
-class GPRegressor(_PeriodicRegressor):
+class GPRegressor(TrainedParameters, _Regressor):
     """A Gaussian process on periodic counts, descriptors and bands.
 
+    Parameters
+    ----------
+    implicit_ends : bool, default False
+        Join a SMILES that has no `*` at its first and last main-chain atoms.
+    n_jobs : int, default -1
+        The number of cores to use; -1 is all of them.
+    random_state : int, RandomState or None, default 0
+        The same integer gives the same result.
+
+    Examples
+    --------
     >>> polymers, tg = ["*CC*", "*CC(*)C", "*CC(*)Cl", "polystyrene"], [195, 263, 354, 373]
     >>> GPRegressor().fit(polymers, tg).predict(["*CC(*)F"]).shape
     (1,)
@@ -81,9 +127,20 @@ class GPRegressor(_PeriodicRegressor):
     method = "gp"
 
 
-class BoostingRegressor(_PeriodicRegressor):
+class BoostingRegressor(TrainedParameters, _Regressor):
     """Boosted extra trees on periodic counts, descriptors and bands.
 
+    Parameters
+    ----------
+    implicit_ends : bool, default False
+        Join a SMILES that has no `*` at its first and last main-chain atoms.
+    n_jobs : int, default -1
+        The number of cores to use; -1 is all of them.
+    random_state : int, RandomState or None, default 0
+        The same integer gives the same result.
+
+    Examples
+    --------
     >>> polymers, tg = ["*CC*", "*CC(*)C", "*CC(*)Cl", "polystyrene"], [195, 263, 354, 373]
     >>> BoostingRegressor().fit(polymers, tg).predict(["*CC(*)F"]).shape
     (1,)
@@ -92,44 +149,78 @@ class BoostingRegressor(_PeriodicRegressor):
     method = "boosting"
 
 
-class MPNNRegressor(_Regressor, TrainedNetwork):
-    """The message-passing network on periodic graphs (Antoniuk et al.).
+class MPNNRegressor(NetworkParameters, _Regressor):
+    """The message-passing network on periodic graphs of Antoniuk et al.
 
+    Parameters
+    ----------
+    representation : {"periodic", "trimer", "dimer", "monomer"}, default "periodic"
+        The graph: the infinite chain, or one of the paper's open chains.
+    depth, width, hidden_layers : int, default 3, 300 and 2
+        The message-passing steps, the hidden units, and the layers after the readout.
+    epochs, batch_size, learning_rate : default 50, 50 and 0.001
+        The passes over the rows, the rows in one step, and the peak of the learning rate.
+    device : str, default "auto"
+        Where networks are trained: "cpu", "cuda" or "cuda:N". "auto" is CUDA if there is one.
+    implicit_ends : bool, default False
+        Join a SMILES that has no `*` at its first and last main-chain atoms.
+    n_jobs : int, default -1
+        The number of cores to use; -1 is all of them.
+    random_state : int, RandomState or None, default 0
+        The same integer gives the same result.
+
+    Examples
+    --------
     >>> polymers, tg = ["*CC*", "*CC(*)C", "*CC(*)Cl", "polystyrene"], [195, 263, 354, 373]
     >>> MPNNRegressor(epochs=2).fit(polymers, tg).predict(["*CC(*)F"]).shape
     (1,)
     """
 
-
-class _MolecularRegressor(_Regressor):
-    def __init__(
-        self,
-        *,
-        representation: str = "canonical",
-        implicit_ends: bool = False,
-        n_jobs: int | None = -1,
-        random_state: Any = 0,
-    ) -> None:
-        self.representation = representation
-        self.implicit_ends = implicit_ends
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    method = "mpnn"
 
 
-class LGBStackRegressor(_MolecularRegressor):
-    """Stacked LightGBM models on four fingerprints (Goh et al.).
+class LGBStackRegressor(MolecularParameters, _Regressor):
+    """Stacked LightGBM models on four fingerprints, after Goh et al. Homopolymers only.
 
-    >>> polymers, gap = ["*CC*", "*CC(*)C", "*C=C*", "*c1ccc(*)s1"], [6.9, 6.5, 1.0, 1.5]
-    >>> LGBStackRegressor().fit(polymers, gap).predict(["*CC(*)F"]).shape
+    Parameters
+    ----------
+    representation : {"canonical", "as-written"}, default "canonical"
+        The molecule that stands in for the chain: an oligomer that does not depend on the spelling,
+        or the unit as written.
+    implicit_ends : bool, default False
+        Join a SMILES that has no `*` at its first and last main-chain atoms.
+    n_jobs : int, default -1
+        The number of cores to use; -1 is all of them.
+    random_state : int, RandomState or None, default 0
+        The same integer gives the same result.
+
+    Examples
+    --------
+    >>> polymers, tg = ["*CC*", "*CC(*)C", "*CC(*)Cl", "polystyrene"], [195, 263, 354, 373]
+    >>> LGBStackRegressor().fit(polymers, tg).predict(["*CC(*)F"]).shape
     (1,)
     """
 
     method = "lgb-stack"
 
 
-class ForestRegressor(_MolecularRegressor):
-    """500 trees on RDKit's descriptors: the baseline of Antoniuk et al.
+class ForestRegressor(MolecularParameters, _Regressor):
+    """500 trees on RDKit's descriptors: the baseline of Antoniuk et al. Homopolymers only.
 
+    Parameters
+    ----------
+    representation : {"canonical", "as-written"}, default "canonical"
+        The molecule that stands in for the chain: an oligomer that does not depend on the spelling,
+        or the unit as written.
+    implicit_ends : bool, default False
+        Join a SMILES that has no `*` at its first and last main-chain atoms.
+    n_jobs : int, default -1
+        The number of cores to use; -1 is all of them.
+    random_state : int, RandomState or None, default 0
+        The same integer gives the same result.
+
+    Examples
+    --------
     >>> polymers, tg = ["*CC*", "*CC(*)C", "*CC(*)Cl", "polystyrene"], [195, 263, 354, 373]
     >>> bool(195 <= ForestRegressor().fit(polymers, tg).predict(["*CC(*)F"])[0] <= 373)
     True

@@ -1,29 +1,26 @@
 """Butina's clustering of polymers by the environments that they have."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
-from polyloop.graph.atom_environments import AtomEnvironments
+from polyloop.graph.batch import PolymerBatch
 from polyloop.graph.sparse_counts import SparseCounts, overlaps
-from polyloop.polymer.polymer import Polymer
 
 CUT_OFF = 0.6  # Tanimoto distance
-RADIUS = 2
+CLUSTER_RADIUS = 2
 MAX_POLYMERS = 60_000  # their table of neighbours takes 450 MB
 _ROWS_AT_ONCE = 500
 
 
-def cluster(polymers: Sequence[Polymer]) -> Array:
+def cluster(polymers: PolymerBatch) -> Array:
     """Each polymer's cluster: Butina, J. Chem. Inf. Comput. Sci. 39, 747 (1999)."""
-    present = AtomEnvironments.of(polymers).present(RADIUS)
+    present = polymers.environments.present(CLUSTER_RADIUS)
     sums = np.add.reduceat(present.colours[present.amounts.indices], present.amounts.indptr[:-1])
     _, examples, numbers = np.unique(sums, return_index=True, return_inverse=True)
     if len(examples) > MAX_POLYMERS:
         raise PolyloopError(
-            f"Clustering takes up to {MAX_POLYMERS:,} different polymers; use --group-column."
+            f"Clustering takes up to {MAX_POLYMERS:,} different polymers; use `group_column`."
         )
     neighbours, counts = _neighbours(present[examples])
     labels = np.full(len(examples), -1)

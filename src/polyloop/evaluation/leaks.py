@@ -7,29 +7,22 @@ import numpy as np
 
 from polyloop.errors import PolyloopError
 from polyloop.evaluation.splits import Split
-from polyloop.graph.atom_environments import AtomEnvironments
-from polyloop.models.predictor import Model
-from polyloop.polymer.polymer import Polymer
+from polyloop.graph.batch import PolymerBatch
+from polyloop.models.predictor import Predictor
 from polyloop.runtime.progress import log
 
 
 def without_seen(
-    splits: Sequence[Split], polymers: Sequence[Polymer], source: Model
+    splits: Sequence[Split], polymers: PolymerBatch, source: Predictor
 ) -> tuple[list[Split], int]:
     """The splits with such rows trained on and never scored; and the number of those rows."""
     seen, is_certain = np.zeros(len(polymers), bool), True
     for model in source.lineage:
         if model.training_set:
-            known = set(model.training_set.polymers)
-            seen |= [polymer in known for polymer in polymers]
-        elif model.domain:  # any training polymer has only environments that the model has seen
-            unseen = model.domain.strangeness(AtomEnvironments.of(polymers)).unseen
+            seen |= np.isin(polymers.identities, model.training_set.polymers.identities)
+        else:  # a training polymer has only environments that the model has seen
+            unseen = model.domain.scores(polymers.environments).unseen
             seen, is_certain = seen | (unseen == 0).any(axis=1), False
-        else:
-            raise PolyloopError(
-                "The source model has no record of what it was trained on, so the scores could "
-                "not be trusted; train it again."
-            )
     if seen.any():
         log.warning(
             "The source model %s seen the polymers of %s rows. They are never scored.",
@@ -41,5 +34,7 @@ def without_seen(
         for s in splits
     )
     if not (kept := [split for split in moved if len(split.test)]):
-        raise PolyloopError("The source model has seen every held-out polymer; none can be scored.")
+        raise PolyloopError(
+            "The source model may have seen every held-out polymer; none can be scored."
+        )
     return kept, int(seen.sum())

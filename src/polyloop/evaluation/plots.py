@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from polyloop.errors import PolyloopError
+from polyloop.evaluation.results import Results
 from polyloop.runtime.files import PathLike, write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from polyloop.evaluation.results import Evaluation
 
 _PANEL = 4.2  # inches
 
@@ -21,14 +21,14 @@ def check_plot(path: PathLike) -> None:
         raise PolyloopError(f"Cannot write {path}: name a plot .png, .svg or .pdf.")
 
 
-def save_plot(result: "Evaluation", path: PathLike) -> None:
+def save_plot(result: Results, path: PathLike) -> None:
     """A row of panels for each target: its learning curve, or a parity plot for each method."""
     check_plot(path)
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
     is_curve = len(result.train_sizes) > 1
-    rows, columns = len(result.data.targets), 1 if is_curve else len(result.methods)
+    rows, columns = len(result.data.dataset.targets), 1 if is_curve else len(result.methods)
     with rc_context(
         {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
     ):
@@ -44,10 +44,12 @@ def save_plot(result: "Evaluation", path: PathLike) -> None:
             figure.savefig(stream, format=Path(path).suffix[1:].lower(), dpi=150)
 
 
-def _parity(axes: "Axes", result: "Evaluation", target: int, method: str) -> None:
-    name, size = result.data.targets[target], result.train_sizes[0]
+def _parity(axes: "Axes", result: Results, target: int, method: str) -> None:
+    name, size = result.data.dataset.targets[target], result.train_sizes[0]
     trials = result.select(method, size)
-    actual = np.concatenate([result.data.values[trial.split.test, target] for trial in trials])
+    actual = np.concatenate(
+        [result.data.dataset.values[trial.split.test, target] for trial in trials]
+    )
     predicted = np.concatenate([trial.found.values[:, target] for trial in trials])
     predicted, actual = predicted[~np.isnan(actual)], actual[~np.isnan(actual)]
     axes.scatter(actual, predicted, s=12, alpha=0.4, linewidths=0, rasterized=len(actual) > 5_000)
@@ -64,8 +66,8 @@ def _parity(axes: "Axes", result: "Evaluation", target: int, method: str) -> Non
     axes.set(xlabel=f"{name}, actual", ylabel=f"{name}, predicted when held out")
 
 
-def _learning_curve(axes: "Axes", result: "Evaluation", target: int) -> None:
-    name = result.data.targets[target]
+def _learning_curve(axes: "Axes", result: Results, target: int) -> None:
+    name = result.data.dataset.targets[target]
     shares = 100 * np.array(result.train_sizes, float)
     for number, method in enumerate(result.methods):
         points = [result.targets(method, size)[name] for size in result.train_sizes]

@@ -3,23 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from polyloop import __version__
 from polyloop.arrays import Array
+from polyloop.data.prediction import Prediction
 from polyloop.errors import PolyloopError
-from polyloop.graph.atom_environments import AtomEnvironments
+from polyloop.evaluation.results import Results
+from polyloop.graph.batch import PolymerBatch
 from polyloop.graph.sparse_counts import tanimoto
 from polyloop.pages import render
-from polyloop.polymer.depiction.picture import as_svg, panels_of
-from polyloop.polymer.polymer import Polymer
 from polyloop.rounding import plain
 from polyloop.runtime.files import PathLike, check_destination, write_atomically
-
-if TYPE_CHECKING:
-    from polyloop.evaluation.results import Evaluation
 
 MAX_POINTS = 1_200  # rows drawn; the scores are of all
 MAX_FAULTS = 500
@@ -33,23 +30,24 @@ def check_report(path: PathLike, inputs: Sequence[PathLike] = ()) -> None:
     check_destination(path, inputs)
 
 
-def save_report(result: "Evaluation", path: PathLike) -> None:
+def save_report(result: Results, path: PathLike) -> None:
     check_report(path)
     page = report_page(result)
     with write_atomically(path) as stream:
         stream.write(page.encode())
 
 
-def report_page(result: "Evaluation", most: int = MAX_POINTS) -> str:
-    data, size = result.data, result.train_sizes[-1]
+def report_page(result: Results, most: int = MAX_POINTS) -> str:
+    data, table, size = result.data.dataset, result.data.table.short_name, result.train_sizes[-1]
     trials = result.select(result.methods[0], size)
     # A row of several random splits is shown as the first of them predicted it.
     rows, first = np.unique(np.concatenate([t.split.test for t in trials]), return_index=True)
-    predicted, widths, inside = np.concatenate([t.found for t in trials], axis=1)[:, first]
+    found = Prediction.join([t.found for t in trials])[first]
+    predicted, widths, inside = found.values, (found.high - found.low) / 2, found.in_domain
     actual = data.values[rows]
     errors = np.abs(predicted - actual)
     shown = _shown(errors, most)
-    polymers = [data.polymers[n] for n in rows[shown]]
+    polymers = data.polymers.take(rows[shown])
     places = _map(polymers)
 
     sections = []
@@ -86,14 +84,14 @@ def report_page(result: "Evaluation", most: int = MAX_POINTS) -> str:
             }
         )
     described = [
-        {"row": data.table.rows[n], "text": each.written, "svg": as_svg(panels_of(each.structure))}
-        for n, each in zip(rows[shown], polymers, strict=True)
+        {"row": row, "text": each.written, "svg": each.svg()}
+        for row, each in zip(data.row_numbers[rows[shown]].tolist(), polymers, strict=True)
     ]
     return render(
         "report.html",
         result=result,
-        table=data.table.short_name,
-        reading=replace(data.reading, source=data.table.short_name),
+        table=table,
+        reading=replace(result.reading, source=table),
         splits=len(trials),
         tested=len(rows),
         sections=sections,
@@ -110,11 +108,11 @@ def _shown(errors: Array, most: int) -> Array:
     return np.sort(np.r_[worst, rest[: max(most - len(worst), 0)]])
 
 
-def _map(polymers: Sequence[Polymer]) -> Array:
+def _map(polymers: PolymerBatch) -> Array:
     """(polymers, 2): the first two principal components of their similarity, in the frame."""
     if len(polymers) < 3:
         return np.full((len(polymers), 2), 200)
-    roots = AtomEnvironments.of(polymers).roots()
+    roots = polymers.environments.roots()
     similarity = tanimoto(roots, roots)
     similarity -= similarity.mean(axis=0)
     similarity -= similarity.mean(axis=1, keepdims=True)

@@ -1,16 +1,17 @@
 """Splitting rows into training and test sets. A polymer's rows stay together."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from polyloop.arrays import Array
-from polyloop.errors import PolyloopError, TableError
+from polyloop.data.groups import shuffled
+from polyloop.errors import PolyloopError, TableError, fold
 from polyloop.runtime.progress import log
 from polyloop.tables.categories import levels_of
 from polyloop.tables.numbers import is_missing
-from polyloop.tables.table import Table, as_text, fold
+from polyloop.tables.table import Column, as_text
 
 MAX_SPLITS = 1_000
 
@@ -27,23 +28,13 @@ class Split:
         return cls(label, np.flatnonzero(~in_test), np.flatnonzero(in_test), train_size)
 
 
-def number_groups(keys: Iterable[Hashable]) -> Array:
-    """For each row, the number of its key in order of first appearance."""
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
-
-
-def _shuffled(groups: Array, seed: Sequence[int]) -> Array:
-    return np.random.default_rng(seed).permutation(int(groups.max()) + 1)[groups]
-
-
 def k_fold(groups: Array, folds: int, seed: int) -> list[Split]:
     if not 2 <= folds <= min(groups.max() + 1, MAX_SPLITS):
         raise PolyloopError(
             f"Cannot make {folds} folds of {groups.max() + 1} different polymers; give from 2 to "
             f"one for each polymer, and at most {MAX_SPLITS:,}."
         )
-    numbers = _shuffled(groups, [seed]) % folds
+    numbers = shuffled(groups, [seed]) % folds
     return [Split.of(str(number), numbers == number) for number in range(folds)]
 
 
@@ -60,7 +51,7 @@ def monte_carlo(groups: Array, sizes: Sequence[float], repeats: int, seed: int) 
                 "between 0 and 1 that leaves two or more to train on and one to test on."
             )
         for repeat in range(repeats):
-            in_test = _shuffled(groups, [seed, repeat]) >= round(size * count)
+            in_test = shuffled(groups, [seed, repeat]) >= round(size * count)
             splits.append(Split.of(str(repeat), in_test, size))
     return splits
 
@@ -70,7 +61,7 @@ def whole_groups(groups: Array, folds: int, seed: int, kind: str) -> list[Split]
     names, sizes = np.unique(groups[groups >= 0], return_counts=True)
     if not 2 <= folds <= min(len(names), MAX_SPLITS):
         raise PolyloopError(
-            f"Cannot make {folds} folds of {len(names)} {kind}; give --folds from 2 to that "
+            f"Cannot make {folds} folds of {len(names)} {kind}; give `folds` from 2 to that "
             f"number, and at most {MAX_SPLITS:,}."
         )
     order = np.random.default_rng(seed).permutation(len(names))
@@ -90,9 +81,9 @@ def extremes(groups: Array, values: Array) -> list[Split]:
     return [Split.of("high", ranks >= len(means) - tested), Split.of("low", ranks < tested)]
 
 
-def by_column(groups: Array, table: Table, column: str) -> list[Split]:
+def by_column(groups: Array, cells: Column, column: str) -> list[Split]:
     """The user's own folds. A row with no label is always in the training set."""
-    labels, folds = _labels(table, column)
+    labels, folds = _labels(cells)
     if len(set(labels)) < 2 or not 1 <= len(folds) <= MAX_SPLITS:
         raise TableError(
             f"The column '{column}' has {len(folds):,} fold labels; it takes 2 to {MAX_SPLITS:,}."
@@ -100,18 +91,20 @@ def by_column(groups: Array, table: Table, column: str) -> list[Split]:
     return _checked([Split.of(label, labels == label) for label in folds], groups)
 
 
-def by_group(groups: Array, table: Table, column: str, folds: int | None, seed: int) -> list[Split]:
+def by_group(
+    groups: Array, cells: Column, column: str, folds: int | None, seed: int
+) -> list[Split]:
     """Folds of the user's own groups. A row with no label is always in the training set."""
-    labels, names = _labels(table, column)
+    labels, names = _labels(cells)
     number = {name: n for n, name in enumerate(names)}
     numbers = np.array([number.get(label, -1) for label in labels])
     folds = int(np.clip(len(names), 2, 5)) if folds is None else folds
     return _checked(whole_groups(numbers, folds, seed, f"groups in '{column}'"), groups)
 
 
-def _labels(table: Table, column: str) -> tuple[Array, list[str]]:
+def _labels(cells: Column) -> tuple[Array, list[str]]:
     """Each row's label, and the distinct ones that are no gaps."""
-    texts = list(map(as_text, table[column]))
+    texts = list(map(as_text, cells))
     levels = set(levels_of(texts))
     labels = np.array([text if text in levels else fold(text) for text in texts], object)
     return labels, sorted({x for x in labels if not is_missing(x)}, key=lambda x: (len(x), x))

@@ -2,15 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal, get_args
 
+import numpy as np
+
+from polyloop.arrays import Array
+from polyloop.data.groups import number_groups
 from polyloop.errors import PolyloopError
 from polyloop.evaluation import splits
 from polyloop.evaluation.clusters import cluster
+from polyloop.graph.batch import PolymerBatch
 from polyloop.options import as_list
-from polyloop.tables.measurements import Measurements, unit_sizes
+from polyloop.tables.table import Column
 
 LEARNING_CURVE = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
-KINDS = ("random", "cluster", "extrapolation")
+SplitKind = Literal["random", "cluster", "extrapolation"]
+KINDS = get_args(SplitKind)
 
 
 @dataclass(frozen=True)
@@ -27,15 +34,15 @@ class SplitOptions:
 
     def __post_init__(self) -> None:
         if self.split not in KINDS:
-            raise PolyloopError(f"split must be one of {', '.join(KINDS)}; it is {self.split!r}.")
+            raise PolyloopError(f"`split` must be one of {', '.join(KINDS)}; it is {self.split!r}.")
         by_user, sampled = self.fold_column is not None, self.is_monte_carlo
         ways = by_user + sampled + (self.group_column is not None) + (self.split != "random")
         has_no_folds = by_user or sampled or self.split == "extrapolation"
         if ways > 1 or (self.folds is not None and has_no_folds):
             raise PolyloopError(
-                "Choose one of --folds (alone, or with --split cluster or --group-column), "
-                "--fold-column, --split extrapolation and random splits "
-                "(--train-size, --repeats, --learning-curve)."
+                'Choose one of `folds` (alone, or with `split="cluster"` or `group_column`), '
+                '`fold_column`, `split="extrapolation"` and random splits '
+                "(`train_size`, `repeats`, `learning_curve`)."
             )
 
     @property
@@ -46,21 +53,22 @@ class SplitOptions:
     def column(self) -> str | None:
         return self.group_column if self.fold_column is None else self.fold_column
 
-    def splits(self, data: Measurements, seed: int) -> list[splits.Split]:
+    def splits(
+        self, polymers: PolymerBatch, values: Array, labels: Column, seed: int
+    ) -> list[splits.Split]:
+        """Split the rows. `values` are (rows, targets), and `labels` the cells of `column`."""
         folds = 5 if self.folds is None else self.folds
         if self.split == "cluster":
-            return splits.whole_groups(cluster(data.polymers), folds, seed, "clusters")
-        groups = splits.number_groups(data.polymers)
+            return splits.whole_groups(cluster(polymers), folds, seed, "clusters")
+        groups = number_groups(polymers.identities.tolist())
         if self.fold_column is not None:
-            return splits.by_column(groups, data.table, self.fold_column)
+            return splits.by_column(groups, labels, self.fold_column)
         if self.group_column is not None:
-            return splits.by_group(groups, data.table, self.group_column, self.folds, seed)
+            return splits.by_group(groups, labels, self.group_column, self.folds, seed)
         if self.split == "extrapolation":
-            if len(data.targets) > 1:
-                raise PolyloopError("Extrapolation is in one target; name one with --target.")
-            return splits.extremes(
-                groups, (data.values / unit_sizes(data.polymers, data.per_unit))[:, 0]
-            )
+            if values.shape[1] != 1 or np.isnan(values).any():
+                raise PolyloopError("Extrapolation is in one target; name one with `target`.")
+            return splits.extremes(groups, values[:, 0])
         if not self.is_monte_carlo:
             return splits.k_fold(groups, folds, seed)
         usual = LEARNING_CURVE if self.learning_curve else [0.8]

@@ -14,15 +14,17 @@ from typing import Any
 
 import numpy as np
 
-from polyloop.arrays import Array
-from polyloop.errors import PolyloopError, PolymerError
+from polyloop.arrays import Array, Arrays
+from polyloop.data.dataset import Inputs
+from polyloop.data.prediction import Prediction
+from polyloop.errors import PolymerError
+from polyloop.features.molecules import unsupported_reason
 from polyloop.graph.batch import PolymerBatch
-from polyloop.models.predictor import Model, Prediction
+from polyloop.models.predictor import PredictOptions, Predictor
 from polyloop.polymer.chemistry.splice import join
 from polyloop.polymer.depiction.groups import DividedUnit
 from polyloop.polymer.polymer import Polymer
-from polyloop.tables.conditions import condition_source, fixed_values, read_conditions
-from polyloop.tables.table import Table
+from polyloop.tables.conditions import inputs_of
 
 MAX_ATOMS = 300  # in all units; each group costs a prediction
 
@@ -40,38 +42,31 @@ class Decomposition:
 
 
 def split_up(
-    model: Model, polymer: Polymer, conditions: Mapping[str, Any] | None = None
+    model: Predictor, polymer: Polymer, conditions: Mapping[str, Any] | None = None
 ) -> Decomposition:
-    if cause := model.objection(polymer):
+    if cause := unsupported_reason(model.homopolymers_only, polymer):
         raise PolymerError(cause)
     canonical = Polymer(polymer.canonical)
     if (size := canonical.chain.size) > MAX_ATOMS + 2 * len(canonical.chain.units):
         raise PolymerError(f"an explanation takes up to {MAX_ATOMS} atoms, and this has {size:,}")
     units = [DividedUnit.of(text) for text in canonical.structure.unit_texts]
-    levels = _levels(model, polymer, conditions)
-    samples = model.samples(PolymerBatch([polymer]), levels)
-    prediction = Prediction(*(each[0] for each in model.assess(samples)))
+    inputs = inputs_of(polymer, model.conditions, conditions or {})
+    prediction = model.predict(inputs, PredictOptions())[0]
+    sizes = inputs.unit_sizes([target.per_unit for target in model.targets])[0]
     mean, scale = np.array([(target.mean, target.scale) for target in model.targets]).T
 
     weighted = list(zip(units, canonical.chain.fractions, strict=True))
     atoms = np.array([part * u.heavy_atoms(g.atoms) for u, part in weighted for g in u.groups])
-    own = np.vstack([part * _own_parts(model, unit, levels) for unit, part in weighted])
-    found, baseline = own / atoms.sum() * scale * samples.sizes, mean * samples.sizes[0]
+    own = np.vstack(
+        [part * _own_parts(model, unit, inputs.condition_values) for unit, part in weighted]
+    )
+    found, baseline = own / atoms.sum() * scale * sizes, mean * sizes
     shares = atoms / atoms.sum()
     found += shares[:, None] * (prediction.values - baseline - found.sum(axis=0))
     return Decomposition(canonical, units, shares, found, baseline, prediction)
 
 
-def _levels(model: Model, polymer: Polymer, conditions: Mapping[str, Any] | None) -> Array:
-    fixed, table = fixed_values(model.conditions, conditions or {}), Table.of({"": [None]})
-    sources = [condition_source(each, table, [polymer.written], fixed) for each in model.conditions]
-    levels, faults = read_conditions(model.conditions, sources, 1)
-    if faults:
-        raise PolyloopError(f"The conditions cannot be used: {faults[0]}.")
-    return levels
-
-
-def _own_parts(model: Model, unit: DividedUnit, levels: Array) -> Array:
+def _own_parts(model: Predictor, unit: DividedUnit, given: Arrays) -> Array:
     """(groups, targets): standardised, and summed over each group's atoms.
 
     Two side groups on one atom act together, as in PMMA. So each is taken out both first and last
@@ -83,13 +78,15 @@ def _own_parts(model: Model, unit: DividedUnit, levels: Array) -> Array:
         others = unit.borne(group.bearer) - own
         steps.append([(frozenset[int](), own), (others, others | own)])
     needed = [*dict.fromkeys(gone for each in steps for step in each for gone in step)]
-    totals = dict(zip(needed, _totals(model, unit, needed, levels), strict=True))
+    totals = dict(zip(needed, _totals(model, unit, needed, given), strict=True))
     branches = np.array([np.mean([totals[a] - totals[b] for a, b in each], 0) for each in steps])
     borne = [branches[sorted(unit.borne(n))].sum(axis=0) for n in range(len(branches))]
     return np.asarray(branches - borne)
 
 
-def _totals(model: Model, unit: DividedUnit, needed: list[frozenset[int]], levels: Array) -> Array:
+def _totals(
+    model: Predictor, unit: DividedUnit, needed: list[frozenset[int]], given: Arrays
+) -> Array:
     """The value times the heavy atoms of a run of units, the last of which lacks some branches."""
     whole = unit.without(())
     assert whole
@@ -101,9 +98,8 @@ def _totals(model: Model, unit: DividedUnit, needed: list[frozenset[int]], level
         if gone and (text := unit.without(gone)):
             with suppress(PolymerError):
                 polymers[place] = Polymer(join([*[whole] * copies, text]) if copies else text)
-    values = model.estimate(
-        model.samples(PolymerBatch(polymers), levels.repeat(len(needed), 0))
-    ).values
+    repeated = {name: each.repeat(len(needed)) for name, each in given.items()}
+    values = model.estimate(Inputs(PolymerBatch(polymers), repeated)).values
     size = sum(unit.heavy_atoms(group.atoms) for group in unit.groups)
     lost = [sum(unit.heavy_atoms(unit.branch(number)) for number in gone) for gone in needed]
     return np.asarray(values * ((copies + 1) * size - np.c_[lost]))

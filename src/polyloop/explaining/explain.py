@@ -2,102 +2,50 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from polyloop.api.predict import Models
 from polyloop.arrays import Array
 from polyloop.datasets.resolve import open_input
 from polyloop.errors import PolyloopError, PolymerError
 from polyloop.explaining.contributions import split_up
 from polyloop.explaining.explanation import Explanation
-from polyloop.models.installed import load_all
-from polyloop.models.predictor import Model
-from polyloop.models.targets import find_target, named_targets, unknown_target
-from polyloop.options import check_known
+from polyloop.models.model_set import ModelSet
+from polyloop.models.predictor import Predictor
 from polyloop.polymer.notation.names import listed
 from polyloop.polymer.polymer import Polymer
-from polyloop.runtime.parallel import parallel_map
+from polyloop.runtime.parallel import parallel_imap
+from polyloop.runtime.progress import track
 from polyloop.tables.conditions import fixed_values
-from polyloop.tables.reading import ReadOptions
 from polyloop.tables.table import Table
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 SAMPLE = 200  # polymers that stand for a model
 LEAST_POLYMERS = 3  # that must have a group for it to be listed
 
 
-def explain(
-    polymer: str | Polymer,
-    model: Models = None,
-    target: str | None = None,
-    conditions: Mapping[str, Any] | None = None,
+def explain_polymer(
+    polymer: Polymer, models: ModelSet, target: str | None, conditions: Mapping[str, Any] | None
 ) -> Explanation:
-    """How a polymer's groups move one property (by default the first) from the training mean.
-
-    >>> found = explain("nylon 6", target="tg")
-    >>> found.groups.set_index("group").contribution.gt(0).to_dict()["amide"]
-    True
-    >>> round(found.value - found.baseline - found.groups.contribution.sum(), 6) == 0
-    np.True_
-    """
-    owner, place, name = choose(models := load_all(model), target)
-    conditions = fixed_values([c for each in models for c in each.conditions], conditions or {})
+    """Explain one target, by default the first. `conditions` may be those of any of the models."""
+    owner, place, name = models.choose(target)
+    conditions = fixed_values([c for m in models.models for c in m.conditions], conditions or {})
     conditions = {c.name: conditions[c.name] for c in owner.conditions if c.name in conditions}
-    parts = split_up(owner, Polymer(polymer), conditions)
-    return Explanation(name, owner.property_of(owner.targets[place]), parts, place)
+    return Explanation(name, models.targets[name], split_up(owner, polymer, conditions), place)
 
 
-def explain_model(
-    model: Models = None, target: str | None = None, over: Any = None, **options: Any
-) -> "pd.DataFrame":
-    """The groups that raise and lower a property, over a sample of polymers.
-
-    `effect` is how far from the training mean a chain made only of the group would lie, if it kept
-    the value that it has among its real neighbours. `polymers` counts those that have it.
-
-    >>> effects = explain_model("builtin", "tg", ["PET", "PC", "PEEK", "PBT", "PEO"], n_jobs=1)
-    >>> effects.group.tolist()[0]
-    'benzene ring'
-    """
-    owner, place, _ = choose(model, target)
-    conditions, n_jobs = options.pop("conditions", None), options.pop("n_jobs", -1)
-    polymers = examples(owner, place, over, options)
-    return group_effects(owner, place, polymers, conditions, n_jobs).to_frame()
-
-
-def choose(model: Models, target: str | None) -> tuple[Model, int, str]:
-    """The model that predicts `target`, the target's place in it, and its name."""
-    models = load_all(model)
-    names = list(named_targets(models))
-    if (name := names[0] if target is None else find_target(target, names)) is None:
-        raise PolyloopError(unknown_target(str(target), names))
-    places = [(each, place) for each in models for place in range(len(each.targets))]
-    return *places[names.index(name)], name
-
-
-def examples(model: Model, place: int, over: Any, options: Mapping[str, Any]) -> list[Polymer]:
-    """A sample of `over`; or else of the training polymers; or else the named polymers."""
-    check_known(options, [ReadOptions], "explain")
-    reading = ReadOptions()
-    if over is not None:
-        table, reading = open_input(over, options)
-        texts = reading.texts(table)[0]
-    elif known := model.training_set:
-        texts = [known.texts[n] for n in np.flatnonzero(~np.isnan(known.values[:, place])).tolist()]
-    else:
-        texts = [entry["smiles"] for entry in listed()["polymers"]]
-    texts = list(dict.fromkeys(texts))
-    order = np.random.default_rng(0).permutation(len(texts))[: 3 * SAMPLE]
-    parsed = reading.parse([texts[n] for n in order])
-    return [each for each in parsed if isinstance(each, Polymer)][:SAMPLE]
+def examples(model: Predictor, place: int, over: Any, options: Mapping[str, Any]) -> list[Polymer]:
+    """Sample `over`; or else the model's training polymers; or else the polymers known by name."""
+    if over is None and (known := model.training_set):
+        over, options = np.array(known.texts, object)[~np.isnan(known.values[:, place])], {}
+    elif over is None:
+        over, options = [entry["smiles"] for entry in listed()["polymers"]], {}
+    table, reading = open_input(over, options)
+    return reading.sample(table, SAMPLE, seed=0)
 
 
 def group_effects(
-    model: Model,
+    model: Predictor,
     place: int,
     polymers: Sequence[Polymer],
     conditions: Mapping[str, Any] | None,
@@ -105,9 +53,8 @@ def group_effects(
 ) -> Table:
     totals: dict[tuple[str, str], Array] = {}
     work = partial(_rows, model, place, conditions)
-    for rows in parallel_map(
-        work, polymers, n_jobs if len(polymers) > 50 else 1, "Explaining", True
-    ):
+    found_rows = parallel_imap(work, polymers, n_jobs if len(polymers) > 50 else 1)
+    for rows in track(found_rows, "Explaining", len(polymers)):
         for row in rows:
             key = row["group"], row["place"]
             totals[key] = totals.get(key, 0) + np.array([row["contribution"], row["share"], 1])
@@ -118,13 +65,13 @@ def group_effects(
     ]
     if not found:
         raise PolyloopError(
-            f"No group is in {LEAST_POLYMERS} polymers of the domain; give more with --over."
+            f"No group is in {LEAST_POLYMERS} polymers of the domain; give more with `over`."
         )
     return Table.of_rows(sorted(found, key=lambda row: -row["effect"]))  # type: ignore[operator]
 
 
 def _rows(
-    model: Model, place: int, conditions: Mapping[str, Any] | None, polymer: Polymer
+    model: Predictor, place: int, conditions: Mapping[str, Any] | None, polymer: Polymer
 ) -> list[dict[str, Any]]:
     try:
         parts = split_up(model, polymer, conditions)

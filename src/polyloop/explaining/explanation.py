@@ -72,7 +72,8 @@ class Explanation:
 
     def amount(self, value: float, sign: str = "") -> str:
         """A number in the property's unit, to the digits that the interval leaves worth reading."""
-        width = 2 * float(self.parts.prediction.half_widths[self.place])
+        found = self.parts.prediction[self.place]
+        width = float(found.high - found.low)
         return f"{rounded(value, width, sign)} {self.stated.unit}".strip()
 
     def summary(self) -> str:

@@ -7,14 +7,12 @@ from functools import partial
 import numpy as np
 
 from polyloop.arrays import Array
-from polyloop.errors import PolyloopError
-from polyloop.features.molecules import REPRESENTATIONS, only_homopolymers
 from polyloop.polymer.polymer import Polymer
-from polyloop.runtime.parallel import chunks, parallel_map
-from polyloop.tables.results.annotate import Job
+from polyloop.runtime.parallel import chunks, parallel_imap
+from polyloop.runtime.progress import track
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FeatureSet:
     title: str
     columns: Sequence[str]
@@ -27,22 +25,8 @@ class FeatureSet:
     ) -> Array:
         """(polymers, columns)"""
         runs = chunks((len(polymer.written) + 5 for polymer in polymers), self.chunk_chars)
-        work = partial(_of_some, self.of_one, representation)
-        tasks = [polymers[run] for run in runs]
-        return np.concatenate(list(parallel_map(work, tasks, n_jobs, self.title, brief=True)))
+        work, tasks = partial(self._of_some, representation), [polymers[run] for run in runs]
+        return np.vstack(list(track(parallel_imap(work, tasks, n_jobs), self.title, len(tasks))))
 
-    def job(self, representation: str) -> Job:
-        if representation not in REPRESENTATIONS:
-            raise PolyloopError(f"representation must be {' or '.join(REPRESENTATIONS)}.")
-        compute = partial(_of_some, self.of_one, representation)
-        objection = partial(only_homopolymers, f"RDKit's {self.title.lower()}")
-        return Job(self.title, self.columns, compute, self.chunk_chars, objection, dtype=self.dtype)
-
-
-def _of_some(
-    of_one: Callable[[Polymer, str], Array],
-    representation: str,
-    polymers: Sequence[Polymer],
-    *_: Array,
-) -> Array:
-    return np.stack([of_one(polymer, representation) for polymer in polymers])
+    def _of_some(self, representation: str, polymers: Sequence[Polymer]) -> Array:
+        return np.stack([self.of_one(polymer, representation) for polymer in polymers])

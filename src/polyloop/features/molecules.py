@@ -9,7 +9,6 @@ from polyloop.polymer.chemistry.smiles import MARKER, label_ends, read_smiles
 from polyloop.polymer.chemistry.splice import join
 from polyloop.polymer.polymer import Polymer
 from polyloop.polymer.sequence import without_stereo
-from polyloop.polymer.structure import Homopolymer
 
 REPRESENTATIONS = ("canonical", "as-written")
 
@@ -17,11 +16,15 @@ _SHORTEST_BACKBONE = 6  # atoms; a vinyl polymer becomes a trimer
 _LARGEST = 300  # atoms; some descriptors cost the cube of the size, so fewer copies are made
 
 
-def only_homopolymers(user: str, polymer: Polymer) -> str:
-    """Why `user`, which needs one unit with two ends, cannot take `polymer`; or ""."""
-    if isinstance(polymer.structure, Homopolymer):
+def unsupported_reason(homopolymers_only: str, polymer: Polymer) -> str:
+    """Say why `polymer` cannot be taken, or return "".
+
+    `homopolymers_only` names the method that needs one unit with two ends; it is "" if none does.
+    """
+    if not homopolymers_only or polymer.structure.unit_smiles:
         return ""
-    return f"{user} cannot take a {polymer.structure.kind}; the methods on periodic graphs can"
+    kind = polymer.structure.kind
+    return f"{homopolymers_only} cannot take a {kind}; the methods on periodic graphs can"
 
 
 def molecule(polymer: Polymer, representation: str, capped: bool) -> Chem.Mol:

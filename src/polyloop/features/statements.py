@@ -1,17 +1,14 @@
 """What an input may state about a chain that its atoms' environments do not show."""
 
-from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
 
 from polyloop.arrays import Array
-from polyloop.features.periodic.mixture import mixed_cell
 from polyloop.features.periodic.table import count_dyads
-from polyloop.graph.batch import once
+from polyloop.graph.batch import PolymerBatch
 from polyloop.polymer.chain import Chain
 from polyloop.polymer.notation.reading import has_blocks
-from polyloop.polymer.polymer import Polymer
 
 SHORT_CHAIN = 10_000  # g/mol; below it, chain ends lower polystyrene's Tg by over 10 K
 LONG_BLOCKS, VERY_LONG_BLOCKS = 20, 200  # units between two junctions, past which phases part
@@ -40,12 +37,14 @@ IN_WORDS = {
 }
 
 
-def statements_of(polymers: Sequence[Polymer]) -> Array:
+def statements_of(polymers: PolymerBatch) -> Array:
     """(polymers, statements): whether each polymer makes each statement."""
-    mixture, cycles, cell = once(mixed_cell, polymers)
-    geometries = np.bincount(cell.polymer[cell.source], cell.geometry, len(cycles))
+    mixture, sequences, cell = polymers.mixture, polymers.sequences, polymers.cell
+    geometries = np.bincount(cell.polymer[cell.source], cell.geometry, len(sequences))
     found = np.zeros((len(polymers), len(Statement)), bool)
-    found[:, STEREO] = mixture @ np.column_stack([count_dyads(cycles, cell)[:, :2], geometries]) > 0
+    found[:, STEREO] = (
+        mixture @ np.column_stack([count_dyads(sequences, cell)[:, :2], geometries]) > 0
+    )
     for row, polymer in enumerate(polymers):
         chain = polymer.chain
         if length := polymer.degree_of_polymerization:

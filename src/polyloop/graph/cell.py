@@ -8,13 +8,19 @@ so continuous in the composition.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cache, cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from polyloop.arrays import Array
 from polyloop.graph.topology import Topology, close
-from polyloop.polymer.chain import Chain
+from polyloop.polymer.chain import Chain, closed_chain
+from polyloop.polymer.chemistry.smiles import read_smiles
 from polyloop.polymer.elements import OUTER_ELECTRONS, VALENCE
+
+_OF_ATOMS = "polymer share element charge hydrogens ring_size backbone degree aromatic orbitals"
+_OF_EDGES = "exit entry weight reverse order in_ring geometry step conjugated"
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,25 @@ class Cell(Topology):
     aromatic: Array  # (atoms,)
     orbitals: Array  # (atoms,) hybrid orbitals: 2 sp, 3 sp2, 4 sp3, 5 sp3d, 6 sp3d2
     conjugated: Array  # (edges,) from 0 to 1
+
+    def take(self, chains: Array) -> "Cell":
+        """Return the cell of some of the chains, which are given by number in rising order."""
+        if len(chains) == self.polymers:
+            return self
+        atoms, ports, edges = (np.sort(each[chains].indices) for each in self._members)
+        found = {name: getattr(self, name)[atoms] for name in _OF_ATOMS.split()}
+        found |= {name: getattr(self, name)[edges] for name in _OF_EDGES.split()}
+        found["port_atom"] = self.port_atom[ports]
+        kept = {"polymer": chains, "port_atom": atoms, "exit": ports, "entry": ports}
+        for name, numbers in (kept | {"reverse": edges}).items():
+            found[name] = np.searchsorted(numbers, found[name])
+        return Cell(len(chains), **found)
+
+    @cached_property
+    def _members(self) -> list[csr_array]:
+        """The atoms, the ports and the edges of each chain, as the rows of three matrices."""
+        owners = self.polymer, self.polymer[self.port_atom], self.polymer[self.source]
+        return [csr_array((np.ones(len(n), bool), (n, np.arange(len(n))))) for n in owners]
 
 
 def build_cell(chains: Sequence[Chain]) -> Cell:
@@ -44,6 +69,12 @@ def build_cell(chains: Sequence[Chain]) -> Cell:
     return Cell(
         **stated, degree=degree, aromatic=aromatic, orbitals=orbitals, conjugated=conjugated
     )
+
+
+@cache
+def smallest_cell() -> Cell:
+    """Return the cell of polyethylene, on which features are tried for their names and widths."""
+    return build_cell([closed_chain(read_smiles("*C*"))])
 
 
 def _conjugation(graph: Topology, degree: Array) -> Array:

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from polyloop.arrays import Array
 from polyloop.graph.cell import Cell
-from polyloop.graph.colours import colour_of, distinct, pool
+from polyloop.graph.colours import colour_of, distinct, pool, scramble
 
 
 @dataclass(frozen=True)
@@ -73,3 +73,12 @@ def _merge_columns(matrix: csr_array, numbers: Array) -> csr_array:
     merged = csr_array((matrix.data, numbers[matrix.indices], matrix.indptr), shape=shape)
     merged.sum_duplicates()
     return merged
+
+
+def grow(cell: Cell, atoms: Array, bonds: Array, radius: int) -> list[Array]:
+    """Colours from radius 0 to `radius`."""
+    colours, source, target = [atoms], cell.source, cell.target
+    for _ in range(radius):
+        heard = pool(scramble(colours[-1][source] ^ bonds), target, len(atoms))
+        colours.append(scramble(scramble(colours[-1]) + heard))
+    return colours

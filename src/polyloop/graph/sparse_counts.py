@@ -6,7 +6,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from polyloop.arrays import Array, StateDict, shaped
-from polyloop.features.periodic.mixture import without_empty_columns
 
 _ARRAYS = ("data", "indices", "indptr")
 
@@ -56,8 +55,8 @@ class SparseCounts:
         return {f"{name}-{each}": array for each, array in arrays.items()}
 
     @classmethod
-    def from_state_dict(cls, parts: StateDict, name: str, rows: int) -> "SparseCounts":
-        colours, *arrays = (shaped(parts, f"{name}-{each}", -1) for each in ("colours", *_ARRAYS))
+    def from_state_dict(cls, state: StateDict, name: str, rows: int) -> "SparseCounts":
+        colours, *arrays = (shaped(state, f"{name}-{each}", -1) for each in ("colours", *_ARRAYS))
         amounts = csr_array(tuple(arrays), (rows, len(colours)))
         amounts.check_format()
         return cls(colours.astype(np.uint64), amounts)
@@ -94,3 +93,11 @@ def tanimoto(new: SparseCounts, old: SparseCounts) -> Array:
     total = (new.squares() + 0.02)[:, None] + old.squares()
     total -= shared
     return np.asarray(np.divide(shared, total, out=shared))
+
+
+def without_empty_columns(matrix: csr_array) -> tuple[csr_array, Array]:
+    """Return the matrix of the columns that are in use, and their numbers."""
+    used = np.bincount(matrix.indices, minlength=matrix.shape[1]) > 0
+    columns, kept = np.cumsum(used, dtype=matrix.indices.dtype) - 1, np.flatnonzero(used)
+    shape = (matrix.shape[0], len(kept))
+    return csr_array((matrix.data, columns[matrix.indices], matrix.indptr), shape), kept

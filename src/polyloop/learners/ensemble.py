@@ -9,22 +9,20 @@ from typing import Any, Self
 import numpy as np
 
 from polyloop.arrays import Array, StateDict, inside, shaped, within
-from polyloop.features.periodic.table import Periodic, dense_names
-from polyloop.learners.gp.kernels import scaling_of, standardised
+from polyloop.graph.batch import PolymerBatch
+from polyloop.learners.ensemble_inputs import EnsembleInputs
+from polyloop.learners.gp.kernels import GPSettings
 from polyloop.learners.gp.learner import GaussianProcess
 from polyloop.learners.learner import (
     Estimate,
     Learner,
-    Settings,
     TrainingData,
     TrainOptions,
     fit_all,
 )
-from polyloop.learners.mpnn.batch import GraphBatch
 from polyloop.learners.mpnn.learner import Network
 from polyloop.learners.mpnn.settings import NetworkSettings
-from polyloop.learners.trees.boosting import BoostedTrees
-from polyloop.polymer.polymer import Polymer
+from polyloop.learners.trees.boosting import BoostedTrees, BoostingSettings
 from polyloop.runtime.progress import log
 
 USUAL_WEIGHTS = np.array([0.5, 0.2, 0.3])  # the process, the trees, the networks
@@ -33,8 +31,8 @@ _SHARING_PRECISION = 30.0  # the same for the part that one target plays in anot
 
 
 @dataclass(frozen=True)
-class EnsembleSettings(NetworkSettings):
-    """Those of its networks. With 0, the epochs and the batch size follow the table's size."""
+class EnsembleSettings(NetworkSettings, GPSettings, BoostingSettings):
+    """The settings of all members. With 0, the epochs and the batch size follow the table."""
 
     width: int = field(default=128, metadata={"range": (1, 4096)})
     epochs: int = field(default=0, metadata={"range": (0, 100_000)})
@@ -48,19 +46,6 @@ class EnsembleSettings(NetworkSettings):
 
 
 @dataclass(frozen=True)
-class EnsembleInputs:
-    periodic: Periodic
-    graphs: GraphBatch
-
-    def __getitem__(self, rows: Array) -> "EnsembleInputs":
-        return EnsembleInputs(self.periodic[rows], self.graphs[rows])
-
-    def for_network(self, conditions: Array, scaling: Array) -> tuple[GraphBatch, Array]:
-        """The descriptors and bands join the readout, but small, or the graph would go unused."""
-        return self.graphs, np.hstack([conditions, 0.3 * standardised(self.periodic, scaling)])
-
-
-@dataclass(frozen=True)
 class Ensemble(Learner[EnsembleSettings]):
     settings: EnsembleSettings
     process: GaussianProcess
@@ -71,96 +56,99 @@ class Ensemble(Learner[EnsembleSettings]):
 
     settings_type = EnsembleSettings
     chunk_chars = 10_000
-    doubts = 2
+    n_uncertainty_terms = 2
     holds_rows = True
 
     @classmethod
-    def needs_one_unit(cls, settings: EnsembleSettings) -> bool:
-        return Network.needs_one_unit(settings)
+    def homopolymers_only(cls, settings: EnsembleSettings) -> bool:
+        return Network.homopolymers_only(settings)
 
     @classmethod
     def inputs(
-        cls, polymers: Sequence[Polymer], settings: EnsembleSettings, n_jobs: int | None = 1
+        cls, polymers: PolymerBatch, settings: EnsembleSettings, n_jobs: int | None = 1
     ) -> EnsembleInputs:
-        return EnsembleInputs(Periodic.of(polymers, n_jobs), Network.inputs(polymers, settings))
+        return EnsembleInputs.of(polymers, settings, n_jobs)
 
     @classmethod
     def learn(
-        cls, lesson: TrainingData, settings: EnsembleSettings, run: TrainOptions
+        cls, data: TrainingData, settings: EnsembleSettings, options: TrainOptions
     ) -> tuple[Self, Estimate]:
-        settings, folds = settings.for_rows(len(lesson.values)), lesson.held_out()
-        periodic = replace(lesson, inputs=lesson.inputs.periodic)
-        batch, given = lesson.inputs.for_network(lesson.conditions, scaling_of(periodic.inputs))
-        graphs = replace(lesson, inputs=batch, conditions=given)
-        tree_tasks = BoostedTrees.fold_tasks(periodic, Settings(), [None, *folds])
+        settings, folds = settings.for_rows(len(data.values)), data.held_out()
+        periodic = replace(data, inputs=data.inputs.periodic)
+        batch, given = data.inputs.for_network(data.conditions, periodic.inputs.scaling())
+        graphs = replace(data, inputs=batch, conditions=given)
+        tree_tasks = BoostedTrees.fold_tasks(periodic, settings, [None, *folds])
         network_tasks = Network.fold_tasks(graphs, settings, folds or [None])
         if find_spec("torch") is None:
             log.warning("PyTorch is not installed, so auto goes without its networks.")
             network_tasks = []
         seconds = len(network_tasks) * Network.seconds(graphs, settings)
-        seconds += len(tree_tasks) * BoostedTrees.seconds(periodic, Settings())
-        tasks: list[Any] = [partial(GaussianProcess.learn, periodic, Settings()), *network_tasks]
-        (process, by_process), *fitted = fit_all(tasks + tree_tasks, seconds, run)
+        seconds += len(tree_tasks) * BoostedTrees.seconds(periodic, settings)
+        tasks: list[Any] = [partial(GaussianProcess.learn, periodic, settings), *network_tasks]
+        (process, by_process), *fitted = fit_all(tasks + tree_tasks, seconds, options)
         networks = fitted[: len(network_tasks)]
         (trees, _), *fold_trees = fitted[len(network_tasks) :]
 
         members = [by_process]
         for each in [fold_trees, networks][: 1 + bool(networks)]:
             estimates = [estimate for _, estimate in each if estimate]
-            members.append(Estimate.gathered(estimates, folds, lesson.values.shape))
+            members.append(Estimate.gathered(estimates, folds, data.values.shape))
         held_out = np.stack([member.values for member in members], axis=2)
-        weights = np.array(list(map(_weigh, held_out.swapaxes(0, 1), lesson.values.T)))
-        sharing = _share((held_out * weights).sum(axis=2), lesson.values)
-        blend = cls(settings, process, trees, [each for each, _ in networks], weights, sharing)
-        return blend, blend._combine(members)
+        # Scaling a row's values and estimates alike weighs it in both least-squares fits.
+        roots = (
+            np.ones((1, 1)) if data.sample_weight is None else data.sample_weight[:, None] ** 0.5
+        )
+        held_out, values = held_out * roots[..., None], data.values * roots
+        weights = np.array(list(map(_weigh, held_out.swapaxes(0, 1), values.T)))
+        sharing = _share((held_out * weights).sum(axis=2), values)
+        ensemble = cls(settings, process, trees, [each for each, _ in networks], weights, sharing)
+        return ensemble, ensemble._combine(members)
+
+    def learned_descriptors(self, inputs: EnsembleInputs, conditions: Array) -> Array:
+        given = inputs.for_network(conditions, self.process.scaling)
+        return self.networks[0].learned_descriptors(*given)
 
     @property
-    def network(self) -> Network | None:
-        """The one whose last hidden layer gives the learned descriptors."""
-        return next(iter(self.networks), None)
-
-    def for_network(self, inputs: EnsembleInputs, conditions: Array) -> tuple[GraphBatch, Array]:
-        return inputs.for_network(conditions, self.process.scaling)
+    def descriptor_weights(self) -> Array | None:
+        return self.networks[0].descriptor_weights if self.networks else None
 
     def estimate(self, inputs: EnsembleInputs, conditions: Array) -> Estimate:
-        """The doubts are the process's, and the variance among the members."""
+        """The terms are the process's, and the variance among the members."""
         members = [m.estimate(inputs.periodic, conditions) for m in (self.process, self.trees)]
-        given = self.for_network(inputs, conditions)
+        given = inputs.for_network(conditions, self.process.scaling)
         if each := [network.predict(*given) for network in self.networks]:
             members.append(Estimate.plain(np.mean(each, axis=0, dtype=float)))
         return self._combine(members)
 
     def _combine(self, members: Sequence[Estimate]) -> Estimate:
         values = np.stack([member.values for member in members], axis=2)
-        doubts = np.dstack([members[0].doubts, values.var(axis=2)])
-        return Estimate((values * self.weights).sum(axis=2) @ self.sharing, doubts)
+        terms = np.dstack([members[0].uncertainty_terms, values.var(axis=2)])
+        return Estimate((values * self.weights).sum(axis=2) @ self.sharing, terms)
 
     def state_dict(self) -> StateDict:
-        parts = {
+        state = {
             **inside("gp", self.process.state_dict()),
             **inside("boosting", self.trees.state_dict()),
         }
         for number, network in enumerate(self.networks):
-            parts |= inside(f"network-{number}", network.state_dict())
-        return parts | {"weights": self.weights, "sharing": self.sharing}
+            state |= inside(f"network-{number}", network.state_dict())
+        return state | {"weights": self.weights, "sharing": self.sharing}
 
     @classmethod
     def from_state_dict(
-        cls, parts: StateDict, settings: EnsembleSettings, conditions: int, targets: int
+        cls, state: StateDict, settings: EnsembleSettings, conditions: int, targets: int
     ) -> Self:
         networks = list[Network]()
-        while found := within(f"network-{len(networks)}", parts):
-            width = conditions + len(dense_names())
+        while found := within(f"network-{len(networks)}", state):
+            width = conditions + len(settings.columns)
             networks.append(Network.from_state_dict(found, settings, width, targets))
         return cls(
             settings,
-            GaussianProcess.from_state_dict(within("gp", parts), Settings(), conditions, targets),
-            BoostedTrees.from_state_dict(
-                within("boosting", parts), Settings(), conditions, targets
-            ),
+            GaussianProcess.from_state_dict(within("gp", state), settings, conditions, targets),
+            BoostedTrees.from_state_dict(within("boosting", state), settings, conditions, targets),
             networks,
-            shaped(parts, "weights", targets, 2 + bool(networks)),
-            shaped(parts, "sharing", targets, targets),
+            shaped(state, "weights", targets, 2 + bool(networks)),
+            shaped(state, "sharing", targets, targets),
         )
 
 

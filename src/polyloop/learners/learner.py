@@ -1,8 +1,8 @@
 """What every learning method provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from numbers import Integral, Real
 from operator import call
@@ -12,31 +12,51 @@ import numpy as np
 
 from polyloop.arrays import Array, StateDict
 from polyloop.errors import PolyloopError
+from polyloop.features.periodic.table import column_names
 from polyloop.features.statements import Statement
-from polyloop.polymer.polymer import Polymer
+from polyloop.graph.batch import PolymerBatch
 from polyloop.runtime.parallel import parallel_map
 from polyloop.runtime.progress import track
 
 
+def feature_names(available: Callable[[], Iterable[str]]) -> Any:
+    """Declare a field of `Settings` that names features: by default, all that are `available`.
+
+    A saved model keeps the names that it was trained with, so a new feature does not disturb it.
+    """
+    return field(default_factory=lambda: tuple(available()), metadata={"available": available})
+
+
 @dataclass(frozen=True)
 class Settings:
-    """A method's options. A field's metadata gives its `range` or its `choices`."""
+    """A method's options, each with a `range` or `choices` as metadata, and its `feature_names`."""
+
+    def options(self) -> dict[str, Any]:
+        """Return the options that a user may set, by name."""
+        return {f.name: vars(self)[f.name] for f in fields(self) if "available" not in f.metadata}
 
     def __post_init__(self) -> None:
         for option in fields(self):
             value, rule = getattr(self, option.name), option.metadata
             if "choices" in rule and value not in rule["choices"]:
                 choices = ", ".join(rule["choices"])
-                raise PolyloopError(f"{option.name} must be one of {choices}; it is {value!r}.")
+                raise PolyloopError(f"`{option.name}` must be one of {choices}; it is {value!r}.")
             if "range" in rule:
                 low, high = rule["range"]
                 whole = isinstance(low, int)
                 if not isinstance(value, Integral if whole else Real) or not low <= value <= high:
                     kind = "a whole number" if whole else "a number"
                     raise PolyloopError(
-                        f"{option.name} must be {kind} from {low:,} to {high:,}; it is {value!r}."
+                        f"`{option.name}` must be {kind} from {low:,} to {high:,}; it is {value!r}."
                     )
                 object.__setattr__(self, option.name, type(low)(value))
+
+
+@dataclass(frozen=True)
+class PeriodicSettings(Settings):
+    """The settings of a method that takes the columns of the periodic features."""
+
+    columns: tuple[str, ...] = feature_names(column_names)
 
 
 @dataclass(frozen=True)
@@ -60,6 +80,17 @@ class TrainingData:
     conditions: Array
     values: Array  # (rows, targets)
     folds: Array  # (rows,) numbered from 0; a polymer's rows are in one fold
+    sample_weight: Array | None = None  # (rows,); a network also takes (rows, targets)
+
+    def __getitem__(self, rows: Array) -> "TrainingData":
+        return replace(
+            self, **{n: each[rows] for n, each in vars(self).items() if each is not None}
+        )
+
+    def by_target(self) -> Iterator["TrainingData"]:
+        """Yield, for each target, the rows that have a value, with `values` of shape (rows,)."""
+        for column in self.values.T:
+            yield replace(self, values=column)[np.flatnonzero(~np.isnan(column))]
 
     def held_out(self, wanted: float = np.inf) -> list[Array]:
         """Masks of the first folds, until they hold `wanted` values of each target."""
@@ -74,7 +105,9 @@ class TrainingData:
 @dataclass(frozen=True)
 class Estimate:
     values: Array  # (rows, targets)
-    doubts: Array  # (rows, targets, kinds): signs of a large squared error, each 0 or more
+    uncertainty_terms: (
+        Array  # (rows, targets, terms): signs of a large squared error, each 0 or more
+    )
 
     @classmethod
     def plain(cls, values: Array) -> "Estimate":
@@ -82,12 +115,12 @@ class Estimate:
 
     @classmethod
     def gathered(
-        cls, parts: "Sequence[Estimate]", masks: Sequence[Array], shape: Any, doubts: int = 0
+        cls, parts: "Sequence[Estimate]", masks: Sequence[Array], shape: Any, terms: int = 0
     ) -> "Estimate":
         """The estimates of some folds in their rows, and NaN in the rest."""
-        whole = cls(np.full(shape, np.nan), np.full((*shape, doubts), np.nan))
+        whole = cls(np.full(shape, np.nan), np.full((*shape, terms), np.nan))
         for part, mask in zip(parts, masks, strict=True):
-            whole.values[mask], whole.doubts[mask] = part.values, part.doubts
+            whole.values[mask], whole.uncertainty_terms[mask] = part.values, part.uncertainty_terms
         return whole
 
 
@@ -99,19 +132,19 @@ class Learner(ABC, Generic[S]):
 
     settings_type: ClassVar[type[Settings]]
     chunk_chars: ClassVar[int]  # as much polymer text as it predicts in a third of a second
-    doubts: ClassVar[int] = 0  # the kinds that its estimates have
+    n_uncertainty_terms: ClassVar[int] = 0
     holds_rows: ClassVar[bool] = False  # whether it keeps something of each training polymer
     blind_to: ClassVar[tuple[Statement, ...]] = ()  # what its inputs do not show
     settings: S
 
     @classmethod
-    def needs_one_unit(cls, settings: S) -> bool:
+    def homopolymers_only(cls, settings: S) -> bool:
         """Whether the method takes only homopolymers with two ends."""
         return False
 
     @classmethod
     @abstractmethod
-    def inputs(cls, polymers: Sequence[Polymer], settings: S, n_jobs: int | None = 1) -> Any:
+    def inputs(cls, polymers: PolymerBatch, settings: S, n_jobs: int | None = 1) -> Any:
         """What the method sees of some polymers; an array of row numbers selects from it.
 
         Nothing is learned here, so the folds of a table can share one result.
@@ -119,7 +152,7 @@ class Learner(ABC, Generic[S]):
 
     @classmethod
     @abstractmethod
-    def learn(cls, lesson: TrainingData, settings: S, run: TrainOptions) -> tuple[Self, Estimate]:
+    def learn(cls, data: TrainingData, settings: S, options: TrainOptions) -> tuple[Self, Estimate]:
         """The learner of all rows; and for some or all rows, an estimate made without them."""
 
     @abstractmethod
@@ -129,9 +162,14 @@ class Learner(ABC, Generic[S]):
         """(polymers, targets)"""
         return self.estimate(inputs, conditions).values
 
-    def for_network(self, inputs: Any, conditions: Array) -> tuple[Any, Array]:
-        """What its network takes, if it has one."""
-        return inputs, conditions
+    def learned_descriptors(self, inputs: Any, conditions: Array) -> Array:
+        """Return the last hidden layer of its network: (polymers, width)."""
+        raise NotImplementedError
+
+    @property
+    def descriptor_weights(self) -> Array | None:
+        """The weights from `learned_descriptors` to the outputs; None if it has no network."""
+        return None
 
     @abstractmethod
     def state_dict(self) -> StateDict:
@@ -139,7 +177,7 @@ class Learner(ABC, Generic[S]):
 
     @classmethod
     @abstractmethod
-    def from_state_dict(cls, parts: StateDict, settings: S, conditions: int, targets: int) -> Self:
+    def from_state_dict(cls, state: StateDict, settings: S, conditions: int, targets: int) -> Self:
         """The inverse of `parts`. Raises ValueError or KeyError if they do not fit together."""
 
 
@@ -150,52 +188,48 @@ class Refitted(Learner[S]):
 
     @classmethod
     @abstractmethod
-    def fit(
-        cls, inputs: Any, conditions: Array, values: Array, settings: S, run: TrainOptions
-    ) -> Self:
-        """Learn `values`, which are (polymers, targets)."""
+    def fit(cls, data: TrainingData, settings: S, options: TrainOptions) -> Self:
+        """Learn from all rows of `data`."""
 
     @classmethod
-    def seconds(cls, lesson: TrainingData, settings: S) -> float:
+    def seconds(cls, data: TrainingData, settings: S) -> float:
         """About how long a fit takes on one core; 0 if it uses all cores by itself."""
         return 0
 
     @classmethod
-    def learn(cls, lesson: TrainingData, settings: S, run: TrainOptions) -> tuple[Self, Estimate]:
-        folds = lesson.held_out(cls.residuals_wanted)
-        tasks = cls.fold_tasks(lesson, settings, [None, *folds])
+    def learn(cls, data: TrainingData, settings: S, options: TrainOptions) -> tuple[Self, Estimate]:
+        folds = data.held_out(cls.residuals_wanted)
+        tasks = cls.fold_tasks(data, settings, [None, *folds])
         # A second process would double the memory of a large table, to save a third of the time.
-        seconds = len(tasks) * cls.seconds(lesson, settings) if len(folds) > 1 else 0
-        (whole, _), *rest = fit_all(tasks, seconds, run)
-        return whole, Estimate.gathered([held for _, held in rest], folds, lesson.values.shape)
+        seconds = len(tasks) * cls.seconds(data, settings) if len(folds) > 1 else 0
+        (whole, _), *rest = fit_all(tasks, seconds, options)
+        return whole, Estimate.gathered([held for _, held in rest], folds, data.values.shape)
 
     @classmethod
     def fold_tasks(
-        cls, lesson: TrainingData, settings: S, folds: Sequence[Array | None]
+        cls, data: TrainingData, settings: S, folds: Sequence[Array | None]
     ) -> list[Callable[[TrainOptions], Any]]:
         """For each fold, a fit without it that then estimates it. None holds nothing out."""
-        return [partial(cls._without, lesson, settings, n, held) for n, held in enumerate(folds)]
+        return [partial(cls._without, data, settings, n, held) for n, held in enumerate(folds)]
 
     @classmethod
     def _without(
-        cls, lesson: TrainingData, settings: S, number: int, held: Array | None, run: TrainOptions
+        cls, data: TrainingData, settings: S, number: int, held: Array | None, options: TrainOptions
     ) -> tuple[Self, Estimate | None]:
-        inputs, conditions, values = lesson.inputs, lesson.conditions, lesson.values
-        run = replace(run, seed=(run.seed + 7_919 * number) % 2**31)
+        options = replace(options, seed=(options.seed + 7_919 * number) % 2**31)
         if held is None:
-            return cls.fit(inputs, conditions, values, settings, run), None
-        train, test = np.flatnonzero(~held), np.flatnonzero(held)
-        values = values[train]
-        values[:, np.isnan(values).all(axis=0)] = 0  # a target with all its values in this fold
-        fitted = cls.fit(inputs[train], conditions[train], values, settings, run)
-        return fitted, fitted.estimate(inputs[test], conditions[test])
+            return cls.fit(data, settings, options), None
+        train, test = data[np.flatnonzero(~held)], data[np.flatnonzero(held)]
+        train.values[:, np.isnan(train.values).all(axis=0)] = 0  # all its values are in this fold
+        fitted = cls.fit(train, settings, options)
+        return fitted, fitted.estimate(test.inputs, test.conditions)
 
 
 def fit_all(
-    tasks: Sequence[Callable[[TrainOptions], Any]], seconds: float, run: TrainOptions
+    tasks: Sequence[Callable[[TrainOptions], Any]], seconds: float, options: TrainOptions
 ) -> list[Any]:
     """Tasks that take `seconds` in all: side by side, if that repays starting the processes."""
     if seconds < 6:
-        return [task(run) for task in track(tasks, "Training", len(tasks))]
-    alone = [partial(task, replace(run, n_jobs=1)) for task in tasks]
-    return list(parallel_map(call, alone, run.n_jobs, "Training"))
+        return [task(options) for task in track(tasks, "Training", len(tasks))]
+    alone = [partial(task, replace(options, n_jobs=1)) for task in tasks]
+    return list(parallel_map(call, alone, options.n_jobs, "Training"))

@@ -5,9 +5,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from polyloop.errors import PolyloopError, nearest, shorten
-from polyloop.features.molecules import only_homopolymers
 from polyloop.learners.learner import Learner, Settings
-from polyloop.polymer.polymer import Polymer
 
 DEFAULT_METHOD = "auto"
 
@@ -34,8 +32,7 @@ def learner_type(method: str) -> type[Learner[Any]]:
     return found
 
 
-def objection(method: str, settings: Settings, polymer: Polymer) -> str:
-    """Why the method cannot take `polymer`, or ""."""
-    if not learner_type(method).needs_one_unit(settings):
-        return ""
-    return only_homopolymers(f"{method} on {vars(settings)['representation']} units", polymer)
+def homopolymer_method(method: str, settings: Settings) -> str:
+    """Name the method for a message if it takes only homopolymers; otherwise return ""."""
+    is_limited = learner_type(method).homopolymers_only(settings)
+    return f"{method} on {settings.options()['representation']} units" if is_limited else ""

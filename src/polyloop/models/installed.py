@@ -1,20 +1,17 @@
 """Finding models by name: the built-in one, and those of installed packs."""
 
 import os
-from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 
 from polyloop.errors import ModelFileError, nearest
-from polyloop.models.predictor import Model
+from polyloop.models.predictor import Predictor
 from polyloop.models.storage.model_file import read_model
 from polyloop.runtime.files import PathLike
 
 GROUP = "polyloop.models"  # an entry point there gives the path of a model file
 BUILT_IN = "builtin"
-
-Given = Model | PathLike
 
 
 def installed_names() -> list[str]:
@@ -22,7 +19,7 @@ def installed_names() -> list[str]:
 
 
 @cache
-def _installed(name: str) -> Model:
+def _installed(name: str) -> Predictor:
     if name == BUILT_IN:
         return read_model(Path(__file__).with_name("builtin.polyloop"))
     try:
@@ -32,16 +29,8 @@ def _installed(name: str) -> Model:
     return read_model(path)
 
 
-def load(given: Given) -> Model:
-    """Open a saved model, or an installed one by its name. A file of that name comes first.
-
-    A damaged, foreign or newer file raises `ModelFileError`.
-
-    >>> load("builtin").card.properties["tg"].basis
-    'measurement'
-    """
-    if isinstance(given, Model):
-        return given
+def open_model(given: PathLike) -> Predictor:
+    """Open a saved model, or an installed one by its name. A file of that name comes first."""
     if (
         isinstance(given, str)
         and given.replace("-", "_").isidentifier()
@@ -56,8 +45,6 @@ def load(given: Given) -> Model:
     return read_model(given)
 
 
-def load_all(given: Given | Sequence[Given] | None) -> list[Model]:
-    """With none given, all installed ones that need no conditions."""
-    if given is None or given == []:
-        return [each for each in map(_installed, installed_names()) if not each.conditions]
-    return list(map(load, [given] if isinstance(given, Model | str | os.PathLike) else given))
+def default_models() -> list[Predictor]:
+    """Open the models that answer when none is named: the installed ones with no conditions."""
+    return [each for each in map(_installed, installed_names()) if not each.conditions]

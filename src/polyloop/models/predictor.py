@@ -1,205 +1,152 @@
-"""A trained model: a learner, with the meaning of its inputs and outputs."""
+"""A trained model in memory: `Predictor.predict(Inputs)` gives a `Prediction`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 
 from polyloop.arrays import Array
-from polyloop.data.conditions import ScaledCondition, Target, encode_conditions
+from polyloop.data.conditions import ScaledCondition
+from polyloop.data.dataset import Inputs
+from polyloop.data.prediction import Prediction
+from polyloop.data.targets import Target
 from polyloop.errors import PolyloopError
-from polyloop.features.statements import statements_of
-from polyloop.graph.atom_environments import AtomEnvironments
-from polyloop.graph.batch import once
+from polyloop.graph.batch import PolymerBatch
 from polyloop.learners.learner import Estimate, Learner
-from polyloop.learners.methods import objection
-from polyloop.learners.mpnn.learner import Network
+from polyloop.learners.methods import homopolymer_method
 from polyloop.models.card import Card, Property
-from polyloop.models.description import describe
-from polyloop.models.samples import Samples
-from polyloop.models.scores import in_words
-from polyloop.models.transfer import Transfer
-from polyloop.polymer.polymer import Polymer
-from polyloop.runtime.files import PathLike
-from polyloop.runtime.progress import log
-from polyloop.tables.files.read import read_input
-from polyloop.tables.measurements import unit_sizes
-from polyloop.tables.reading import ReadOptions
-from polyloop.tables.results.annotate import Job, annotate
-from polyloop.uncertainty.domain import Domain
-from polyloop.uncertainty.intervals import CONFIDENCE, Intervals
+from polyloop.uncertainty.domain import Domain, DomainScores
+from polyloop.uncertainty.intervals import CONFIDENCE, Intervals, as_confidence
+from polyloop.uncertainty.reasons import domain_reasons
 from polyloop.uncertainty.training_set import TrainingSet
 
-_LENT_AT_ONCE = 5_000
-
-
-class Prediction(NamedTuple):
-    """Each is (rows, targets). A model of format 1 gives NaN for all but the values."""
-
-    values: Array
-    half_widths: Array
-    in_domain: Array  # 1 or 0
+MAX_NEAREST = 20
 
 
 @dataclass(frozen=True)
-class Model:
-    """What `polyloop.train` and `polyloop.load` return.
+class PredictOptions:
+    """What to say of each prediction besides its value."""
 
-    >>> import polyloop
-    >>> table = {"polymer": ["*CC*", "*CC(*)Cl", "*CC(*)F"], "density": [0.85, 1.39, 1.30]}
-    >>> model = polyloop.train(table, "density", "gp")
-    >>> model.predict(["*CC(*)Br", "*CCO*"]).shape
-    (2,)
+    confidence: float = CONFIDENCE  # of the interval
+    reasons: bool = False  # why a polymer is out of the domain
+    nearest: int = 0  # how many of the nearest training polymers
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "confidence", as_confidence(self.confidence))
+        if not (isinstance(self.nearest, Integral) and 0 <= self.nearest <= MAX_NEAREST):
+            raise PolyloopError(f"`nearest` must be a whole number from 0 to {MAX_NEAREST}.")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Predictor:
+    """A fitted learner, with the meaning of its inputs and outputs and how far to trust them.
+
+    This is the core of what users hold as `polyloop.Model`.
     """
 
     method: str
-    learner: Learner[Any] = field(repr=False)
+    learner: Learner[Any]
     targets: tuple[Target, ...]
     conditions: tuple[ScaledCondition, ...]
-    provenance: Mapping[str, Any]
-    domain: Domain | None = field(default=None, repr=False)
-    intervals: Intervals | None = field(default=None, repr=False)
-    transfer: Transfer | None = field(default=None, repr=False)
-    training_set: TrainingSet | None = field(default=None, repr=False)
+    domain: Domain
+    intervals: Intervals
+    source: "Predictor | None"  # the model that it started from
+    transfer: Array  # from `fit_transfer`; one row of zeros if there is no source
+    training_set: TrainingSet | None = None
     scores: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # held out, by target
-    card: Card = field(default_factory=Card, repr=False)
+    card: Card = field(default_factory=Card)
+    provenance: Mapping[str, Any] = field(default_factory=dict)
 
-    def predict(self, polymers: Any, conditions: Mapping[str, Any] | None = None) -> Array:
-        """(polymers,) for one target and (polymers, targets) for several.
-
-        A bad row raises an error; `polyloop.predict` marks it and goes on, and gives intervals.
-        """
-        values = _on_all(self.prediction(), polymers, conditions)
-        return values[:, 0] if len(self.targets) == 1 else values
-
-    def featurize(self, polymers: Any, conditions: Mapping[str, Any] | None = None) -> Array:
-        """(polymers, width): the network's learned descriptors."""
-        return _on_all(self.description(), polymers, conditions)
-
-    def save(self, path: PathLike) -> None:
-        from polyloop.models.storage.model_file import save
-
-        save(self, path)
-        if self.holds_structures:
-            log.warning(
-                "%s holds training structures and their values. "
-                "`polyloop distill` makes a model that does not, for sharing.",
-                path,
+    def predict(self, inputs: Inputs, options: PredictOptions) -> Prediction:
+        """Predict each target with its interval, and say whether each row is in the domain."""
+        polymers, scores = inputs.polymers, self.domain.scores(inputs.polymers.environments)
+        found = self.assess(inputs, self.estimate(inputs), scores, options.confidence)
+        extras: dict[str, Array] = {}
+        if options.reasons:
+            extras["reasons"] = domain_reasons(
+                self.domain, self.conditions, inputs, found.in_domain
             )
+        if options.nearest and self.training_set:
+            extras |= self.training_set.nearest(polymers, options.nearest)
+        return replace(found, **extras)
+
+    def predict_values(self, inputs: Inputs) -> Array:
+        """Predict the values alone, which takes less work: (rows, targets)."""
+        return self.in_units(self.estimate(inputs).values, inputs)
+
+    def learned_descriptors(self, inputs: Inputs) -> Array:
+        """Return the last hidden layer of its network: (rows, width)."""
+        return (
+            self.learner.learned_descriptors(*self._learner_inputs(inputs)).astype(float).round(7)
+        )
+
+    def estimate(self, inputs: Inputs) -> Estimate:
+        """Predict in standard deviations from each target's mean."""
+        found = self.learner.estimate(*self._learner_inputs(inputs))
+        guess = self.transfer[0] + source_predictions(inputs, self.source) @ self.transfer[1:]
+        return replace(found, values=found.values + guess)
+
+    def assess(
+        self, inputs: Inputs, estimate: Estimate, scores: DomainScores, confidence: float
+    ) -> Prediction:
+        """Put an estimate into the targets' units, with its interval and the domain's verdict."""
+        scales = self.intervals.scales(estimate, scores.novelty)
+        widths = self.intervals.half_widths(scales, confidence)
+        inside = self.domain.holds(inputs.polymers, scores, scales > self.intervals.widest)
+        for condition in self.conditions:
+            beyond = condition.beyond(inputs.condition_values[condition.name])[:, None]
+            widths, inside = np.hypot(widths, beyond), inside & (beyond == 0)
+        ends = estimate.values, estimate.values - widths, estimate.values + widths
+        values, low, high = (self.in_units(each, inputs) for each in ends)
+        return Prediction(values, low, high, np.where(np.isnan(widths), np.nan, inside))
+
+    def in_units(self, standard: Array, inputs: Inputs) -> Array:
+        """Undo the standardisation. Digits past a millionth of the spread are rounding error."""
+        scale, mean = np.array([(target.scale, target.mean) for target in self.targets]).T
+        values = (standard * scale + mean) * inputs.unit_sizes([t.per_unit for t in self.targets])
+        digits = 6 - np.floor(np.log10(scale)).astype(int)
+        return np.column_stack(list(map(np.round, values.T, digits)))
 
     @property
-    def lineage(self) -> list["Model"]:
+    def lineage(self) -> list["Predictor"]:
         """This model, the one that it started from, and so on."""
-        return [self, *(self.transfer.source.lineage if self.transfer else ())]
+        return [self, *(self.source.lineage if self.source else ())]
 
     @property
     def holds_structures(self) -> bool:
+        """Whether its training polymers could be read or rebuilt from it."""
         return any(each.training_set or each.learner.holds_rows for each in self.lineage)
 
     @property
-    def has_network(self) -> bool:
-        return isinstance(getattr(self.learner, "network", self.learner), Network)
-
-    @property
-    def network(self) -> Network:
-        """The network whose last hidden layer gives the learned descriptors."""
-        network = getattr(self.learner, "network", self.learner)
-        if not isinstance(network, Network):
-            raise PolyloopError(
-                f"Learned descriptors come from a network, and this {self.method} model has none."
-            )
-        return network
+    def homopolymers_only(self) -> str:
+        """The name of a method in its lineage that takes only homopolymers, or ""."""
+        return max(homopolymer_method(each.method, each.learner.settings) for each in self.lineage)
 
     def property_of(self, target: Target) -> Property:
-        """What the card says of a target; failing that, what its name does."""
+        """Return what the card says of a target; failing that, what its name does."""
         stated = self.card.properties.get(target.name, Property())
         return replace(stated, label=stated.label or target.name, unit=stated.unit or target.unit)
 
-    def error_in_words(self, target: Target) -> str:
-        return in_words(self.scores[target.name], self.property_of(target).unit)
-
-    @property
-    def is_choosy(self) -> bool:
-        return any(each.learner.needs_one_unit(each.learner.settings) for each in self.lineage)
-
-    def objection(self, polymer: Polymer) -> str:
-        """Why the model cannot take `polymer`, or ""."""
-        own = objection(self.method, self.learner.settings, polymer)
-        return own or (self.transfer.source.objection(polymer) if self.transfer else "")
-
-    def samples(self, polymers: Sequence[Polymer], levels: Array) -> Samples:
-        return Samples(
-            self.learner.inputs(polymers, self.learner.settings),
-            levels,
-            unit_sizes(polymers, np.array([target.per_unit for target in self.targets])),
-            self.transfer.source.lend(polymers) if self.transfer else np.empty((len(levels), 0)),
-            once(AtomEnvironments.of, polymers),
-            once(statements_of, polymers),
-        )
-
-    def estimate(self, samples: Samples) -> Estimate:
-        """In standard deviations of each target."""
-        found = self.learner.estimate(samples.inputs, self._given(samples))
-        guess = self.transfer.guess(samples.borrowed) if self.transfer else 0
-        return replace(found, values=found.values + guess)
-
-    def lend(self, polymers: Sequence[Polymer]) -> Array:
-        """Standardised predictions under typical conditions, for a model that starts from this."""
-        levels = np.tile([each.typical for each in self.conditions], (len(polymers), 1))
-        runs = [slice(n, n + _LENT_AT_ONCE) for n in range(0, len(polymers), _LENT_AT_ONCE)]
-        return np.vstack([self.estimate(self.samples(polymers[n], levels[n])).values for n in runs])
-
-    def assess(self, samples: Samples, confidence: float = CONFIDENCE) -> Prediction:
-        estimate = self.estimate(samples)
-        scale, mean = np.array([(target.scale, target.mean) for target in self.targets]).T
-        values = (estimate.values * scale + mean) * samples.sizes
-        if self.domain is None or self.intervals is None:
-            return Prediction(values, values * np.nan, values * np.nan)
-        strange = self.domain.strangeness(samples.surroundings)
-        scales = self.intervals.scales(estimate, strange.novelty)
-        widths = self.intervals.half_widths(scales, confidence)
-        inside = self.domain.holds(samples, strange, scales > self.intervals.widest)
-        for condition, levels in zip(self.conditions, samples.levels.T, strict=True):
-            beyond = condition.beyond(levels)[:, None]
-            widths, inside = np.hypot(widths, beyond), inside & (beyond == 0)
-        return Prediction(values, widths * scale * samples.sizes, inside.astype(float))
-
-    def rounded(self, values: Array) -> Array:
-        """Digits past a millionth of the spread are the rounding error of 32-bit sums."""
-        digits = [6 - int(np.floor(np.log10(target.scale))) for target in self.targets]
-        return np.column_stack(list(map(np.round, values.T, digits)))
-
-    def prediction(self) -> Job:
-        """The job of the values alone."""
-        columns = [f"{target.name}_pred" for target in self.targets]
-        work = self.learner.chunk_chars
-        return Job("Predicting", columns, self._predict, work, self.objection, self.conditions)
-
-    def description(self) -> Job:
-        columns = [f"learned_{n}" for n in range(self.network.settings.width)]
-        return replace(
-            self.prediction(), title="Describing", columns=columns, compute=self._describe
-        )
-
-    def _repr_html_(self) -> str:
-        from polyloop.pages import render
-
-        return render("model.html", lines=describe(self))
-
-    def _given(self, samples: Samples) -> Array:
-        return np.hstack([encode_conditions(self.conditions, samples.levels), samples.borrowed])
-
-    def _predict(self, polymers: Sequence[Polymer], levels: Array) -> Array:
-        return self.rounded(self.assess(self.samples(polymers, levels)).values)
-
-    def _describe(self, polymers: Sequence[Polymer], levels: Array) -> Array:
-        samples = self.samples(polymers, levels)
-        described = self.network.describe(
-            *self.learner.for_network(samples.inputs, self._given(samples))
-        )
-        return np.round(described.astype(float), 7)
+    def _learner_inputs(self, inputs: Inputs) -> tuple[Any, Array]:
+        given = learner_conditions(inputs, self.conditions, self.source)
+        return self.learner.inputs(inputs.polymers, self.learner.settings), given
 
 
-def _on_all(job: Job, polymers: Any, conditions: Mapping[str, Any] | None) -> Array:
-    return annotate(read_input(polymers), ReadOptions(strict=True), job, -1, conditions).values()
+def learner_conditions(
+    inputs: Inputs, conditions: Sequence[ScaledCondition], source: Predictor | None
+) -> Array:
+    """Return what a learner gets beside the structure: conditions, and a source's predictions."""
+    columns = [each.encode(inputs.condition_values[each.name]) for each in conditions]
+    return np.hstack([*columns, source_predictions(inputs, source)])
+
+
+def source_predictions(inputs: Inputs, source: Predictor | None) -> Array:
+    """Return a source model's standardised predictions under its typical conditions."""
+    return inputs.polymers.features(_typical, source) if source else np.empty((len(inputs), 0))
+
+
+def _typical(polymers: PolymerBatch, source: Predictor) -> Array:
+    typical = {each.name: np.full(len(polymers), each.typical) for each in source.conditions}
+    return source.estimate(Inputs(polymers, typical)).values

@@ -1,7 +1,6 @@
 """Scores of predictions, for one split and over several."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -33,31 +32,16 @@ def average(splits: Sequence[Mapping[str, float]]) -> Scores:
     return means
 
 
-def interval_scores(errors: Array, half_widths: Array, confidence: float) -> dict[str, float]:
-    """The interval score is the width plus a fine for each miss (Gneiting and Raftery, 2007)."""
-    missed = np.maximum(np.abs(errors) - half_widths, 0)
+def interval_scores(actual: Array, low: Array, high: Array, confidence: float) -> dict[str, float]:
+    """Score intervals. The interval score is the width plus a fine for each miss.
+
+    See Gneiting and Raftery, J. Am. Stat. Assoc. 102, 359 (2007).
+    """
+    missed = np.abs(actual - np.clip(actual, low, high))
     each = {
         "coverage": missed == 0,
-        "interval_width": 2 * half_widths,
-        "interval_score": 2 * half_widths + 2 * missed / (1 - confidence),
+        "interval_width": high - low,
+        "interval_score": high - low + 2 * missed / (1 - confidence),
     }
-    known = ~np.isnan(errors)
+    known = ~np.isnan(missed)
     return {name: float(v[known].mean()) if known.any() else np.nan for name, v in each.items()}
-
-
-def in_words(scores: Mapping[str, Any], unit: str) -> str:
-    """A model's own estimate of its error."""
-    if scores["rmse"] is None:
-        return "too few different polymers to estimate the error"
-    unit = f" {unit}" * bool(unit)
-    fit = "" if scores["r2"] is None else f"R² {scores['r2']:.2f}, "
-    verdict = "; the model is no better than that" * (scores["rmse"] >= scores["baseline_rmse"])
-    kind = "estimated" if scores.get("is_derived") else "held-out"
-    if "coverage" in scores:
-        verdict += f"; 90% intervals cover {scores['coverage']:.0%}"
-    if "cluster_coverage" in scores:
-        verdict += f", and {scores['cluster_coverage']:.0%} on held-out clusters"
-    return (
-        f"{kind} RMSE {scores['rmse']:.3g}{unit} ({fit}{scores['n']:,} values), "
-        f"against {scores['baseline_rmse']:.3g}{unit} for predicting the mean{verdict}"
-    )

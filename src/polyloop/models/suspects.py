@@ -3,23 +3,21 @@
 import numpy as np
 
 from polyloop.arrays import Array
-from polyloop.models.samples import Samples
-from polyloop.tables.faults import Fault
-from polyloop.tables.measurements import Measurements
+from polyloop.data.dataset import Dataset, Fault
+from polyloop.graph.colours import distinct
 
 _GROSS, _TELLING = 8, 5  # times the median error; the second where it looks like a wrong unit
 _KELVIN = 273.15
 
 
-def find_suspects(data: Measurements, samples: Samples, predicted: Array) -> list[Fault]:
-    """Replicates that disagree, then values far from `predicted`, the worst first."""
-    replicates, found = _replicates(data, samples), []
-    for target, name in enumerate(data.targets):
-        given, expected, sizes = (
-            data.values[:, target],
-            predicted[:, target],
-            samples.sizes[:, target],
-        )
+def find_suspects(data: Dataset, predicted: Array) -> list[Fault]:
+    """List replicates that disagree, then values far from `predicted`, the worst first."""
+    # Only polymers that share their identity can be equal, and it is much quicker to compare.
+    alike, found = distinct(data.polymers.identities)[1], []
+    replicates = data.replicates(np.flatnonzero(np.bincount(alike)[alike] > 1).tolist())
+    for name, given, expected, sizes in zip(
+        data.targets, data.values.T, predicted.T, data.sizes.T, strict=True
+    ):
         values, errors = given / sizes, np.abs(given - expected) / sizes
         if np.isnan(errors).all():
             continue
@@ -30,7 +28,9 @@ def find_suspects(data: Measurements, samples: Samples, predicted: Array) -> lis
         for places in ([n for n in each if not np.isnan(values[n])] for each in replicates):
             if places and np.ptp(values[places]) > max(spread / 4, min(3 * usual, spread / 2)):
                 odd = max(places, key=errors.__getitem__)
-                others = [f"{given[n]:.4g} in row {data.table.rows[n]}" for n in places if n != odd]
+                others = [
+                    f"{given[n]:.4g} in row {data.row_numbers[n]}" for n in places if n != odd
+                ]
                 causes[odd] = f"but the same polymer has {', '.join(others[:3])}"
         for place in np.argsort(-errors, kind="stable").tolist():
             if not errors[place] > max(_TELLING * usual, spread):
@@ -38,21 +38,8 @@ def find_suspects(data: Measurements, samples: Samples, predicted: Array) -> lis
             hint = _mix_up(given[place], expected[place])
             if hint or errors[place] > _GROSS * usual:
                 causes.setdefault(place, f"but the other rows suggest {expected[place]:.3g}{hint}")
-        found += [
-            Fault(
-                data.table.rows[n], data.polymers[n].written, f"{name} is {given[n]:.4g}, {cause}"
-            )
-            for n, cause in causes.items()
-        ]
+        found += [data.fault(n, f"{name} is {given[n]:.4g}, {why}") for n, why in causes.items()]
     return found
-
-
-def _replicates(data: Measurements, samples: Samples) -> list[list[int]]:
-    """The places of the rows of each polymer and set of conditions that has several."""
-    alike, groups = samples.surroundings.groups(), dict[object, list[int]]()
-    for place in np.flatnonzero(np.bincount(alike)[alike] > 1).tolist():
-        groups.setdefault((data.polymers[place], *data.levels[place]), []).append(place)
-    return [places for places in groups.values() if len(places) > 1]
 
 
 def _mix_up(given: float, expected: float) -> str:

@@ -1,119 +1,143 @@
-"""From measurements to a model."""
+"""Training in memory: `Trainer.fit(Dataset)` gives a `TrainingResult`."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+import rdkit
 
+from polyloop import __version__
 from polyloop.arrays import Array
-from polyloop.data.conditions import ScaledCondition, Target, encode_conditions
+from polyloop.data.conditions import LENGTH, ScaledCondition
+from polyloop.data.dataset import Dataset, Fault, Inputs
+from polyloop.data.groups import shuffled
+from polyloop.data.prediction import Prediction
+from polyloop.data.targets import Target
 from polyloop.errors import PolyloopError
+from polyloop.features.molecules import unsupported_reason
 from polyloop.features.statements import statements_of
-from polyloop.graph.atom_environments import AtomEnvironments
-from polyloop.graph.batch import PolymerBatch
+from polyloop.graph.batch import environments_of
+from polyloop.graph.colours import distinct
 from polyloop.learners.learner import Settings, TrainingData, TrainOptions
-from polyloop.learners.methods import learner_type, objection
-from polyloop.models.installed import Given, load
-from polyloop.models.predictor import Model, Prediction
-from polyloop.models.samples import Samples
+from polyloop.learners.methods import homopolymer_method, learner_type
+from polyloop.models.predictor import Predictor, learner_conditions, source_predictions
 from polyloop.models.scores import score
-from polyloop.models.transfer import MAX_DEPTH, Transfer
-from polyloop.polymer.polymer import Polymer
-from polyloop.tables.conditions import LENGTH, Condition
-from polyloop.tables.measurements import Measurements, unit_sizes
+from polyloop.models.suspects import find_suspects
+from polyloop.models.transfer import MAX_DEPTH, fit_transfer
 from polyloop.uncertainty.domain import Domain
 from polyloop.uncertainty.intervals import CONFIDENCE, Intervals
 from polyloop.uncertainty.learned_statements import LearnedStatements
+from polyloop.uncertainty.training_set import TrainingSet
 
 FOLDS = 5
 
 
 @dataclass(frozen=True)
-class Start:
-    """The model that training starts from, if any."""
+class TrainingResult:
+    """A trained model, with what training found out about the rows."""
 
-    from_model: Given | None = None
+    model: Predictor
+    dataset: Dataset  # the rows that were trained on
+    held_out: Prediction  # for each of those, made without it; NaN for a row never held out
+    left_out: list[Fault]
 
-    def opened(self) -> Model | None:
-        source = None if self.from_model is None else load(self.from_model)
-        if source is not None and len(source.lineage) >= MAX_DEPTH:
-            raise PolyloopError(f"At most {MAX_DEPTH} models can start from one another.")
-        return source
+    @cached_property
+    def suspects(self) -> list[Fault]:
+        """The rows whose values look wrong, the worst first. They were trained on all the same."""
+        predicted = self.held_out.values.copy()
+        never = (np.isnan(predicted) > np.isnan(self.dataset.values)).any(axis=1)
+        if len(rows := np.flatnonzero(never)):
+            predicted[rows] = self.model.predict_values(self.dataset.inputs[rows])
+        return find_suspects(self.dataset, predicted)
 
 
 @dataclass(frozen=True)
 class Trainer:
-    """All that training needs besides rows."""
+    """A method with all that it needs besides rows."""
 
     method: str
     settings: Settings
-    source: Model | None = None
+    options: TrainOptions
+    source: Predictor | None = None  # the model to start from
+    keep_structures: bool = False
 
-    def objection(self, polymer: Polymer) -> str:
-        own = objection(self.method, self.settings, polymer)
-        return own or (self.source.objection(polymer) if self.source else "")
+    def __post_init__(self) -> None:
+        if self.source and len(self.source.lineage) >= MAX_DEPTH:
+            raise PolyloopError(f"At most {MAX_DEPTH} models can start from one another.")
 
-    def samples(self, data: Measurements, n_jobs: int | None) -> Samples:
-        polymers = PolymerBatch(data.polymers)
-        return Samples(
-            learner_type(self.method).inputs(polymers, self.settings, n_jobs),
-            data.levels,
-            unit_sizes(polymers, data.per_unit),
-            self.source.lend(polymers) if self.source else np.empty((len(polymers), 0)),
-            AtomEnvironments.of(polymers),
-            statements_of(polymers),
+    @property
+    def homopolymers_only(self) -> str:
+        """The name of the method, its own or its source's, that takes only homopolymers; or ""."""
+        own = homopolymer_method(self.method, self.settings)
+        return own or (self.source.homopolymers_only if self.source else "")
+
+    def prepare(self, inputs: Inputs) -> Any:
+        """Compute all that is not fitted, and return the learner's part of it.
+
+        The batch keeps the results, so the folds that are taken from it afterwards share them.
+        """
+        found = learner_type(self.method).inputs(
+            inputs.polymers, self.settings, self.options.n_jobs
         )
+        source_predictions(inputs, self.source)
+        inputs.polymers.features(statements_of)
+        inputs.polymers.features(environments_of)
+        return found
 
-    def fit(
-        self, columns: "Columns", samples: Samples, values: Array, run: TrainOptions
-    ) -> tuple[Model, Prediction]:
-        """The model, and for each row a prediction made without it, or else NaN."""
-        each = values / samples.sizes
-        targets = tuple(map(Target.of, columns.targets, each.T, columns.per_unit))
-        conditions = tuple(map(ScaledCondition.fit, columns.conditions, samples.levels.T))
+    def fit(self, dataset: Dataset) -> TrainingResult:
+        """Train on the rows that can be used, and calibrate on held-out predictions of them."""
+        dataset, left_out = self._usable(dataset)
+        inputs, kind, each = (
+            dataset.inputs,
+            learner_type(self.method),
+            dataset.values / dataset.sizes,
+        )
+        features, given = self.prepare(inputs), inputs.condition_values
+        weight = dataset.sample_weight
+        targets = tuple(map(partial(Target.of, weight), dataset.targets, each.T, dataset.per_unit))
+        conditions = tuple(ScaledCondition.fit(c, given[c.name]) for c in dataset.conditions)
         mean, scale = np.array([(target.mean, target.scale) for target in targets]).T
-        standard = (each - mean) / scale
+        standard, groups = (each - mean) / scale, distinct(inputs.polymers.identities)[1]
 
-        groups = samples.surroundings.groups()
-        folds = np.random.default_rng(run.seed).permutation(groups.max() + 1)[groups] % FOLDS
-        transfer, guess = None, np.zeros(values.shape)
+        transfer, guess = np.zeros((1, len(targets))), np.zeros(standard.shape)
         if self.source:
-            transfer, guess = Transfer.fit(self.source, samples.borrowed, standard)
-        given = np.hstack([encode_conditions(conditions, samples.levels), samples.borrowed])
-        lesson = TrainingData(samples.inputs, given, standard - guess, folds)
-        learner, held_out = learner_type(self.method).learn(lesson, self.settings, run)
-        held_out = replace(held_out, values=held_out.values + guess)
+            transfer, guess = fit_transfer(source_predictions(inputs, self.source), standard)
+        folds = shuffled(groups, self.options.seed) % FOLDS
+        beside = learner_conditions(inputs, conditions, self.source)
+        data = TrainingData(features, beside, standard - guess, folds, weight)
+        learner, estimate = kind.learn(data, self.settings, self.options)
+        estimate = replace(estimate, values=estimate.values + guess)
 
-        known, knows_length = ~np.isnan(values), any(c.name == LENGTH for c in conditions)
-        learned = LearnedStatements.fit(
-            samples.surroundings, samples.stated, known, learner.blind_to, knows_length
+        known = ~np.isnan(standard)
+        statements = LearnedStatements.fit(inputs.polymers, known, kind.blind_to, LENGTH in given)
+        domain, alone = Domain.fit(inputs.polymers.environments, groups, known, statements)
+        intervals = Intervals.fit(estimate, alone.novelty, standard)
+        model = Predictor(
+            self.method, learner, targets, conditions, domain, intervals, self.source, transfer
         )
-        domain, alone = Domain.fit(samples.surroundings, groups, known, learned)
-        intervals = Intervals.fit(held_out, alone.novelty, standard)
-        scales = intervals.scales(held_out, alone.novelty)
-        widths = intervals.half_widths(scales, CONFIDENCE) * scale * samples.sizes
-        inside = domain.holds(samples, alone, scales > intervals.widest).astype(float)
-        predicted = (held_out.values * scale + mean) * samples.sizes
-        scores = map(_scores, values.T, predicted.T, (mean * samples.sizes).T)
-        facts = {"seed": int(run.seed)}
-        model = Model(self.method, learner, targets, conditions, facts, domain, intervals, transfer)
-        return replace(model, scores=dict(zip(columns.targets, scores, strict=True))), Prediction(
-            predicted, widths, inside
+        held_out = model.assess(inputs, estimate, alone, CONFIDENCE)
+        scores = map(_scores, dataset.values.T, held_out.values.T, (mean * dataset.sizes).T)
+        facts = {"polyloop": __version__, "rdkit": rdkit.__version__, "rows": len(dataset)}
+        model = replace(
+            model,
+            training_set=TrainingSet.of(dataset)
+            if self.keep_structures or kind.holds_rows
+            else None,
+            scores=dict(zip(dataset.targets, scores, strict=True)),
+            provenance=facts | {"left_out": len(left_out), "seed": int(self.options.seed)},
         )
+        return TrainingResult(model, dataset, held_out, left_out)
 
-
-@dataclass(frozen=True)
-class Columns:
-    """What a table's numbers stand for."""
-
-    targets: Sequence[str]
-    per_unit: Sequence[bool]
-    conditions: Sequence[Condition]
-
-    @classmethod
-    def of(cls, data: Measurements) -> "Columns":
-        return cls(data.targets, data.per_unit.tolist(), data.conditions)
+    def _usable(self, dataset: Dataset) -> tuple[Dataset, list[Fault]]:
+        """Leave out the rows that cannot be learned from, and scale the weights to a mean of 1."""
+        causes = list(map(partial(unsupported_reason, self.homopolymers_only), dataset.polymers))
+        if (weight := dataset.sample_weight) is not None:
+            causes = [c if w else "its weight is 0" for c, w in zip(causes, weight, strict=True)]
+            weight = weight / weight[weight > 0].mean() if np.ptp(weight[weight > 0]) else None
+        dataset = replace(dataset, sample_weight=weight)
+        left_out = [dataset.fault(row, cause) for row, cause in enumerate(causes) if cause]
+        return dataset[np.flatnonzero(np.equal(causes, ""))] if left_out else dataset, left_out
 
 
 def _scores(actual: Array, predicted: Array, mean: Array) -> dict[str, Any]:

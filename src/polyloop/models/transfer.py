@@ -1,38 +1,27 @@
 """Starting from another model: its predictions are a first guess, and further conditions."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from polyloop.arrays import Array
-
-if TYPE_CHECKING:
-    from polyloop.models.predictor import Model
 
 MAX_DEPTH = 8  # of models that start from models
 _PENALTIES = np.geomspace(0.01, 1e4, 13)
 
 
-@dataclass(frozen=True)
-class Transfer:
-    source: "Model"
-    lines: Array  # (1 + the source's targets, targets): the first guess, from its predictions
+def fit_transfer(source_predictions: Array, values: Array) -> tuple[Array, Array]:
+    """Regress each target on the source model's predictions, by ridge regression.
 
-    @classmethod
-    def fit(cls, source: "Model", borrowed: Array, values: Array) -> tuple["Transfer", Array]:
-        """A ridge regression, and each row's guess without that row."""
-        terms = np.column_stack([np.ones(len(borrowed)), borrowed])
-        lines, guesses = np.zeros((terms.shape[1], values.shape[1])), np.zeros(values.shape)
-        for target, known in enumerate(~np.isnan(values).T):
-            fits = [_ridge(terms[known], values[known, target], each) for each in _PENALTIES]
-            lines[:, target], errors = min(fits, key=lambda fit: float(fit[1] @ fit[1]))
-            guesses[:, target] = terms @ lines[:, target]
-            guesses[known, target] = values[known, target] - errors
-        return cls(source, lines), guesses
-
-    def guess(self, borrowed: Array) -> Array:
-        return np.asarray(self.lines[0] + borrowed @ self.lines[1:])
+    Returns the coefficients, (1 + the source's targets, targets), and for each row the first
+    guess that they would give had that row been left out.
+    """
+    terms = np.column_stack([np.ones(len(values)), source_predictions])
+    lines, guesses = np.zeros((terms.shape[1], values.shape[1])), np.zeros(values.shape)
+    for target, known in enumerate(~np.isnan(values).T):
+        fits = [_ridge(terms[known], values[known, target], each) for each in _PENALTIES]
+        lines[:, target], errors = min(fits, key=lambda fit: float(fit[1] @ fit[1]))
+        guesses[:, target] = terms @ lines[:, target]
+        guesses[known, target] = values[known, target] - errors
+    return lines, guesses
 
 
 def _ridge(terms: Array, values: Array, penalty: float) -> tuple[Array, Array]:

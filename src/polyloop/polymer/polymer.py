@@ -107,6 +107,12 @@ class Polymer:
         """The number of units in a chain, such as 100 for `PS~100`, or None if it is not stated."""
         return float(length) if (length := stated_length(self.written)) else None
 
+    def with_length(self, degree_of_polymerization: float) -> "Polymer":
+        """Return the same chain with this many units, unless its own text states a length."""
+        copy = Polymer(self)
+        copy.degree_of_polymerization = self.degree_of_polymerization or degree_of_polymerization
+        return copy
+
     @property
     def chain(self) -> Chain:
         """The infinite chain as arrays: its repeat units, their fractions and their links."""

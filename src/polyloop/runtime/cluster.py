@@ -22,7 +22,7 @@ def on_cluster(function: Callable[[T], R], tasks: Iterable[T], address: str) -> 
     try:
         import distributed
     except ImportError:
-        raise PolyloopError("--scheduler needs Dask: install polyloop's cluster extra.") from None
+        raise PolyloopError("`scheduler` needs Dask: install polyloop's cluster extra.") from None
     try:
         client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
     except (OSError, ValueError):

@@ -6,7 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from functools import cache, partial
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -14,14 +14,13 @@ from typing import Any, TypeVar
 from threadpoolctl import ThreadpoolController
 
 from polyloop.errors import PolyloopError
-from polyloop.runtime.progress import track
+from polyloop.runtime.progress import heartbeat, track
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
-)
+_THREAD_LIMITS = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS"
+_IDLE = 300  # seconds after which a worker with nothing to do ends
 
 
 def chunks(sizes: Iterable[int], budget: int) -> list[slice]:
@@ -36,41 +35,18 @@ def chunks(sizes: Iterable[int], budget: int) -> list[slice]:
 
 
 def parallel_map(
-    function: Callable[[T], R],
-    tasks: Sequence[T],
-    n_jobs: int | None,
-    description: str,
-    brief: bool = False,
+    function: Callable[[T], R], tasks: Sequence[T], n_jobs: int | None, description: str
 ) -> Iterator[R]:
-    """`function` of each task, in order, from `n_jobs` one-thread processes (-1: one a core)."""
-    if brief:
-        return track(parallel_imap(function, tasks, n_jobs), description, len(tasks))
+    """Yield `function` of each long task, in order, from `n_jobs` processes (-1: one a core)."""
     workers = min(count_workers(n_jobs), len(tasks))
-    results = _in_workers(function, tasks, workers) if workers > 1 else map(function, tasks)
+    results = _in_pool(function, tasks, workers, False) if workers > 1 else map(function, tasks)
     return track(results, description, len(tasks))
-
-
-def count_workers(n_jobs: int | None) -> int:
-    if n_jobs == 0:
-        raise PolyloopError("The number of jobs cannot be 0; give 1 or more, or -1 for all cores.")
-    import joblib
-
-    return int(joblib.effective_n_jobs(n_jobs))
-
-
-def _in_workers(function: Callable[[T], R], tasks: Sequence[T], workers: int) -> Iterator[R]:
-    """Long tasks: this process only hands them out, so that no worker waits for its next."""
-    import joblib
-
-    with joblib.parallel_config("loky", inner_max_num_threads=1):
-        pool = joblib.Parallel(workers, return_as="generator", batch_size=1, max_nbytes=None)
-    yield from pool(joblib.delayed(function)(task) for task in tasks)
 
 
 def parallel_imap(
     function: Callable[[T], R], tasks: Iterable[T], n_jobs: int | None
 ) -> Iterator[R]:
-    """`function` of brief tasks, in order, with only a few of them in memory at a time.
+    """Yield `function` of each brief task, in order, with only a few in memory at a time.
 
     Starting a process costs as much as three tasks, so that many are simply run here.
     """
@@ -79,64 +55,94 @@ def parallel_imap(
     workers = count_workers(n_jobs) if len(first) > 3 or n_jobs == 0 else 1
     first += islice(tasks, 2 * workers)
     workers, tasks = min(workers, len(first) // 2), chain(first, tasks)
-    yield from _with_helpers(function, tasks, workers - 1) if workers > 1 else map(function, tasks)
+    yield from _in_pool(function, tasks, workers - 1, True) if workers > 1 else map(function, tasks)
+
+
+def count_workers(n_jobs: int | None) -> int:
+    """Return the number of processes that `n_jobs` asks for, by scikit-learn's convention."""
+    if n_jobs == 0:
+        raise PolyloopError("The number of jobs cannot be 0; give 1 or more, or -1 for all cores.")
+    import joblib
+
+    return int(joblib.effective_n_jobs(n_jobs))
+
+
+def worker_pool(workers: int, function: Callable[[Any], Any] | None = None) -> Any:
+    """Start a pool of one-thread processes that end when this one does.
+
+    `function` is sent to each worker once, since it may hold a large model.
+    """
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    limits, given = dict.fromkeys(_THREAD_LIMITS.split(), "1"), (function, os.getpid())
+    return ProcessPoolExecutor(
+        workers, timeout=_IDLE, initializer=_start_worker, initargs=given, env=limits
+    )
+
+
+@cache
+def _kept_pool(workers: int, owner: int) -> Any:
+    """Return the pool that `owner`'s long tasks share, since importing PyTorch takes seconds."""
+    return worker_pool(workers)
+
+
+def _in_pool(
+    function: Callable[[T], R], tasks: Iterable[T], workers: int, is_brief: bool
+) -> Iterator[R]:
+    """Run tasks on workers. This process takes brief ones too, which saves starting one more."""
+    from joblib.externals.loky import BrokenProcessPool
+
+    pool = worker_pool(workers, function) if is_brief else _kept_pool(workers, os.getpid())
+    pending: deque[Future[R]] = deque()
+    try:
+        for task in tasks:
+            # Each worker has two more waiting, for while this process reads and writes.
+            if is_brief and sum(not future.done() for future in pending) >= 3 * workers:
+                pending.append(Future())
+                pending[-1].set_result(function(task))
+            else:
+                pending.append(pool.submit(_carry_out if is_brief else function, task))
+            while pending and (pending[0].done() or len(pending) > 16 * workers):
+                yield _next_result(pending)
+        while pending:
+            yield _next_result(pending)
+    except BaseException as error:
+        _kept_pool.cache_clear()
+        pool.shutdown(kill_workers=True)
+        if isinstance(error, BrokenProcessPool):
+            raise PolyloopError(
+                "A worker process was killed, perhaps for want of memory."
+            ) from None
+        raise
+    if is_brief:
+        pool.shutdown(kill_workers=True)
+
+
+def _next_result(pending: deque[Future[R]]) -> R:
+    while not wait([pending[0]], timeout=0.5).done:
+        heartbeat()
+    return pending.popleft().result()
 
 
 def _on_one_thread(function: Callable[[T], R], task: T) -> R:
-    """A matrix product's last digits depend on its threads, and a result must not."""
+    """Run one task on one thread: the last digits of a matrix product depend on their number."""
     with _thread_pools().limit(limits=1):
         return function(task)
 
 
-@cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()
+_thread_pools = cache(ThreadpoolController)
+_function: list[Any] = []  # in a worker: the function of its brief tasks
 
 
-def _with_helpers(function: Callable[[T], R], tasks: Iterator[T], helpers: int) -> Iterator[R]:
-    """This process works too, which saves the memory and the start of one more."""
-    from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(
-        helpers,
-        initializer=_take_up,
-        initargs=(function, os.getpid()),
-        env=ONE_THREAD,
-    )
-    pending: deque[Future[R]] = deque()
-    try:
-        for task in tasks:
-            # Each helper has two more waiting, for while this process reads and writes.
-            if sum(not future.done() for future in pending) < 3 * helpers:
-                pending.append(pool.submit(_carry_out, task))
-            else:
-                pending.append(Future())
-                pending[-1].set_result(function(task))
-            while pending and (pending[0].done() or len(pending) > 16 * helpers):
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
-    except BrokenProcessPool:
-        raise PolyloopError("A worker process was killed, perhaps for want of memory.") from None
-    finally:
-        pool.shutdown(kill_workers=True)
-
-
-_function: list[Callable[[Any], Any]] = []  # in a helper: sent once, as it may hold a large model
-
-
-def _take_up(function: Callable[[Any], Any], parent: int) -> None:
-    _function.append(function)
-    leave_with(parent)
-
-
-def leave_with(parent: int) -> None:
-    """Let a helper end when `parent` does, and not before: it would otherwise wait for ever."""
+def _start_worker(function: Any, parent: int) -> None:
+    """Let a worker end when `parent` does, and not before: it would otherwise wait for ever."""
 
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.5)
         os._exit(1)
 
+    _function.append(function)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()

@@ -1,9 +1,10 @@
-"""Progress bars and messages, both on standard error."""
+"""Messages and progress: a bar on standard error, and the callback that a caller may give."""
 
 import logging
 import multiprocessing
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import chain, islice
 from typing import TypeVar
@@ -12,15 +13,53 @@ T = TypeVar("T")
 
 log = logging.getLogger("polyloop")
 
-_bar_is_shown = ContextVar("bar_is_shown", default=False)
+
+# Called with what is being done, the steps done, and their total if it is known.
+Progress = Callable[[str, int, int | None], object]
+
+_callback = ContextVar[Progress | None]("callback", default=None)
+_stage = ContextVar[tuple[str, int, int | None] | None]("stage", default=None)
+
+
+@contextmanager
+def reporting(callback: Progress | None) -> Iterator[None]:
+    """Report the loops inside the block to `callback`, which can cancel them by raising."""
+    token, stage = _callback.set(callback or _callback.get()), _stage.get()
+    try:
+        yield
+    finally:
+        _callback.reset(token)
+        _stage.set(stage)
+
+
+def heartbeat(stage: tuple[str, int, int | None] | None = None) -> None:
+    """Tell the callback again where the outermost loop stands, so that it can cancel soon."""
+    if (callback := _callback.get()) and (stage := _stage.get() or stage):
+        callback(*stage)
 
 
 def track(steps: Iterable[T], description: str, total: int | None) -> Iterator[T]:
-    """Yield `steps` under a bar, if a terminal watches and this is the outermost long loop."""
-    watched = sys.stderr is not None and sys.stderr.isatty()
-    if total in (0, 1) or not watched or _bar_is_shown.get() or multiprocessing.parent_process():
-        yield from steps
-        return
+    """Yield `steps` and report them. Only the outermost loop of several steps counts its own."""
+    is_outermost = total != 1 and _stage.get() is None
+
+    def report(done: int) -> None:
+        if is_outermost:
+            _stage.set((description, done, total))
+        heartbeat((description, done, total))
+
+    is_watched = sys.stderr and sys.stderr.isatty() and not multiprocessing.parent_process()
+    shown = _under_bar(steps, description, total) if is_outermost and is_watched else steps
+    try:
+        report(0)
+        for done, step in enumerate(shown, 1):
+            yield step
+            report(done)
+    finally:
+        if is_outermost:
+            _stage.set(None)
+
+
+def _under_bar(steps: Iterable[T], description: str, total: int | None) -> Iterator[T]:
     if total is None:  # a stream may be too short to need one
         steps = iter(steps)
         yield from islice(steps, 2)
@@ -40,9 +79,5 @@ def track(steps: Iterable[T], description: str, total: int | None) -> Iterator[T
         transient=True,
         redirect_stdout=False,
     )
-    _bar_is_shown.set(True)
-    try:
-        with bar:
-            yield from bar.track(steps, total=total, description=description)
-    finally:
-        _bar_is_shown.set(False)
+    with bar:
+        yield from bar.track(steps, total=total, description=description)

@@ -8,7 +8,7 @@ import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError, shorten
-from polyloop.models.targets import find_target, unknown_target
+from polyloop.models.model_set import find_target, unknown_target
 from polyloop.options import as_list
 from polyloop.screening.shortlist import MAX_KEPT
 from polyloop.tables.results.annotated import Annotated
@@ -19,7 +19,7 @@ USUAL_TOP = 100
 
 @dataclass(frozen=True)
 class ScreenOptions:
-    """As the user gives them."""
+    """The rules and goals of a screen, in the words that the user gives."""
 
     where: str | Sequence[str] = ()
     maximize: str | Sequence[str] = ()
@@ -31,21 +31,21 @@ class ScreenOptions:
     def __post_init__(self) -> None:
         top = self.top
         if top is not None and not (isinstance(top, Integral) and 1 <= top <= MAX_KEPT // 2):
-            raise PolyloopError(f"top must be a whole number from 1 to {MAX_KEPT // 2:,}.")
+            raise PolyloopError(f"`top` must be a whole number from 1 to {MAX_KEPT // 2:,}.")
 
 
 @dataclass(frozen=True)
 class Criteria:
-    wishes: ScreenOptions
+    options: ScreenOptions
     bounds: list[tuple[str, str, float]]  # a target, a sign and a number
     rules: list[str]  # on any other column
     goals: dict[str, int]  # 1 for more of a target, -1 for less
-    targets: Collection[str]
+    targets: list[str]
 
     @classmethod
-    def of(cls, wishes: ScreenOptions, targets: Collection[str]) -> "Criteria":
+    def of(cls, options: ScreenOptions, targets: Collection[str]) -> "Criteria":
         bounds, rules, goals = [], [], dict[str, int]()
-        for rule in as_list(wishes.where):
+        for rule in as_list(options.where):
             name, sign, _, number = read_rule(rule)
             if (target := find_target(name, targets)) is None:
                 rules.append(rule)
@@ -53,21 +53,21 @@ class Criteria:
                 bounds.append((target, sign, number))
             else:
                 raise PolyloopError(f"{shorten(rule)} is about a prediction; use <, <=, > or >=.")
-        for names, direction in ((wishes.maximize, 1), (wishes.minimize, -1)):
+        for names, direction in ((options.maximize, 1), (options.minimize, -1)):
             for name in as_list(names):
                 if (target := find_target(name, targets)) is None:
                     raise PolyloopError(unknown_target(name, targets))
                 if goals.setdefault(target, direction) != direction:
                     raise PolyloopError(f"'{target}' cannot be both maximized and minimized.")
-        if wishes.top and not goals:
+        if options.top and not goals:
             if not bounds:
-                raise PolyloopError("Say what is best with --maximize or --minimize.")
+                raise PolyloopError("Say what is best with `maximize` or `minimize`.")
             goals = {bounds[0][0]: _direction(bounds[0][1])}
-        return cls(wishes, bounds, rules, goals, targets)
+        return cls(options, bounds, rules, goals, list(targets))
 
     @property
     def top(self) -> int | None:
-        return self.wishes.top or (USUAL_TOP if len(self.goals) == 1 else None)
+        return self.options.top or (USUAL_TOP if len(self.goals) == 1 else None)
 
     @property
     def named(self) -> list[str]:
@@ -77,11 +77,11 @@ class Criteria:
         )
 
     def passing(self, page: Annotated) -> Annotated:
-        passes = np.array([not error for error in page.added["error"]], bool)
+        passes = page.is_good
         for target, sign, number in self.bounds:
             passes &= ORDERS[sign](self._judged(page, target, _direction(sign)), number)
-        for target in self.named if self.wishes.in_domain else ():
-            passes &= np.asarray(page.added[f"{target}_in_domain"], bool)
+        for target in self.named if self.options.in_domain else ():
+            passes &= self._checked(page, page.prediction.in_domain, target) == 1
         for rule in self.rules:
             if not page.table().matches(name := read_rule(rule)[0]):
                 raise PolyloopError(f"{unknown_target(name, self.targets)} Nor is it a column.")
@@ -93,8 +93,18 @@ class Criteria:
         return np.column_stack([way * self._judged(page, t, way) for t, way in self.goals.items()])
 
     def _judged(self, page: Annotated, target: str, direction: int) -> Array:
-        side = ("low" if direction > 0 else "high") if self.wishes.safe else "pred"
-        return np.asarray(page.added[f"{target}_{side}"])
+        found = page.prediction
+        worse = found.low if direction > 0 else found.high
+        return self._checked(page, worse if self.options.safe else found.values, target)
+
+    def _checked(self, page: Annotated, numbers: Array, target: str) -> Array:
+        """Take a target's column, and refuse to judge good rows by gaps."""
+        column = numbers[:, self.targets.index(target)]
+        if np.isnan(column[page.is_good]).any():
+            raise PolyloopError(
+                "The model has no intervals and no domain; train it again to get them."
+            )
+        return column
 
 
 def _direction(sign: str) -> int:

@@ -36,14 +36,12 @@ def shortlist(
     found = found.take(order.tolist())
     if values.shape[1] == 1:
         return found
-    added = found.added
-    added = replace(
-        added,
-        header=["beaten_by", *added.header],
-        columns=[beaten[order], *added.columns],
-        kinds=[None, *added.column_kinds],
+    results = {**found.results, "beaten_by": beaten[order]}
+    return replace(
+        found,
+        results=results,
+        as_columns=lambda r: {"beaten_by": r["beaten_by"], **found.as_columns(r)},
     )
-    return Annotated(found.source, added)
 
 
 def _unbeaten(values: Array, rivals: Array, limit: int) -> list[int]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from polyloop.errors import fold
 from polyloop.polymer.notation.reading import is_molecule
-from polyloop.tables.table import fold
 
 
 def is_same_category(first: str, second: str) -> bool:

@@ -1,21 +1,26 @@
 """Columns that are fed to a model beside the structure: numbers or categories."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyloop.arrays import Array
-from polyloop.errors import TableError, nearest, shorten
+from polyloop.arrays import Array, Arrays
+from polyloop.data.conditions import LENGTH, Condition, ScaledCondition
+from polyloop.data.dataset import Inputs
+from polyloop.data.units import is_temperature_unit, is_unit, same_unit, unit_in_title
+from polyloop.errors import PolyloopError, TableError, fold, nearest, shorten
+from polyloop.graph.batch import PolymerBatch
 from polyloop.polymer.notation.reading import stated_length
+from polyloop.polymer.polymer import Polymer
 from polyloop.tables.categories import find_level, levels_of
 from polyloop.tables.numbers import is_missing, is_number, numbers_in, read_numbers, style_of
-from polyloop.tables.table import Column, Table, as_text, fold
-from polyloop.tables.titles import is_unit, same_unit, unit_in_title
+from polyloop.tables.table import Column, Table, as_text
+from polyloop.tables.titles import words_of
 
 MAX_CATEGORIES = 100
-LENGTH = "Xn"  # the degree of polymerization
+_LINEAR_WORDS = {"t", "temp", "temperature", "celsius", "c", "degc", "%", "phr", "fraction", "ph"}
 
 
 class Source(NamedTuple):
@@ -34,64 +39,46 @@ class Source(NamedTuple):
         return cls(replace(table, header=[name], columns=[cells], styles={}), 0)
 
 
-@dataclass(frozen=True)
-class Condition:
-    """A condition's name and, for a category, its levels. A level is read as its number."""
+def condition_in(name: str, source: Source, rows: Sequence[int]) -> Condition:
+    """Decide whether a column is a number or a category, from its cells in `rows`.
 
-    name: str
-    levels: tuple[str, ...] = ()
-    unit: str = field(default="", kw_only=True)
-    ignores_case: bool = field(default=False, kw_only=True)  # even in SMILES, as format 2 did
+    It is a number if most of those are, so that a stray ">300" is a bad cell and no level.
+    """
+    texts = [text for text in (as_text(source.cells[n]) for n in rows) if not _is_gap(text)]
+    if 2 * sum(map(is_number, texts)) >= len(texts):
+        read, unit = numbers_in(*source), style_of(*source).unit
+        if 2 * sum(row in read.faults for row in rows) <= len(texts):  # not 1a, 1b and 2c
+            # A temperature or a loading may start near 0 by chance, and so seem to span decades.
+            is_linear = not _LINEAR_WORDS.isdisjoint(words_of(f"{name} {unit}"))
+            return Condition(name, unit=unit, is_linear=is_linear or is_temperature_unit(unit))
+    if len(levels := levels_of(texts)) > MAX_CATEGORIES:
+        raise TableError(
+            f"The column '{name}' has {len(levels):,} different words; "
+            f"the limit for a category is {MAX_CATEGORIES}."
+        )
+    return Condition(name, tuple(levels))
 
-    @classmethod
-    def of(cls, name: str, source: Source, rows: Sequence[int]) -> "Condition":
-        """Numbers if most of `rows` are, so that a stray ">300" is a bad cell and no level."""
-        texts = [text for text in (as_text(source.cells[n]) for n in rows) if not _is_gap(text)]
-        if 2 * sum(map(is_number, texts)) >= len(texts):
-            read = numbers_in(*source)
-            if 2 * sum(row in read.faults for row in rows) <= len(texts):  # not 1a, 1b and 2c
-                return cls(name, unit=style_of(*source).unit)
-        if len(levels := levels_of(texts)) > MAX_CATEGORIES:
-            raise TableError(
-                f"The column '{name}' has {len(levels):,} different words; "
-                f"the limit for a category is {MAX_CATEGORIES}."
-            )
-        return cls(name, tuple(levels))
 
-    @property
-    def known(self) -> str:
-        """What training saw, in words."""
-        return ", ".join(self.levels)
+def _read_levels(condition: Condition, source: Source) -> tuple[Array, dict[int, str]]:
+    texts, levels = list(map(as_text, source.cells)), condition.levels
+    spell = fold if condition.ignores_case else str
+    number = {text: find_level(spell(text), levels) for text in set(texts)}
+    causes = {
+        place: f"{shorten(text)} is no known category; use {', '.join(levels)}"
+        for place, text in enumerate(texts)
+        if number[text] is None and not _is_gap(text)
+    }
+    return np.array([number[text] for text in texts], float), causes
 
-    def objections(self, values: Array) -> dict[int, str]:
-        """By place, the values that cannot be used."""
-        return {}
 
-    def read(self, source: Source) -> tuple[Array, dict[int, str]]:
-        """The cells as numbers, and by place those that are empty or cannot be read."""
-        values, causes = self._read_levels(source) if self.levels else self._read_numbers(source)
-        gaps = np.flatnonzero(np.isnan(values)).tolist()
-        return values, {n: f"for {self.name}, {causes.get(n, 'no value is given')}" for n in gaps}
-
-    def _read_levels(self, source: Source) -> tuple[Array, dict[int, str]]:
-        texts = list(map(as_text, source.cells))
-        spell = fold if self.ignores_case else str
-        number = {text: find_level(spell(text), self.levels) for text in set(texts)}
-        causes = {
-            place: f"{shorten(text)} is no known category; use {', '.join(self.levels)}"
-            for place, text in enumerate(texts)
-            if number[text] is None and not _is_gap(text)
-        }
-        return np.array([number[text] for text in texts], float), causes
-
-    def _read_numbers(self, source: Source) -> tuple[Array, dict[int, str]]:
-        unit, own = style_of(*source).unit, self.unit or unit_in_title(self.name)
-        is_in_title = unit == unit_in_title(source.table.header[source.place])
-        if unit and not same_unit(unit, own) and (is_unit(own) or not is_in_title):
-            taken = f"in {own}" if own else "as a bare number, in its training table's unit"
-            raise TableError(f"The model takes '{self.name}' {taken}, and not in {unit}.")
-        numbers = numbers_in(*source)
-        return numbers.values, numbers.faults
+def _read_numbers(condition: Condition, source: Source) -> tuple[Array, dict[int, str]]:
+    unit, own = style_of(*source).unit, condition.unit or unit_in_title(condition.name)
+    is_in_title = unit == unit_in_title(source.table.header[source.place])
+    if unit and not same_unit(unit, own) and (is_unit(own) or not is_in_title):
+        taken = f"in {own}" if own else "as a bare number, in its training table's unit"
+        raise TableError(f"The model takes '{condition.name}' {taken}, and not in {unit}.")
+    numbers = numbers_in(*source)
+    return numbers.values, numbers.faults
 
 
 def _is_gap(text: str) -> bool:
@@ -99,14 +86,16 @@ def _is_gap(text: str) -> bool:
 
 
 def read_conditions(
-    conditions: Sequence[Condition], sources: Sequence[Source], rows: int
-) -> tuple[Array, dict[int, str]]:
-    """(rows, conditions), and by place each row's first fault."""
-    values, faults = np.empty((rows, len(conditions))), dict[int, str]()
-    for place, (condition, source) in enumerate(zip(conditions, sources, strict=True)):
-        values[:, place], causes = condition.read(source)
-        faults = condition.objections(values[:, place]) | causes | faults
-    return values, faults
+    conditions: Sequence[Condition], sources: Sequence[Source]
+) -> tuple[Arrays, dict[int, str]]:
+    """Return each condition's values by its name, and by place each row's first fault."""
+    found, faults = {}, dict[int, str]()
+    for each, source in zip(conditions, sources, strict=True):
+        found[each.name], causes = (_read_levels if each.levels else _read_numbers)(each, source)
+        gaps = np.flatnonzero(np.isnan(found[each.name])).tolist()
+        unread = {n: f"for {each.name}, {causes.get(n, 'no value is given')}" for n in gaps}
+        faults = each.value_faults(found[each.name]) | unread | faults
+    return found, faults
 
 
 def find_source(name: str, table: Table, texts: Sequence[str], fixed: Any = None) -> Source | None:
@@ -123,13 +112,10 @@ def find_source(name: str, table: Table, texts: Sequence[str], fixed: Any = None
     return Source.beside(table, name, lengths)
 
 
-def with_lengths(table: Table, texts: list[str]) -> list[str]:
-    """The polymers with the lengths of a column Xn, so that a model can tell a short chain."""
-    if len(table.matches(LENGTH)) != 1:
-        return texts
-    lengths = read_numbers(table[LENGTH]).values
-    pairs = zip(texts, lengths.tolist(), strict=True)
-    return [f"{t}~{n:g}" if t and n >= 1 and not stated_length(t) else t for t, n in pairs]
+def column_lengths(table: Table) -> Array:
+    """Return the degrees of polymerization that a column Xn gives, with NaN where it does not."""
+    has_column = len(table.matches(LENGTH)) == 1
+    return read_numbers(table[LENGTH]).values if has_column else np.full(len(table), np.nan)
 
 
 def _as_number(text: str) -> float | str:
@@ -152,13 +138,25 @@ def fixed_values(conditions: Sequence[Condition], given: Mapping[str, Any]) -> d
 
 
 def condition_source(
-    condition: Condition, table: Table, texts: Sequence[str], fixed: Mapping[str, Any]
+    condition: ScaledCondition, table: Table, texts: Sequence[str], fixed: Mapping[str, Any]
 ) -> Source:
     """The cells of a model's condition, which it must have."""
     if (source := find_source(condition.name, table, texts, fixed.get(condition.name))) is None:
         raise TableError(
             f"The model needs '{condition.name}' (trained on {condition.known}). "
             "Give it as a column, "
-            f'or for all rows with --condition "{condition.name}=VALUE".'
+            f'or for all rows with `conditions={{"{condition.name}": VALUE}}`.'
         )
     return source
+
+
+def inputs_of(
+    polymer: Polymer, conditions: Sequence[ScaledCondition], given: Mapping[str, Any]
+) -> Inputs:
+    """Put one polymer under the conditions that a user has typed, or refuse those."""
+    fixed, table = fixed_values(conditions, given), Table.of({"": [None]})
+    sources = [condition_source(each, table, [polymer.written], fixed) for each in conditions]
+    values, faults = read_conditions(conditions, sources)
+    if faults:
+        raise PolyloopError(f"The conditions cannot be used: {faults[0]}.")
+    return Inputs(PolymerBatch([polymer]), values)

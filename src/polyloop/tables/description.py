@@ -27,6 +27,7 @@ class TableReading:
     shares: str  # "percent" or "fractions"; else ""
     decimal_signs: Mapping[str, str]  # "point" or "comma", for the columns that have one in text
     units: Mapping[str, str]
+    implicit_ends: bool  # whether a SMILES with no * is joined at its first and last atoms
 
     @classmethod
     def of(cls, table: Table, roles: Roles, others: Mapping[int, str]) -> "TableReading":
@@ -54,6 +55,7 @@ class TableReading:
             ("percent" if roles.whole == 100 else "fractions") * has_shares,
             {title: _SIGNS[s.decimal] for title, s in styles.items() if s.decimal in _SIGNS},
             {title: style.unit for title, style in styles.items() if style.unit},
+            roles.implicit_ends,
         )
 
     def __str__(self) -> str:

@@ -2,21 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from re import sub
 
-from polyloop.errors import TableError, shorten
+from polyloop.data.dataset import Fault
+from polyloop.errors import TableError
 from polyloop.runtime.progress import log
-
-
-@dataclass(frozen=True)
-class Fault:
-    row: int
-    text: str  # the row's polymer
-    cause: str
-
-    def __str__(self) -> str:
-        return f"row {self.row}{f' ({shorten(self.text)})' if self.text else ''}: {self.cause}"
 
 
 def report(source: str, faults: Sequence[Fault], strict: bool) -> None:

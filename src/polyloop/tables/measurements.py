@@ -1,24 +1,35 @@
 """The rows of a table that a model can learn from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
-from polyloop.arrays import Array
+from polyloop.arrays import Array, Arrays
+from polyloop.data.conditions import LENGTH, Condition
+from polyloop.data.dataset import Dataset, Fault, Inputs
+from polyloop.data.units import is_unit, plain_unit
 from polyloop.errors import TableError, shorten
+from polyloop.features.molecules import unsupported_reason
+from polyloop.graph.batch import PolymerBatch
 from polyloop.options import as_list
 from polyloop.polymer.polymer import Polymer
 from polyloop.runtime.progress import log, track
-from polyloop.tables.conditions import LENGTH, Condition, find_source, read_conditions
+from polyloop.tables.conditions import condition_in, find_source, read_conditions
 from polyloop.tables.description import TableReading
-from polyloop.tables.faults import Fault, report, tally
+from polyloop.tables.faults import report, tally
 from polyloop.tables.numbers import numbers_in, style_of
-from polyloop.tables.reading import ReadOptions, announce, check_one_table, say_assumptions
+from polyloop.tables.reading import (
+    ReadOptions,
+    announce,
+    check_one_table,
+    given_polymers,
+    say_assumptions,
+)
 from polyloop.tables.table import Table, as_text
-from polyloop.tables.titles import is_unit, plain_unit, words_of
+from polyloop.tables.titles import words_of
 from polyloop.tables.where import unmet_rules
 
 
@@ -33,34 +44,19 @@ class SelectOptions:
 
     def __post_init__(self) -> None:
         if self.replicates not in ("keep", "median"):
-            raise TableError(f"replicates must be keep or median; it is {self.replicates!r}.")
+            raise TableError(f"`replicates` must be keep or median; it is {self.replicates!r}.")
 
 
 @dataclass(frozen=True)
 class Measurements:
-    polymers: list[Polymer]
-    values: Array  # (rows, targets), NaN for a gap
-    targets: list[str]
-    per_unit: Array  # (targets,) whether a target scales with the unit as written
-    conditions: list[Condition]
-    levels: Array  # (rows, conditions)
+    """The `Dataset` in a table, with how the table was read and what was left out."""
+
+    dataset: Dataset
     table: Table  # the same rows as they were given
     reading: TableReading
     units: list[str]  # of the targets, where titles or cells give them
     left_out: list[Fault]  # every row of the table that is not among these
     bad_cells: list[Fault]  # in rows that were kept for their other targets
-
-    def __len__(self) -> int:
-        return len(self.polymers)
-
-    def take(self, places: Sequence[int]) -> "Measurements":
-        return replace(
-            self,
-            polymers=[self.polymers[place] for place in places],
-            values=self.values[list(places)],
-            levels=self.levels[list(places)],
-            table=self.table.take(places),
-        )
 
 
 def read_measurements(
@@ -68,7 +64,7 @@ def read_measurements(
     target: str | Sequence[str],
     reading: ReadOptions,
     selection: SelectOptions,
-    objection: Callable[[Polymer], str],
+    homopolymers_only: str = "",
     apart: str | None = None,
 ) -> Measurements:
     """Report the bad rows and return the rest. Replicates that differ in `apart` are not merged."""
@@ -96,9 +92,9 @@ def read_measurements(
         table, texts = table.take(chosen), [texts[n] for n in chosen]
         causes = {new: causes[old] for new, old in enumerate(chosen) if old in causes}
 
-    parsed: list[Polymer | str] = []
+    parsed, given = list[Polymer | str](), given_polymers(table, roles)
     for start in track(starts := range(0, len(texts), 2_000), "Reading", len(starts)):
-        parsed += reading.parse(texts[start : start + 2_000])
+        parsed += reading.parse(texts[start : start + 2_000], given)
     polymers = {place: each for place, each in enumerate(parsed) if isinstance(each, Polymer)}
     if LENGTH not in features and any(each.degree_of_polymerization for each in polymers.values()):
         features.append(LENGTH)
@@ -112,7 +108,7 @@ def read_measurements(
         has_value = not np.isnan(values[place]).all()
         cause = causes.get(place) or (polymer if isinstance(polymer, str) else "")
         if has_value and not cause:
-            cause = lacking.get(place) or objection(polymers[place])
+            cause = lacking.get(place) or unsupported_reason(homopolymers_only, polymers[place])
         fault = partial(Fault, table.rows[place], texts[place])
         found = list(map(fault, [cause] if cause else cell_faults[place]))
         faults += found
@@ -130,20 +126,13 @@ def read_measurements(
             raise TableError(f"{table.name} has {count} usable values of '{name}'; too few.{why}")
 
     _check_units(table, targets, places)
-    conditions, levels, _ = _read_features(table, texts, features, places)
-    kept = Measurements(
-        polymers=[polymers[place] for place in places],
-        values=values[places],
-        targets=targets,
-        per_unit=np.isin(targets, per_unit),
-        conditions=conditions,
-        levels=levels[places],
-        table=table.take(places),
-        reading=described,
-        units=[style_of(table, table.find(name)).unit for name in targets],
-        left_out=left_out + bad_rows,
-        bad_cells=bad_cells,
-    )
+    conditions, read, _ = _read_features(table, texts, features, places)
+    batch, used_rows = PolymerBatch(polymers[place] for place in places), table.take(places)
+    inputs = Inputs(batch, {name: each[places] for name, each in read.items()})
+    scaled, numbers = [name in per_unit for name in targets], np.array(used_rows.rows)
+    dataset = Dataset(inputs, values[places], targets, scaled, conditions, numbers)
+    units = [style_of(table, table.find(name)).unit for name in targets]
+    kept = Measurements(dataset, used_rows, described, units, left_out + bad_rows, bad_cells)
     kept = _merge_replicates(kept, apart) if selection.replicates == "median" else kept
     return replace(kept, left_out=sorted(kept.left_out, key=lambda fault: fault.row))
 
@@ -168,50 +157,36 @@ def _check_units(table: Table, targets: list[str], kept: list[int]) -> None:
             if len(units := set(filter(is_unit, units))) > 1:
                 raise TableError(
                     f"{table.name} gives '{name}' in {' and in '.join(sorted(units))}; convert "
-                    "the values to one unit, or choose rows with --where."
+                    "the values to one unit, or choose rows with `where`."
                 )
 
 
 def _read_features(
     table: Table, texts: list[str], names: list[str], kept: Sequence[int]
-) -> tuple[list[Condition], Array, dict[int, str]]:
+) -> tuple[list[Condition], Arrays, dict[int, str]]:
     """The conditions, their values and the rows' faults. Categories are those of `kept` rows."""
     sources = [source for name in names if (source := find_source(name, table, texts))]
-    conditions = [Condition.of(*each, kept) for each in zip(names, sources, strict=True)]
-    return conditions, *read_conditions(conditions, sources, len(table))
-
-
-def unit_sizes(polymers: Sequence[Polymer], per_unit: Array) -> Array:
-    """(polymers, targets): what a value is divided by to free it from the spelling."""
-    if not per_unit.any():
-        return np.ones((len(polymers), len(per_unit)))
-    return np.where(
-        per_unit, np.array([polymer.structure.heavy_atoms for polymer in polymers])[:, None], 1
-    )
+    conditions = [condition_in(*each, kept) for each in zip(names, sources, strict=True)]
+    return conditions, *read_conditions(conditions, sources)
 
 
 def _titles(table: Table, names: Any) -> list[str]:
     return list(dict.fromkeys(table.title(str(name)) for name in as_list(names)))
 
 
-def _merge_replicates(data: Measurements, apart: str | None) -> Measurements:
-    """The first row of each polymer and set of conditions, with the median of their values."""
-    labels = [""] * len(data) if apart is None else map(as_text, data.table[apart])
-    groups: dict[Any, list[int]] = {}
-    for place, key in enumerate(zip(data.polymers, map(tuple, data.levels), labels, strict=True)):
-        groups.setdefault(key, []).append(place)
-    sizes = unit_sizes(data.polymers, data.per_unit)
-    values = data.values.copy()
-    for places in groups.values():
-        if len(places) > 1:
-            measured = values[places] / sizes[places]
-            some = ~np.isnan(measured).all(axis=0)
-            values[places[0], some] = np.nanmedian(measured[:, some], 0) * sizes[places[0], some]
+def _merge_replicates(read: Measurements, apart: str | None) -> Measurements:
+    """Keep the first row of each polymer and set of conditions, with the median of their values."""
+    data, left_out = read.dataset, list(read.left_out)
+    labels = [] if apart is None else [list(map(as_text, read.table[apart]))]
+    groups = data.replicates(range(len(data)), *labels)
+    values, sizes = data.values.copy(), data.sizes
+    for places in (places for places in groups if len(places) > 1):
+        measured, first = values[places] / sizes[places], places[0]
+        some = ~np.isnan(measured).all(axis=0)
+        values[first, some] = np.nanmedian(measured[:, some], 0) * sizes[first, some]
+        cause = f"it was merged with its replicate in row {data.row_numbers[first]}"
+        left_out += [data.fault(place, cause) for place in places[1:]]
     log.info("Merged the replicates: %s rows became %s.", f"{len(data):,}", f"{len(groups):,}")
-    rows, left_out = data.table.rows, list(data.left_out)
-    for first, *others in groups.values():
-        cause = f"it was merged with its replicate in row {rows[first]}"
-        left_out += [Fault(rows[n], data.polymers[n].written, cause) for n in others]
-    return replace(data, values=values, left_out=left_out).take(
-        [places[0] for places in groups.values()]
-    )
+    firsts = [places[0] for places in groups]
+    merged = replace(data, values=values)[np.array(firsts)]
+    return replace(read, dataset=merged, table=read.table.take(firsts), left_out=left_out)

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from polyloop.data.units import is_unit, plain_unit, same_unit, unit_in_title
 from polyloop.errors import TableError, shorten
 from polyloop.tables.table import Column, NumberStyle, Table, as_text
-from polyloop.tables.titles import is_unit, plain_unit, same_unit, unit_in_title
 
 MISSING = {"", "-", "--", "?", "n/a", "n.a.", "na", "#n/a", "nan", "none", "null", "n.d.", "nd"}
 DECIMAL_SIGNS = {"point": ".", "comma": ","}
@@ -169,8 +169,8 @@ def _decimal_sign(table: Table, place: int) -> str:
     text = min(unclear, key=lambda text: other not in text)
     raise TableError(
         f"In the column {shorten(table.header[place])} of {table.name}, "
-        f"{_both(text, unclear[text])}; say which is the decimal sign with --decimal point "
-        "or --decimal comma."
+        f'{_both(text, unclear[text])}; say which is the decimal sign with `decimal="point"` '
+        'or `decimal="comma"`.'
     )
 
 

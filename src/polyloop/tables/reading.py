@@ -2,9 +2,13 @@
 
 import logging
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 
-from polyloop.errors import PolymerError, TableError
+import numpy as np
+
+from polyloop.errors import PolymerError, TableError, fold
+from polyloop.features.molecules import unsupported_reason
 from polyloop.polymer.notation.reading import assumptions
 from polyloop.polymer.polymer import Polymer
 from polyloop.runtime.progress import log
@@ -12,7 +16,7 @@ from polyloop.tables.description import TableReading
 from polyloop.tables.numbers import is_number
 from polyloop.tables.roles.comonomers import compose
 from polyloop.tables.roles.roles import RoleOptions, Roles, decide_roles
-from polyloop.tables.table import Table, as_text, fold
+from polyloop.tables.table import Table, as_text
 from polyloop.tables.titles import Holds, holds, mark_of
 
 
@@ -24,7 +28,7 @@ class ReadOptions(RoleOptions):
 
     def locate(self, table: Table, used: Collection[int] = ()) -> Roles:
         """Where the polymers are. The first page of a long table decides for all."""
-        return decide_roles(table, self, used)
+        return replace(decide_roles(table, self, used), implicit_ends=self.implicit_ends)
 
     def texts(self, table: Table, roles: Roles | None = None) -> tuple[list[str], dict[int, str]]:
         """Each row's polymer as text, and by place the rows that are already known to be bad."""
@@ -36,15 +40,29 @@ class ReadOptions(RoleOptions):
             return texts, causes | faults
         return list(map(as_text, table.columns[roles.polymers])), faults
 
-    def parse(self, texts: Sequence[str]) -> list[Polymer | str]:
-        """Each text's polymer, or what is wrong with it."""
+    def parse(self, texts: Sequence[str], known: Mapping[str, Polymer]) -> list[Polymer | str]:
+        """Return each text's polymer, or what is wrong with it. `known` ones are not read again."""
         found: dict[str, Polymer | str] = {}
         for text in dict.fromkeys(texts):
             try:
-                found[text] = Polymer(text, implicit_ends=self.implicit_ends)
+                found[text] = known.get(text) or Polymer(text, implicit_ends=self.implicit_ends)
             except PolymerError as error:
                 found[text] = str(error)
         return [found[text] for text in texts]
+
+    def sample(self, table: Table, count: int, seed: int, only: str = "") -> list[Polymer]:
+        """Draw up to `count` distinct readable polymers. `only` is a `homopolymers_only`."""
+        texts = list(dict.fromkeys(self.texts(table)[0]))
+        order = np.random.default_rng(seed).permutation(len(texts))[: 3 * count]
+        parsed = (self.parse([texts[n]], {})[0] for n in order)
+        good = (p for p in parsed if isinstance(p, Polymer) and not unsupported_reason(only, p))
+        return list(islice(good, count))
+
+
+def given_polymers(table: Table, roles: Roles) -> dict[str, Polymer]:
+    """Return, by their texts, the cells of the polymer column that are `Polymer`s already."""
+    cells = () if roles.polymers is None else table.columns[roles.polymers]
+    return {cell.written: cell for cell in cells if isinstance(cell, Polymer)}
 
 
 def announce(table: Table, roles: Roles, others: Mapping[int, str]) -> TableReading:

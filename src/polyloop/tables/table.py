@@ -1,6 +1,5 @@
 """A table whose cells are as the user gave them."""
 
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -9,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from rdkit import Chem
 
-from polyloop.errors import TableError, nearest, shorten
+from polyloop.errors import TableError, fold, nearest, shorten
+from polyloop.polymer.polymer import Polymer, text_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -122,6 +123,14 @@ class Table:
         frame = None if self.frame is None else self.frame.iloc[list(places)]
         return replace(self, columns=columns, rows=[self.rows[n] for n in places], frame=frame)
 
+    def with_polymers_as_text(self) -> "Table":
+        """Return the table with any `Polymer` or RDKit molecule in it as text, for output."""
+        columns: list[Column] = [
+            [text_of(cell) if isinstance(cell, Polymer | Chem.Mol) else cell for cell in column]
+            for column in ([] if self.path else self.columns)
+        ]
+        return replace(self, columns=columns or self.columns)
+
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
 
@@ -159,15 +168,10 @@ class Table:
 
 
 def stored_values(column: Column) -> Column:
-    """The cells without their formats."""
+    """Return the cells without their formats."""
     if isinstance(column, np.ndarray) or Formatted not in set(map(type, column)):
         return column
     return [cell.value if isinstance(cell, Formatted) else cell for cell in column]
-
-
-def fold(text: str) -> str:
-    """A title without its letter case, wide letters and stray spaces."""
-    return " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
 
 
 def as_text(cell: Any) -> str:
@@ -176,4 +180,4 @@ def as_text(cell: Any) -> str:
         return cell.strip().strip("\u200b\ufeff")
     if isinstance(cell, float | np.floating):
         return "" if np.isnan(cell) else str(cell).removesuffix(".0")
-    return "" if cell is None else str(cell)
+    return "" if cell is None else text_of(cell)

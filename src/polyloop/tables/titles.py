@@ -1,7 +1,6 @@
 """What a column's title says: that it holds polymers, whose shares it holds, or its unit."""
 
 import re
-import unicodedata
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -51,17 +50,6 @@ _DECORATION = re.compile(
     rf"(?<=\S)\s*[(\[][^()\[\]]*[)\]]$|%|(?:^|[ _])(?:{'|'.join(_BESIDE_SHARE)})\.?(?=[ _%]|$)",
     re.IGNORECASE,
 )
-
-_BRACKETED = re.compile(r"[(\[](.+)[)\]]$")
-_ONE_UNIT = (
-    r"(?:[°º]|deg ?)[CFK]?|oC|[℃℉‰KCFÅM1]|(?:wt|mol|vol)?\.? ?%"
-    r"|[kMGm]?(?:Pa|Da|Hz|eV|J|W|V|S|N|mol|g|L|l)"
-    r"|[nµμmcd]?m|s|min|h|cc|ppm|phr|bar|atm|cP|[Bb]arrer|meq|a\.u\."
-)
-_KNOWN_UNIT = re.compile(
-    rf"[(\[].*[)\]]|(?!1$)(?:(?:{_ONE_UNIT})[-−⁻^]{{0,2}}[1-3¹²³]?[ /·*()]{{0,2}}){{1,5}}"
-)
-_DEGREES = re.compile(r"^(?:[°ºo]|deg)? ?([CF])$")
 
 
 class Holds(IntEnum):
@@ -147,27 +135,3 @@ def split_comonomer(title: str) -> tuple[str, str]:
     if (symbol := re.fullmatch(r"([xfw]) ?\((.+)\)", title)) and looks_like_polymer(symbol[2]):
         return symbol[2], symbol[1]
     return _DECORATION.sub("", title).strip(" _,"), " ".join(_DECORATION.findall(title))
-
-
-def unit_in_title(title: str) -> str:
-    """The unit in brackets at its end, as in "Tg (K)"; or ""."""
-    return found[1] if (found := _BRACKETED.search(title)) else ""
-
-
-def is_unit(text: str) -> bool:
-    return len(text) <= 30 and bool(_KNOWN_UNIT.fullmatch(text))
-
-
-def plain_unit(unit: str) -> str:
-    """With degrees, which are typed in many ways, as °C or °F."""
-    return _DEGREES.sub(r"°\1", unit.replace("℃", "C").replace("℉", "F"))
-
-
-def same_unit(first: str, second: str) -> bool:
-    """But for spaces, raised digits and the sign for degrees."""
-    one, other = (unicodedata.normalize("NFKC", plain_unit(unit)) for unit in (first, second))
-    return one.replace(" ", "") == other.replace(" ", "")
-
-
-def is_temperature_unit(unit: str) -> bool:
-    return plain_unit(unit) in ("K", "°C", "°F")

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from polyloop.errors import TableError, shorten
+from polyloop.errors import TableError, fold, shorten
 from polyloop.polymer.notation.reading import is_molecule
 from polyloop.runtime.progress import log
 from polyloop.tables.categories import is_same_category
 from polyloop.tables.numbers import is_missing, numbers_in, read_numbers
-from polyloop.tables.table import Table, as_text, fold
+from polyloop.tables.table import Table, as_text
 
 _RULE = re.compile(r"(.+?)(<=|>=|==|!=|!~|=|<|>|~)(.*)", re.DOTALL)
 ORDERS: dict[str, Callable[[Any, Any], Any]] = {

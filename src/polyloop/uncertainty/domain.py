@@ -7,8 +7,8 @@ import numpy as np
 
 from polyloop.arrays import Array, StateDict, inside, shaped, within
 from polyloop.graph.atom_environments import ELEMENT, GROUP, RADII, AtomEnvironments
+from polyloop.graph.batch import PolymerBatch
 from polyloop.graph.sparse_counts import look_up
-from polyloop.models.samples import Samples
 from polyloop.uncertainty.learned_statements import LearnedStatements
 
 # The training polymers that would pass each test, had they been left out.
@@ -36,23 +36,21 @@ class Domain:
     def fit(
         cls, seen: AtomEnvironments, groups: Array, known: Array, statements: LearnedStatements
     ) -> tuple["Domain", DomainScores]:
-        """The domain of rows with `known` values, and each row's strangeness if left out."""
+        """Return the domain of the rows with `known` values, and each row's scores if left out."""
         examples = np.unique(groups, return_index=True)[1]
         has_value = np.zeros((len(examples), known.shape[1]), bool)
         np.logical_or.at(has_value, groups, known)
         distinct = seen[examples]
-        tally = distinct.tally()
-        counts = ((tally.amounts > 0).T @ has_value.astype(int)).clip(max=255).astype(np.uint8)
+        found = distinct.counts()
+        counts = ((found.amounts > 0).T @ has_value.astype(int)).clip(max=255).astype(np.uint8)
         limits = np.zeros((2, known.shape[1]))
-        alone = cls(tally.colours, np.maximum(counts, 1) - 1, limits, statements).strangeness(
-            distinct
-        )
+        alone = cls(found.colours, np.maximum(counts, 1) - 1, limits, statements).scores(distinct)
         for target, rows in enumerate(has_value.T):
             limits[:, target] = (
                 np.quantile(alone.groups[rows, target], _PASS_GROUPS),
                 np.quantile(alone.novelty[rows, target], _PASS_DISTANCE),
             )
-        domain = cls(tally.colours, counts, limits, statements)
+        domain = cls(found.colours, counts, limits, statements)
         return domain, DomainScores(*(each[groups] for each in alone))
 
     def count(self, colours: Array) -> Array:
@@ -60,28 +58,28 @@ class Domain:
         places, found = look_up(self.colours, colours)
         return np.asarray(self.counts[places] * found[:, None])
 
-    def strangeness(self, polymers: AtomEnvironments) -> DomainScores:
+    def scores(self, polymers: AtomEnvironments) -> DomainScores:
         levels = [(each.amounts, self.count(each.colours)) for each in polymers.by_level]
         new = [levels[n][0] @ (levels[n][1] == 0) for n in (ELEMENT, GROUP, -1)]
         rarity = [shares @ (1 / (1.0 + counts)) for shares, counts in levels[RADII]]
         return DomainScores(new[0], new[1], new[2], np.mean(rarity, axis=0))
 
-    def holds(self, samples: Samples, strange: DomainScores, is_doubtful: Array) -> Array:
+    def holds(self, polymers: PolymerBatch, scores: DomainScores, is_doubtful: Array) -> Array:
         """(polymers, targets). With no new environment, only a statement puts one outside."""
         groups, novelty = self.limits + _MARGIN
-        near = ((strange.novelty <= novelty) > is_doubtful) | (strange.unseen == 0)
-        near &= ~self.statements.unlearned(samples.surroundings, samples.stated).any(axis=1)
-        return np.asarray((strange.elements == 0) & (strange.groups <= groups) & near)
+        near = ((scores.novelty <= novelty) > is_doubtful) | (scores.unseen == 0)
+        near &= ~self.statements.unlearned(polymers).any(axis=1)
+        return np.asarray((scores.elements == 0) & (scores.groups <= groups) & near)
 
     def state_dict(self) -> StateDict:
         own = {"colours": self.colours, "counts": self.counts, "limits": self.limits}
         return own | inside("statements", self.statements.state_dict())
 
     @classmethod
-    def from_state_dict(cls, parts: StateDict, targets: int) -> "Domain":
-        colours = shaped(parts, "colours", -1).astype(np.uint64)
+    def from_state_dict(cls, state: StateDict, targets: int) -> "Domain":
+        colours = shaped(state, "colours", -1).astype(np.uint64)
         if not len(colours):
             raise ValueError("its domain is empty")
-        counts = shaped(parts, "counts", len(colours), targets).astype(np.uint8)
-        statements = LearnedStatements.from_state_dict(within("statements", parts), targets)
-        return cls(colours, counts, shaped(parts, "limits", 2, targets), statements)
+        counts = shaped(state, "counts", len(colours), targets).astype(np.uint8)
+        statements = LearnedStatements.from_state_dict(within("statements", state), targets)
+        return cls(colours, counts, shaped(state, "limits", 2, targets), statements)

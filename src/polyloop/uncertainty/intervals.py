@@ -1,7 +1,9 @@
-"""Prediction intervals from held-out errors, scaled by how doubtful each prediction is.
+"""Prediction intervals from cross-validated errors, each normalised by a fitted scale.
 
-This is split conformal prediction with a fitted scale. The squared scale is a sum of terms with
-positive weights, so it can only grow with novelty and with a learner's own doubts.
+The squared scale is a sum of terms with positive weights, so it can only grow with novelty and
+with a learner's own uncertainty terms. An interval is that scale times a quantile of the held-out
+errors over their scales. The same errors fit the weights and give the quantiles, and the final
+model is not the one that made them, so the coverage is an estimate and no guarantee.
 """
 
 from dataclasses import dataclass, replace
@@ -57,12 +59,12 @@ class Intervals:
         variance = np.einsum("rtk,tk->rt", _terms(estimate, novelty), self.weights)
         return np.asarray(np.sqrt(variance + _floor(novelty)))
 
-    def doubt(self, estimate: Estimate) -> Array:
+    def learner_variance(self, estimate: Estimate) -> Array:
         """(rows, targets): the part of the squared scale that a learner's own doubts make."""
-        return np.asarray((estimate.doubts * self.weights[:, _OWN_TERMS:]).sum(axis=2))
+        return np.asarray((estimate.uncertainty_terms * self.weights[:, _OWN_TERMS:]).sum(axis=2))
 
     def for_student(self, found: Estimate, novelty: Array, slips: Array) -> "Intervals":
-        """The intervals of a model that estimates `doubt`, and misses the values by `slips`."""
+        """Widen them for a student, which misses its teacher's values by `slips`."""
         terms, weights = _terms(found, novelty), np.ones((len(self.weights), _OWN_TERMS + 1))
         weights[:, :_OWN_TERMS] = self.weights[:, :_OWN_TERMS]
         taught = weights.copy()
@@ -79,12 +81,12 @@ class Intervals:
         return vars(self)
 
     @classmethod
-    def from_state_dict(cls, parts: StateDict, targets: int, doubts: int) -> "Intervals":
+    def from_state_dict(cls, state: StateDict, targets: int, terms: int) -> "Intervals":
         return cls(
-            np.abs(shaped(parts, "weights", targets, _OWN_TERMS + doubts)),
-            shaped(parts, "quantiles", targets, len(_LEVELS)),
-            shaped(parts, "constant", targets, len(_LEVELS)),
-            shaped(parts, "widest", targets),
+            np.abs(shaped(state, "weights", targets, _OWN_TERMS + terms)),
+            shaped(state, "quantiles", targets, len(_LEVELS)),
+            shaped(state, "constant", targets, len(_LEVELS)),
+            shaped(state, "widest", targets),
         )
 
 
@@ -95,7 +97,7 @@ def _at(quantiles: Array, confidence: float) -> Array:
 def _terms(estimate: Estimate, novelty: Array) -> Array:
     """(rows, targets, terms). Errors often grow towards one end of a target's range."""
     high, low = (np.maximum(1 + sign * estimate.values, 0) ** 2 for sign in (1, -1))
-    return np.dstack([np.ones_like(novelty), novelty**2, high, low, estimate.doubts])
+    return np.dstack([np.ones_like(novelty), novelty**2, high, low, estimate.uncertainty_terms])
 
 
 def _floor(novelty: Array) -> Array:

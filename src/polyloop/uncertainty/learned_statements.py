@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from polyloop.arrays import Array, StateDict, shaped
-from polyloop.features.statements import Statement
-from polyloop.graph.atom_environments import AtomEnvironments
+from polyloop.features.statements import Statement, statements_of
+from polyloop.graph.batch import PolymerBatch
 from polyloop.graph.colours import colour_of
 
 LEAST_ROWS = 3  # that must make a statement for a model to apply it to other polymers
@@ -21,13 +21,13 @@ class LearnedStatements:
     @classmethod
     def fit(
         cls,
-        seen: AtomEnvironments,
-        stated: Array,
+        polymers: PolymerBatch,
         has_value: Array,
         blind_to: Collection[Statement],
         knows_length: bool,
     ) -> "LearnedStatements":
-        """From the training rows' (rows, statements) and (rows, targets)."""
+        """Count what the training `polymers` state. `has_value` is (rows, targets)."""
+        stated = polymers.features(statements_of)
         rows = stated.T.astype(int) @ has_value
         visible = ~np.isin(list(Statement), list(blind_to))[:, None]
         general = rows >= LEAST_ROWS
@@ -36,11 +36,11 @@ class LearnedStatements:
         general |= (rows > 0) & (rows == has_value.sum(axis=0))  # it is all that the model knows
         general[Statement.SHORT_CHAIN] = knows_length
         cases = np.nonzero(stated[:, :, None] & has_value[:, None] & visible & ~general)
-        return cls(general, np.unique(_colours(seen, *cases)))
+        return cls(general, np.unique(_colours(polymers, *cases)))
 
-    def unlearned(self, polymers: AtomEnvironments, stated: Array) -> Array:
+    def unlearned(self, polymers: PolymerBatch) -> Array:
         """(polymers, statements, targets): the statements that the model would ignore."""
-        found = stated[:, :, None] & ~self.general
+        found = polymers.features(statements_of)[:, :, None] & ~self.general
         if len(self.examples) and found.any():
             cases = np.nonzero(found)
             found[cases] = ~np.isin(_colours(polymers, *cases), self.examples)
@@ -50,10 +50,10 @@ class LearnedStatements:
         return {"general": self.general.astype(np.uint8), "examples": self.examples}
 
     @classmethod
-    def from_state_dict(cls, parts: StateDict, targets: int) -> "LearnedStatements":
-        general = shaped(parts, "general", len(Statement), targets) > 0
-        return cls(general, shaped(parts, "examples", -1).astype(np.uint64))
+    def from_state_dict(cls, state: StateDict, targets: int) -> "LearnedStatements":
+        general = shaped(state, "general", len(Statement), targets) > 0
+        return cls(general, shaped(state, "examples", -1).astype(np.uint64))
 
 
-def _colours(polymers: AtomEnvironments, rows: Array, statements: Array, targets: Array) -> Array:
-    return colour_of(polymers.identities()[rows], statements, targets)
+def _colours(polymers: PolymerBatch, rows: Array, statements: Array, targets: Array) -> Array:
+    return colour_of(polymers.identities[rows], statements, targets)

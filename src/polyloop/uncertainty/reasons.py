@@ -5,32 +5,32 @@ from collections.abc import Sequence
 import numpy as np
 
 from polyloop.arrays import Array
+from polyloop.data.conditions import ScaledCondition
+from polyloop.data.dataset import Inputs
 from polyloop.features.statements import IN_WORDS, Statement
-from polyloop.graph.atom_environments import ELEMENT, GROUP, name_atoms
-from polyloop.graph.batch import once
-from polyloop.models.predictor import Model
-from polyloop.models.samples import Samples
-from polyloop.polymer.polymer import Polymer
+from polyloop.graph.atom_environments import ELEMENT, GROUP
+from polyloop.uncertainty.domain import Domain
 
 
-def reasons(model: Model, polymers: Sequence[Polymer], samples: Samples, inside: Array) -> Array:
-    """(polymers, targets): the first cause that applies, or "" for a polymer that is `inside`."""
-    found = np.full(inside.shape, "", object)
-    if model.domain is None or inside.all():
+def domain_reasons(
+    domain: Domain, conditions: Sequence[ScaledCondition], inputs: Inputs, in_domain: Array
+) -> Array:
+    """Give the first cause that applies, or "" for a polymer `in_domain`: (polymers, targets)."""
+    found, seen = np.full(in_domain.shape, "", object), inputs.polymers.environments
+    if in_domain.all():
         return found
-    domain, seen, names = model.domain, samples.surroundings, once(name_atoms, polymers)
-    novelty = domain.strangeness(seen).novelty
+    novelty, names = domain.scores(seen).novelty, inputs.polymers.atom_names
     unseen = [domain.count(seen.colours[level]) == 0 for level in (ELEMENT, GROUP)]
-    unlearned = domain.statements.unlearned(seen, samples.stated)
+    unlearned = domain.statements.unlearned(inputs.polymers)
     atoms_of = np.split(seen.shares.indices, seen.shares.indptr[1:-1])
-    for row, target in np.argwhere(inside == 0).tolist():
+    for row, target in np.argwhere(in_domain == 0).tolist():
         atoms, distance, limit = atoms_of[row], novelty[row, target], domain.limits[1, target]
         elements, groups = (
             sorted({names[colour] for colour in seen.colours[level, atoms[new[atoms, target]]]})
             for level, new in zip((ELEMENT, GROUP), unseen, strict=True)
         )
-        levels = zip(model.conditions, samples.levels[row], strict=True)
-        beyond = [f"{each.name} is outside {each.known}" for each, x in levels if each.beyond(x)]
+        given = ((each, inputs.condition_values[each.name][row]) for each in conditions)
+        beyond = [f"{each.name} is outside {each.known}" for each, x in given if each.beyond(x)]
         if len(ignored := np.flatnonzero(unlearned[row, :, target])):
             cause = f"it states {IN_WORDS[Statement(ignored[0])]}, which the model has not learned"
         elif elements:

@@ -7,9 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from polyloop.arrays import Array, StateDict, shaped
+from polyloop.arrays import Array, Arrays, StateDict, shaped
+from polyloop.data.dataset import Dataset
 from polyloop.errors import PolymerError
-from polyloop.graph.atom_environments import AtomEnvironments
+from polyloop.graph.batch import PolymerBatch
 from polyloop.graph.sparse_counts import SparseCounts, tanimoto
 from polyloop.polymer.polymer import Polymer
 
@@ -20,7 +21,14 @@ _PAIRS_AT_ONCE = 2_000_000
 class TrainingSet:
     texts: Sequence[str]
     values: Array  # (rows, targets) as they were given
-    levels: Array  # (rows, conditions)
+    condition_values: Array  # (rows, conditions)
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "TrainingSet":
+        """Keep the rows of `dataset`, with each polymer as it was written."""
+        columns = [dataset.inputs.condition_values[each.name] for each in dataset.conditions]
+        given = np.column_stack([np.empty((len(dataset), 0)), *columns])
+        return cls([each.written for each in dataset.polymers], dataset.values, given)
 
     @cached_property
     def _by_row(self) -> dict[int, Polymer]:
@@ -37,38 +45,45 @@ class TrainingSet:
         return list(self._by_row)
 
     @property
-    def polymers(self) -> list[Polymer]:
-        return list(self._by_row.values())
+    def polymers(self) -> PolymerBatch:
+        """The polymers of the texts that can be read."""
+        return PolymerBatch(self._by_row.values())
 
     @cached_property
-    def _tally(self) -> SparseCounts:
-        return AtomEnvironments.of(self.polymers).roots()
+    def _counts(self) -> SparseCounts:
+        return self.polymers.environments.roots()
 
-    def nearest(self, polymers: AtomEnvironments, count: int) -> Array:
-        """(polymers, targets, count, 3): a text, its value and its similarity, or None."""
-        new, texts = polymers.roots(), np.array(self.texts, object)[self.rows]
-        size, by_target = new.amounts.shape[0], self.values[self.rows].T
-        found = np.full((size, self.values.shape[1], count, 3), None)
+    def nearest(self, polymers: PolymerBatch, count: int) -> Arrays:
+        """Find the rows most like each polymer, as the three `near_` arrays of a `Prediction`."""
+        new, texts = polymers.environments.roots(), np.array(self.texts, object)[self.rows]
+        size, by_target = len(polymers), self.values[self.rows].T
+        near = np.full((size, len(by_target), count), "", object)
+        near_values, similarities = np.full((2, *near.shape), np.nan)
         for rows in np.array_split(
             np.arange(size), min(size * len(texts) // _PAIRS_AT_ONCE + 1, size)
         ):
-            similarity = tanimoto(new[rows], self._tally).round(6)
+            similarity = tanimoto(new[rows], self._counts).round(6)
             for target, values in enumerate(by_target):
                 known = np.flatnonzero(~np.isnan(values))
                 best = known[np.argsort(-similarity[:, known], axis=1, kind="stable")[:, :count]]
-                alike = np.take_along_axis(similarity, best, axis=1).round(3)
-                found[rows, target, : len(known)] = np.dstack([texts[best], values[best], alike])
-        return found
+                at = rows, target, slice(len(known))
+                near[at], near_values[at] = texts[best], values[best]
+                similarities[at] = np.take_along_axis(similarity, best, axis=1).round(3)
+        return {
+            "near_polymers": near,
+            "near_values": near_values,
+            "near_similarities": similarities,
+        }
 
     def state_dict(self) -> StateDict:
         return {
             "polymers": "\n".join(" ".join(text.split()) for text in self.texts),
             "values": self.values,
-            "levels": self.levels,
+            "condition_values": self.condition_values,
         }
 
     @classmethod
-    def from_state_dict(cls, parts: StateDict, targets: int, conditions: int) -> "TrainingSet":
-        texts = str(parts["polymers"]).split("\n")
-        values = np.asarray(parts["values"], float).reshape(len(texts), targets)
-        return cls(texts, values, shaped(parts, "levels", len(texts), conditions))
+    def from_state_dict(cls, state: StateDict, targets: int, conditions: int) -> "TrainingSet":
+        texts = str(state["polymers"]).split("\n")
+        values = np.asarray(state["values"], float).reshape(len(texts), targets)
+        return cls(texts, values, shaped(state, "condition_values", len(texts), conditions))

@@ -1,21 +1,21 @@
 """From a question to its answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from math import isnan
 from typing import Any
 
 import numpy as np
 
 from polyloop.errors import PolyloopError
-from polyloop.explaining.explain import explain
-from polyloop.models.predictor import Model
-from polyloop.models.targets import find_target, named_targets, unknown_target
+from polyloop.explaining.explain import explain_polymer
+from polyloop.models.model_set import ModelSet
+from polyloop.models.predictor import PredictOptions
+from polyloop.options import in_plain_words
 from polyloop.polymer.notation.reading import assumptions
 from polyloop.polymer.polymer import Polymer
 from polyloop.tables.reading import ReadOptions
 from polyloop.tables.results.annotate import annotate
-from polyloop.tables.results.predictions import PredictOptions, answering
+from polyloop.tables.results.jobs import prediction_job
 from polyloop.tables.table import Table, as_text
 from polyloop.web import schemas
 
@@ -39,35 +39,28 @@ def blaming(field: str) -> Iterator[None]:
         raise FieldError(str(error), field) from None
 
 
-def _predicted(models: Sequence[Model], texts: list[str], asked: schemas.Asking) -> list[Any]:
-    job, names = (
-        answering(models, PredictOptions(asked.confidence, reasons=True)),
-        named_targets(models),
-    )
+def _predicted(models: ModelSet, texts: list[str], asked: schemas.Asking) -> list[Any]:
+    job = prediction_job(models, PredictOptions(asked.confidence, reasons=True))
     with blaming("conditions"):
-        added = annotate(Table.of({"": texts}), ReadOptions(), job, 1, asked.conditions).added
-    found = {
-        title: np.asarray(c).tolist() for title, c in zip(added.header, added.columns, strict=True)
-    }
-
-    def value(name: str, row: int) -> dict[str, Any]:
-        low, high = (found[f"{name}_{side}"][row] for side in ("low", "high"))
-        return {
-            "value": found[f"{name}_pred"][row],
-            "low": None if isnan(low) else low,
-            "high": None if isnan(high) else high,
-            "in_domain": found[f"{name}_in_domain"][row],
-            "reason": found[f"{name}_reason"][row],
-        }
-
+        page = annotate(Table.of({"": texts}), ReadOptions(), job, 1, asked.conditions)
+    found = page.prediction
+    cells = np.dstack(
+        [found.values, found.low, found.high, found.in_domain, page.results["reasons"]]
+    )
+    rows = np.where(cells == cells, cells, np.array(None)).tolist()  # JSON has no NaN
+    keys = ("value", "low", "high", "in_domain", "reason")
     return [
         {
             "polymer": text,
-            "error": error,
+            "error": in_plain_words(error),
             "assumed": [] if error else assumptions(as_text(text)),
-            "properties": {n: value(n, row) for n in names if not error},
+            "properties": {
+                name: dict(zip(keys, each, strict=True))
+                for name, each in zip(models.targets, row, strict=True)
+                if not error
+            },
         }
-        for row, (text, error) in enumerate(zip(texts, found["error"], strict=True))
+        for text, row, error in zip(texts, rows, page.results["error"], strict=True)
     ]
 
 
@@ -79,14 +72,14 @@ def _draw(result: dict[str, Any]) -> None:
         result["picture"] = polymer.svg()
 
 
-def predict(models: Sequence[Model], asked: schemas.Predicting) -> dict[str, Any]:
+def predict(models: ModelSet, asked: schemas.Predicting) -> dict[str, Any]:
     results = _predicted(models, asked.polymers, asked)
     for result in results[: schemas.MAX_PICTURES * asked.pictures]:
         _draw(result)
     return {"results": results}
 
 
-def mix(models: Sequence[Model], asked: schemas.Mixing) -> dict[str, Any]:
+def mix(models: ModelSet, asked: schemas.Mixing) -> dict[str, Any]:
     units = {}
     for field in ("first", "second"):
         with blaming(field):
@@ -103,13 +96,12 @@ def mix(models: Sequence[Model], asked: schemas.Mixing) -> dict[str, Any]:
     return {"fractions": fractions, "results": results}
 
 
-def explained(models: Sequence[Model], asked: schemas.Explaining) -> dict[str, Any]:
+def explained(models: ModelSet, asked: schemas.Explaining) -> dict[str, Any]:
     with blaming("polymer"):
         polymer = Polymer(asked.polymer)
     with blaming("property"):
-        if asked.property is not None and not find_target(asked.property, named_targets(models)):
-            raise PolyloopError(unknown_target(asked.property, named_targets(models)))
+        models.choose(asked.property)
     with blaming("polymer"):
-        found = explain(polymer, models, asked.property, asked.conditions)
+        found = explain_polymer(polymer, models, asked.property, asked.conditions)
     facts = {"property": found.target, "value": found.value, "baseline": found.baseline}
     return facts | {"summary": found.summary(), "groups": found.rows(), "picture": found.svg()}

@@ -18,11 +18,10 @@ from starlette.requests import ClientDisconnect
 from polyloop import __version__
 from polyloop.errors import PolyloopError
 from polyloop.models.description import describe
-from polyloop.models.predictor import Model
-from polyloop.models.targets import named_targets
+from polyloop.models.model_set import ModelSet
+from polyloop.models.predictor import Predictor
+from polyloop.options import in_plain_words
 from polyloop.polymer.notation.names import listed
-from polyloop.tables.results.predictions import PredictOptions
-from polyloop.tables.results.predictions import answering as answering_job
 from polyloop.web import answering, schemas, uploads
 from polyloop.web.guard import LOOPBACK, Guard
 
@@ -38,9 +37,9 @@ Word = Annotated[str, Query(max_length=200)]
 Words = Annotated[tuple[schemas.Word, ...], Query(max_length=50)]
 
 
-def make_app(named: Mapping[str, Model], hosts: tuple[str, ...] = LOOPBACK) -> FastAPI:
-    models = list(named.values())
-    tables, conditions = uploads.Uploads(models), answering_job(models, PredictOptions()).conditions
+def make_app(named: Mapping[str, Predictor], hosts: tuple[str, ...] = LOOPBACK) -> FastAPI:
+    models = ModelSet(list(named.values()))
+    tables, conditions = uploads.Uploads(models), models.conditions
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -64,7 +63,7 @@ def make_app(named: Mapping[str, Model], hosts: tuple[str, ...] = LOOPBACK) -> F
     def served() -> Any:
         """The properties, the conditions that they need, and the models' cards."""
         return {
-            "properties": {name: vars(each) for name, each in named_targets(models).items()},
+            "properties": {name: vars(each) for name, each in models.targets.items()},
             "conditions": {c.name: {"levels": c.levels, "known": c.known} for c in conditions},
             "cards": {name: describe(model) for name, model in named.items()},
             "names": [entry["names"][0] for entry in listed()["polymers"]],
@@ -142,7 +141,7 @@ def make_app(named: Mapping[str, Model], hosts: tuple[str, ...] = LOOPBACK) -> F
 
 
 def _refuse(_: Request, error: Exception) -> Response:
-    detail, field = str(error), getattr(error, "field", None)
+    detail, field = in_plain_words(str(error)), getattr(error, "field", None)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         detail, field = first["msg"], next(map(str, first["loc"][1:]), None)

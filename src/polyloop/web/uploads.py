@@ -2,31 +2,28 @@
 
 import asyncio
 import logging
-import os
-import re
-from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+from joblib.externals.loky import BrokenProcessPool
 from starlette.exceptions import HTTPException
 
-from polyloop.api.predict import predicting
 from polyloop.datasets.resolve import open_pages
 from polyloop.errors import PolyloopError, TableError
-from polyloop.models.predictor import Model
-from polyloop.runtime.parallel import ONE_THREAD, leave_with
+from polyloop.models.model_set import ModelSet
+from polyloop.options import in_plain_words
+from polyloop.runtime.parallel import worker_pool
+from polyloop.screening.library import predicting
 from polyloop.tables.files.write import write_pages
-from polyloop.tables.results.annotated import Annotated
+from polyloop.tables.results.annotated import Annotated, RowCount
 from polyloop.tables.table import Table
 
 MAX_BYTES = 50 * 10**6
 MAX_ROWS = 200_000
 MAX_WAITING = 4
-_OPTION = re.compile(r"--([a-z-]+)")
-_IDLE = 300  # seconds after which the process is let go
 
 
 class Summary(NamedTuple):
@@ -36,9 +33,9 @@ class Summary(NamedTuple):
 
 
 class Uploads:
-    def __init__(self, models: Sequence[Model]) -> None:
+    def __init__(self, models: ModelSet) -> None:
         self.models, self.waiting = models, 0
-        self.pool: ProcessPoolExecutor | None = None
+        self.pool: Any = None
 
     async def predict(
         self, body: AsyncIterator[bytes], output: Path, options: Mapping[str, Any]
@@ -51,9 +48,7 @@ class Uploads:
             with open(upload := output.with_name("upload"), "wb") as stream:
                 async for piece in body:
                     stream.write(piece)
-            self.pool = self.pool or ProcessPoolExecutor(
-                1, timeout=_IDLE, initializer=_begin, initargs=(os.getpid(),), env=ONE_THREAD
-            )
+            self.pool = self.pool or worker_pool(1)
             work = self.pool.submit(_predict, self.models, upload, output, options)
             summary: Summary = await asyncio.wrap_future(work)
             return summary
@@ -70,32 +65,23 @@ class Uploads:
             self.pool.shutdown(kill_workers=True)
 
 
-def _begin(parent: int) -> None:
-    leave_with(parent)
+def _predict(models: ModelSet, upload: Path, output: Path, options: Mapping[str, Any]) -> Summary:
     logging.disable(logging.WARNING)  # bad rows are explained in the result
+    count, reading = RowCount(), ""
 
-
-def _predict(
-    models: Sequence[Model], upload: Path, output: Path, options: Mapping[str, Any]
-) -> Summary:
-    rows = good = 0
-    reading = ""
-
-    def counted(pages: Iterable[Annotated]) -> Iterator[Table]:
-        nonlocal rows, good, reading
-        for page in pages:
-            rows, good = rows + len(page.source), good + len(page.good())
+    def tables(pages: Iterable[Annotated]) -> Iterator[Table]:
+        nonlocal reading
+        for page in count.of(pages):
             if page.reading:
                 reading = " ".join([str(replace(page.reading, source="the file")), *page.assumed])
-            yield page.table()
+            yield page.respelled(in_plain_words).table()
 
     try:
         if any(n > MAX_ROWS for n in accumulate(map(len, open_pages(upload, options)[0]))):
             raise TableError(f"The limit here is {MAX_ROWS:,} rows; use `polyloop predict`.")
         with predicting(upload, models, None, {**options, "n_jobs": 1}) as pages:
-            write_pages(counted(pages), output)
+            write_pages(tables(pages), output)
     except PolyloopError as error:
         message = str(error).replace(str(upload), "the file")
-        message = _OPTION.sub(lambda flag: f"the option “{flag[1].replace('-', ' ')}”", message)
         raise PolyloopError(message[0].upper() + message[1:]) from None
-    return Summary(rows, good, reading)
+    return Summary(count.rows, count.good, reading)

@@ -30,6 +30,7 @@ NAMES = (
     *("soft_homo", "soft_lumo", "inverse_gaps", "pi_polarizability", "pi_oscillation"),
     *("pi_atoms", "pi_energy", "pi_polarity", "homo_spread", "lumo_spread", "frontier_overlap"),
 )
+EDGES = ("valence_edge", "conduction_edge", "edge_gap")  # the first three, by a quicker way
 _SUMS, _SPANNING_DECADES = slice(10, 15), slice(9, 12)
 
 

@@ -4,11 +4,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from polyloop.arrays import Array
+from polyloop.graph.atom_environments import RADIUS
 from polyloop.graph.cell import Cell
-from polyloop.graph.colours import colour_of, pool, scramble
+from polyloop.graph.colours import colour_of, scramble
+from polyloop.graph.refinement import grow
 from polyloop.graph.sparse_counts import SparseCounts
 
-RADIUS = 3
 REACH = 20  # bonds; nylon 12,12 first differs from nylon 12 at 11
 
 
@@ -26,16 +27,7 @@ def coarse_colours(cell: Cell, radius: int = RADIUS) -> list[Array]:
     return grow(cell, colour_of(cell.element, cell.aromatic), colour_of(cell.order), radius)
 
 
-def grow(cell: Cell, atoms: Array, bonds: Array, radius: int) -> list[Array]:
-    """Colours from radius 0 to `radius`."""
-    colours, source, target = [atoms], cell.source, cell.target
-    for _ in range(radius):
-        heard = pool(scramble(colours[-1][source] ^ bonds), target, len(atoms))
-        colours.append(scramble(scramble(colours[-1]) + heard))
-    return colours
-
-
-def tally(cell: Cell, colours: list[Array], weights: Array) -> SparseCounts:
+def count_colours(cell: Cell, colours: list[Array], weights: Array) -> SparseCounts:
     """The sum of the atoms' `weights` for each environment."""
     rows, amounts = (np.tile(each, len(colours)) for each in (cell.polymer, weights))
     kept = amounts > 0

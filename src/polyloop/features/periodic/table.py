@@ -1,99 +1,148 @@
-"""All periodic features of a table of polymers. Saved models depend on every number in them."""
+"""The periodic features of a batch of polymers: named columns, and counts of environments."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from polyloop.arrays import Array
 from polyloop.features.periodic import bands, intensive
-from polyloop.features.periodic.counts import coarse_colours, fine_colours, spacings, tally
-from polyloop.features.periodic.mixture import mix, without_empty_columns
-from polyloop.graph.cell import Cell, build_cell
-from polyloop.graph.sparse_counts import SparseCounts
-from polyloop.polymer.polymer import Polymer
+from polyloop.features.periodic.counts import coarse_colours, count_colours, fine_colours, spacings
+from polyloop.graph.batch import PolymerBatch
+from polyloop.graph.cell import Cell, build_cell, smallest_cell
+from polyloop.graph.sparse_counts import SparseCounts, without_empty_columns
 from polyloop.polymer.sequence import RepeatSequence
 from polyloop.polymer.tacticity import sides
-from polyloop.runtime.parallel import chunks, parallel_map
+from polyloop.runtime.parallel import chunks, parallel_imap
+from polyloop.runtime.progress import track
 
-TALLIES = ("fine", "near", "spacing", "homo", "lumo")
-BANDS = slice(-len(bands.NAMES), None)  # of the dense columns; the descriptors come first
-DESCRIPTORS = slice(0, BANDS.start)
-_TACTICITY = ("meso", "racemo", "heterotactic")
+COUNTS = ("fine", "near", "spacing", "homo", "lumo")
+TACTICITY_COLUMNS = ("meso", "racemo", "heterotactic")
 _ATOMS_AT_ONCE = 25_000
+
+_Rows = tuple[Array, Mapping[str, SparseCounts]]  # columns and counts of some sequences
 
 
 @dataclass(frozen=True)
 class Periodic:
-    """A polymer's features are its row of `mixture` times those of the cycles."""
+    """Features of repeat sequences. A polymer's are its row of `mixture` times those."""
 
-    mixture: csr_array  # (polymers, cycles)
-    dense: Array  # (cycles, descriptors and bands)
-    tallies: Mapping[str, SparseCounts]  # (cycles, colours)
+    mixture: csr_array  # (polymers, sequences)
+    columns: tuple[str, ...]
+    dense: Array  # (sequences, columns)
+    counts: Mapping[str, SparseCounts]  # (sequences, colours)
 
     @classmethod
-    def of(cls, polymers: Sequence[Polymer], n_jobs: int | None = 1) -> "Periodic":
-        mixture, cycles = mix(polymers)
-        tasks = [cycles[run] for run in chunks((c.chain.size for c in cycles), _ATOMS_AT_ONCE)]
-        parts = list(parallel_map(_describe, tasks, n_jobs, "Periodic features", brief=True))
-        tallies = {name: SparseCounts.stack([part[1][name] for part in parts]) for name in TALLIES}
-        return cls(mixture, np.vstack([part[0] for part in parts]), tallies)
+    def of(
+        cls, polymers: PolymerBatch, columns: tuple[str, ...], n_jobs: int | None = 1
+    ) -> "Periodic":
+        """Compute the named columns. The counts come only with the full bands, being as costly."""
+        sequences, cell = polymers.sequences, polymers.cell
+        if set(columns).isdisjoint(bands.NAMES):
+            return cls(polymers.mixture, columns, *_describe(columns, (sequences, cell)))
+        runs = chunks((each.chain.size for each in sequences), _ATOMS_AT_ONCE)
+        tasks = ((sequences[run], cell.take(np.r_[run])) for run in runs)
+        found = parallel_imap(partial(_describe, columns), tasks, n_jobs)
+        return cls(polymers.mixture, columns, *_stack(track(found, "Describing", len(runs))))
 
     def __getitem__(self, rows: Array) -> "Periodic":
         mixture, used = without_empty_columns(self.mixture[rows])
-        return Periodic(mixture, self.dense[used], {n: t[used] for n, t in self.tallies.items()})
+        counts = {name: each[used] for name, each in self.counts.items()}
+        return Periodic(mixture, self.columns, self.dense[used], counts)
+
+    @property
+    def values(self) -> Array:
+        """The columns of each polymer: (polymers, columns)."""
+        return np.asarray(self.mixture @ self.dense)
 
     def mixed(self, name: str, power: float = 1) -> SparseCounts:
-        """(polymers, colours). The power is taken first, so the result is linear in the dyads."""
-        each = self.tallies[name]
+        """Return each polymer's counts. The power is taken first, so they are linear in dyads."""
+        each = self.counts[name]
         return SparseCounts(each.colours, self.mixture @ each.amounts.power(power))
+
+    def scaling(self) -> Array:
+        """Return each column's mean, and one over its spread (0 if it has none): (2, columns)."""
+        values = self.values
+        spread = values.std(axis=0)
+        return np.array([values.mean(axis=0), (spread > 1e-6) / np.maximum(spread, 1e-6)])
+
+    def standardised(self, scaling: Array, farthest: float = 5) -> Array:
+        """Return `values` in standard deviations, clipped so that a rare element cannot rule."""
+        return np.asarray((self.values - scaling[0]) * scaling[1]).clip(-farthest, farthest)
+
+
+def column_names() -> tuple[str, ...]:
+    """List the descriptors and then the features of the full bands."""
+    return *descriptor_names(), *bands.NAMES
 
 
 @cache
-def dense_names() -> list[str]:
-    return [*intensive.describe(build_cell([Polymer("*C*").chain])), *_TACTICITY, *bands.NAMES]
+def descriptor_names() -> tuple[str, ...]:
+    """List the columns that cost little: the intensive descriptors and tacticity."""
+    return *intensive.describe(smallest_cell()), *TACTICITY_COLUMNS
 
 
-def _describe(cycles: Sequence[RepeatSequence]) -> tuple[Array, dict[str, SparseCounts]]:
-    cell = build_cell([cycle.chain for cycle in cycles])
-    fine, coarse = fine_colours(cell), coarse_colours(cell, 2)
-    smallest = _smallest(cycles, cell, coarse[-1])
-    solved = bands.bands(smallest)
-    frontier = fine_colours(smallest, 1) + coarse_colours(smallest, 2)
-    homo, lumo = np.maximum(solved.frontier - 1e-3, 0)
-    tallies = {
-        "fine": tally(cell, fine, cell.share),
-        "near": tally(cell, fine[:2] + coarse[:2], cell.share),
-        "spacing": spacings(cell),
-        "homo": tally(smallest, frontier, homo),
-        "lumo": tally(smallest, frontier, lumo),
-    }
-    dyads = count_dyads(cycles, cell)
-    return np.column_stack([*intensive.describe(cell).values(), dyads, solved.features]), tallies
+def _describe(columns: Sequence[str], task: tuple[Sequence[RepeatSequence], Cell]) -> _Rows:
+    sequences, cell = task
+    found, counts = intensive.describe(cell), dict[str, SparseCounts]()
+    found.update(zip(TACTICITY_COLUMNS, count_dyads(sequences, cell).T, strict=True))
+    if not set(columns).isdisjoint(bands.EDGES):
+        edges = bands.edges(cell)
+        # A ladder's band edges may lie inside the zone, where a longer unit would find them.
+        if ladders := [n for n, each in enumerate(sequences) if each.strands > 1]:
+            edges[ladders] = bands.edges(build_cell([sequences[n].smallest() for n in ladders]))
+        found.update(zip(bands.EDGES, edges.T, strict=True))
+    if not set(columns).isdisjoint(bands.NAMES):
+        fine, coarse = fine_colours(cell), coarse_colours(cell, 2)
+        solved, counts = _bands_of_smallest(sequences, cell, coarse[-1])
+        found.update(zip(bands.NAMES, solved.T, strict=True))
+        counts["fine"] = count_colours(cell, fine, cell.share)
+        counts["near"] = count_colours(cell, fine[:2] + coarse[:2], cell.share)
+        counts["spacing"] = spacings(cell)
+    return np.column_stack([found[name] for name in columns]), counts
 
 
-def _smallest(cycles: Sequence[RepeatSequence], cell: Cell, colours: Array) -> Cell:
-    """A unit can repeat a shorter one only if the counts of its colours have a common factor."""
-    counts = tally(cell, [colours], np.ones(len(colours), int)).amounts
+def _bands_of_smallest(
+    sequences: Sequence[RepeatSequence], cell: Cell, colours: Array
+) -> tuple[Array, dict[str, SparseCounts]]:
+    """Solve the bands, which fold in a multiple of a unit, on each sequence's shortest repeat.
+
+    A unit can repeat a shorter one only if the counts of its `colours` have a common factor.
+    """
+    counts = count_colours(cell, [colours], np.ones(len(colours), int)).amounts
     factors = np.gcd.reduceat(counts.data, counts.indptr[:-1])
-    pairs = zip(cycles, factors, strict=True)
-    smallest = build_cell([c.smallest() if factor > 1 else c.chain for c, factor in pairs])
-    return replace(smallest, geometry=0 * smallest.geometry)
+    plain, multiples = np.flatnonzero(factors == 1), np.flatnonzero(factors > 1)
+    cells = [cell.take(plain)] if len(plain) else []
+    cells += (
+        [build_cell([sequences[n].smallest() for n in map(int, multiples)])]
+        if len(multiples)
+        else []
+    )
+    (solved, frontier), order = _stack(map(_solve, cells)), np.argsort(np.r_[plain, multiples])
+    return solved[order], {name: each[order] for name, each in frontier.items()}
 
 
-def count_dyads(cycles: Sequence[RepeatSequence], cell: Cell) -> Array:
-    """(cycles, 3): tacticity, for each heavy atom."""
-    counts = np.zeros((len(cycles), len(_TACTICITY)))
-    for place, cycle in enumerate(cycles):
-        if cycle.strands == 1 and "@" in "".join(cycle.units):
-            counts[place] = _dyads(cycle)
+def _solve(cell: Cell) -> _Rows:
+    cell = replace(cell, geometry=0 * cell.geometry)
+    solved, colours = bands.bands(cell), fine_colours(cell, 1) + coarse_colours(cell, 2)
+    homo, lumo = (count_colours(cell, colours, each - 1e-3) for each in solved.frontier)
+    return solved.features, {"homo": homo, "lumo": lumo}
+
+
+def _stack(parts: Iterable[_Rows]) -> _Rows:
+    dense, counts = zip(*parts, strict=True)
+    return np.vstack(dense), {n: SparseCounts.stack([c[n] for c in counts]) for n in counts[0]}
+
+
+def count_dyads(sequences: Sequence[RepeatSequence], cell: Cell) -> Array:
+    """Count meso dyads, racemo dyads and mixed triads, per heavy atom: (sequences, 3)."""
+    counts = np.zeros((len(sequences), len(TACTICITY_COLUMNS)))
+    for place, sequence in enumerate(sequences):
+        if sequence.strands == 1 and "@" in "".join(sequence.units):
+            signs = [side for unit in sequence.units for side in sides(unit)]
+            meso = [sign == signs[n - 1] for n, sign in enumerate(signs)]
+            mixed = sum(each != meso[n - 1] for n, each in enumerate(meso))
+            counts[place] = sum(meso), len(meso) - sum(meso), mixed
     return np.asarray(counts / np.bincount(cell.polymer)[:, None])
-
-
-def _dyads(cycle: RepeatSequence) -> tuple[int, ...]:
-    """The meso and racemo pairs of successive backbone centres, and the triads with one of each."""
-    signs = [side for unit in cycle.units for side in sides(unit)]
-    meso = [sign == signs[n - 1] for n, sign in enumerate(signs)]
-    return sum(meso), len(meso) - sum(meso), sum(m != meso[n - 1] for n, m in enumerate(meso))

@@ -8,7 +8,9 @@ from polyloop.learners.trees.boosters import boost
 STEP = 256  # features dropped between two fits
 
 
-def eliminate(features: Array, values: Array, keep: int, seed: int) -> Array:
+def eliminate(
+    features: Array, values: Array, keep: int, seed: int, weight: Array | None = None
+) -> Array:
     """The `keep` columns that survive when the `STEP` least used are dropped again and again.
 
     A model that samples no columns stays the same when columns that it never split on are taken
@@ -19,7 +21,7 @@ def eliminate(features: Array, values: Array, keep: int, seed: int) -> Array:
     varying = np.flatnonzero(np.ptp(columns, axis=1))
     kept = np.sort([*{columns[n].tobytes(): n for n in varying[::-1]}.values()] or [0])
     while len(kept) > keep:
-        splits = boost({}, columns[kept].T, values, seed).feature_importance()
+        splits = boost({}, columns[kept].T, values, seed, weight=weight).feature_importance()
         rounds_left = max((int(np.count_nonzero(splits)) - keep - 1) // STEP, 0)
         kept = np.sort(kept[np.argsort(-splits, kind="stable")[: keep + rounds_left * STEP]])
     return kept

@@ -1,6 +1,6 @@
 """The baseline of Antoniuk et al.: a random forest on RDKit's descriptors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -9,7 +9,7 @@ from polyloop.arrays import Array, StateDict
 from polyloop.features.descriptors import DESCRIPTORS
 from polyloop.features.statements import STEREO
 from polyloop.learners.baselines.molecular import MolecularLearner, MolecularSettings
-from polyloop.learners.learner import Estimate, Refitted, TrainOptions
+from polyloop.learners.learner import Estimate, Refitted, TrainingData, TrainOptions
 from polyloop.learners.trees.random_forest import RandomForest
 
 
@@ -25,21 +25,14 @@ class Forest(MolecularLearner, Refitted[MolecularSettings]):
     chunk_chars = 4 * DESCRIPTORS.chunk_chars  # the trees are large to send with each chunk
 
     @classmethod
-    def fit(
-        cls,
-        inputs: Array,
-        conditions: Array,
-        values: Array,
-        settings: MolecularSettings,
-        run: TrainOptions,
-    ) -> Self:
-        known = np.ma.masked_invalid(inputs)
+    def fit(cls, data: TrainingData, settings: MolecularSettings, options: TrainOptions) -> Self:
+        known = np.ma.masked_invalid(data.inputs)
         varies = np.ma.filled(known.max(axis=0) > known.min(axis=0), False)
         varies[DESCRIPTORS.columns.index("MolWt")] |= not varies.any()  # a tree needs a column
         names = [name for name, kept in zip(DESCRIPTORS.columns, varies, strict=True) if kept]
-        medians = np.nanmedian(inputs[:, varies], axis=0)
-        trees = RandomForest.fit(_table(inputs, conditions, names, medians), values, run)
-        return cls(settings, names, medians, trees)
+        medians = np.nanmedian(data.inputs[:, varies], axis=0)
+        table = replace(data, inputs=_table(data.inputs, data.conditions, names, medians))
+        return cls(settings, names, medians, RandomForest.fit(table, options))
 
     def estimate(self, inputs: Array, conditions: Array) -> Estimate:
         features = _table(inputs, conditions, self.names, self.medians)
@@ -50,17 +43,17 @@ class Forest(MolecularLearner, Refitted[MolecularSettings]):
 
     @classmethod
     def from_state_dict(
-        cls, parts: StateDict, settings: MolecularSettings, conditions: int, targets: int
+        cls, state: StateDict, settings: MolecularSettings, conditions: int, targets: int
     ) -> Self:
-        names = str(parts["names"]).split("\n")
+        names = str(state["names"]).split("\n")
         if absent := set(names) - set(DESCRIPTORS.columns):
             raise ValueError(f"it uses the descriptor {absent.pop()}, which this RDKit lacks")
-        medians = np.asarray(parts["medians"], float).reshape(len(names))
+        medians = np.asarray(state["medians"], float).reshape(len(names))
         return cls(
             settings,
             names,
             medians,
-            RandomForest.from_state_dict(parts, len(names) + conditions, targets),
+            RandomForest.from_state_dict(state, len(names) + conditions, targets),
         )
 
 

@@ -11,6 +11,7 @@ import lightgbm
 import numpy as np
 
 from polyloop.arrays import Array, StateDict
+from polyloop.data.groups import number_groups, shuffled
 from polyloop.features.fingerprints import BITS, KINDS, fingerprints
 from polyloop.features.statements import STEREO
 from polyloop.learners.baselines.elimination import eliminate
@@ -57,9 +58,12 @@ class Tower:
     second: lightgbm.Booster
 
     @classmethod
-    def on(cls, first: Mapping[str, Level1], outputs: Array, values: Array, seed: int) -> "Tower":
+    def on(
+        cls, first: Mapping[str, Level1], outputs: Array, data: TrainingData, seed: int
+    ) -> "Tower":
         """Level 2 starts from the mean of level 1, which trees could only approach in steps."""
-        return cls(first, boost(LEVEL_2, outputs, values, seed, init_score=outputs.mean(axis=1)))
+        given = {"init_score": outputs.mean(axis=1), "weight": data.sample_weight}
+        return cls(first, boost(LEVEL_2, outputs, data.values, seed, **given))
 
     def predict(self, inputs: Array, conditions: Array) -> Array:
         outputs = [self.first[kind].predict(block(inputs, kind), conditions) for kind in KEEP]
@@ -73,29 +77,30 @@ def _predict(model: lightgbm.Booster, features: Array) -> Array:
     return np.asarray(model.predict(features.astype(np.float32), num_threads=1))
 
 
-def _fit_tower(
-    inputs: Array, conditions: Array, values: Array, run: TrainOptions
-) -> tuple[Tower, Array]:
+def _fit_tower(data: TrainingData, options: TrainOptions) -> tuple[Tower, Array]:
+    inputs, values, weight, seed = data.inputs, data.values, data.sample_weight, options.seed
     # Rows with one fingerprint share a fold, or level 2 would learn from remembered replicates.
-    numbers: dict[bytes, int] = {}
-    groups = np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in inputs])
-    folds = np.random.default_rng(run.seed).permutation(len(numbers))[groups] % FOLDS
+    groups = number_groups(row.tobytes() for row in inputs)
+    folds = shuffled(groups, seed) % FOLDS
 
     def branch(kind: str) -> tuple[Level1, Array]:
-        bits = eliminate(block(inputs, kind), values, KEEP[kind], run.seed)
-        features = np.hstack([block(inputs, kind).take(bits, axis=1), conditions])
+        bits = eliminate(block(inputs, kind), values, KEEP[kind], seed, weight)
+        features = np.hstack([block(inputs, kind).take(bits, axis=1), data.conditions])
         held_out = np.full(len(values), values.mean())
-        for fold in np.unique(folds) if len(numbers) > 1 else ():
+        for fold in np.unique(folds) if groups.any() else ():
             test = folds == fold
-            model = boost(LEVEL_1, features[~test], values[~test], run.seed)
+            some = None if weight is None else weight[~test]
+            model = boost(LEVEL_1, features[~test], values[~test], seed, weight=some)
             held_out[test] = _predict(model, features[test])
-        return Level1(bits, boost(LEVEL_1, features, values, run.seed)), held_out
+        return Level1(bits, boost(LEVEL_1, features, values, seed, weight=weight)), held_out
 
-    with ThreadPoolExecutor(joblib.effective_n_jobs(run.n_jobs)) as pool:  # LightGBM frees the GIL
+    with ThreadPoolExecutor(
+        joblib.effective_n_jobs(options.n_jobs)
+    ) as pool:  # LightGBM frees the GIL
         branches = list(track(pool.map(branch, reversed(KEEP)), "Training", len(KEEP)))[::-1]
     first = {kind: level for kind, (level, _) in zip(KEEP, branches, strict=True)}
     outputs = np.column_stack([out for _, out in branches])
-    tower = Tower.on(first, outputs, values, run.seed)
+    tower = Tower.on(first, outputs, data, seed)
     return tower, tower.combine(outputs)
 
 
@@ -110,14 +115,12 @@ class Stack(MolecularLearner):
 
     @classmethod
     def learn(
-        cls, lesson: TrainingData, settings: MolecularSettings, run: TrainOptions
+        cls, data: TrainingData, settings: MolecularSettings, options: TrainOptions
     ) -> tuple[Self, Estimate]:
         """Level 2 is fitted on held-out values of level 1, so they come at no further cost."""
-        towers, held_out = [], np.full(lesson.values.shape, np.nan)
-        for target, column in enumerate(lesson.values.T):
-            known = ~np.isnan(column)
-            given = lesson.inputs[known], lesson.conditions[known], column[known]
-            tower, held_out[known, target] = _fit_tower(*given, run)
+        towers, held_out = [], np.full(data.values.shape, np.nan)
+        for target, rows in enumerate(data.by_target()):
+            tower, held_out[~np.isnan(data.values[:, target]), target] = _fit_tower(rows, options)
             towers.append(tower)
         return cls(settings, towers), Estimate.plain(held_out)
 
@@ -126,22 +129,22 @@ class Stack(MolecularLearner):
         return Estimate.plain(np.column_stack(each))
 
     def state_dict(self) -> StateDict:
-        parts: dict[str, Array | str] = {}
+        state: dict[str, Array | str] = {}
         for target, tower in enumerate(self.towers):
-            parts[f"{target}/level-2"] = tower.second.model_to_string()
+            state[f"{target}/level-2"] = tower.second.model_to_string()
             for kind, level in tower.first.items():
-                parts[f"{target}/{kind}"] = level.model.model_to_string()
-                parts[f"{target}/{kind}-bits"] = level.bits
-        return parts
+                state[f"{target}/{kind}"] = level.model.model_to_string()
+                state[f"{target}/{kind}-bits"] = level.bits
+        return state
 
     @classmethod
     def from_state_dict(
-        cls, parts: StateDict, settings: MolecularSettings, conditions: int, targets: int
+        cls, state: StateDict, settings: MolecularSettings, conditions: int, targets: int
     ) -> Self:
-        model = partial(read_booster, parts)
+        model = partial(read_booster, state)
 
         def level(name: str) -> Level1:
-            bits = np.asarray(parts[f"{name}-bits"], int)
+            bits = np.asarray(state[f"{name}-bits"], int)
             if not np.isin(bits, range(BITS)).all():
                 raise ValueError(f"the bits of '{name}' are out of range")
             return Level1(bits, model(name, len(bits) + conditions))

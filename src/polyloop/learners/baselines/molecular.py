@@ -1,14 +1,13 @@
 """What the methods that were made for small molecules share."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
 from polyloop.arrays import Array
 from polyloop.features.feature_set import FeatureSet
 from polyloop.features.molecules import REPRESENTATIONS
+from polyloop.graph.batch import PolymerBatch
 from polyloop.learners.learner import Learner, Settings
-from polyloop.polymer.polymer import Polymer
 
 
 @dataclass(frozen=True)
@@ -23,11 +22,11 @@ class MolecularLearner(Learner[MolecularSettings]):
     features: ClassVar[FeatureSet]
 
     @classmethod
-    def needs_one_unit(cls, settings: MolecularSettings) -> bool:
+    def homopolymers_only(cls, settings: MolecularSettings) -> bool:
         return True
 
     @classmethod
     def inputs(
-        cls, polymers: Sequence[Polymer], settings: MolecularSettings, n_jobs: int | None = 1
+        cls, polymers: PolymerBatch, settings: MolecularSettings, n_jobs: int | None = 1
     ) -> Array:
-        return cls.features.compute(polymers, settings.representation, n_jobs)
+        return polymers.features(cls.features.compute, settings.representation, n_jobs=n_jobs)

@@ -1,82 +1,112 @@
-"""How alike two polymers are, in several senses. Each kernel is about 1 between equals."""
+"""Kernels: how alike two polymers are, in several senses. Each is about 1 between equals.
 
-from collections.abc import Mapping
+A kernel's name is a product of factors, joined by `*`. A factor is one of `_FACTORS`, or else the
+Tanimoto similarity of the counts of that name.
+"""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial, reduce
+from math import prod
 
 import numpy as np
 
 from polyloop.arrays import Array
-from polyloop.features.periodic.table import BANDS, DESCRIPTORS, TALLIES, Periodic
+from polyloop.features.periodic import bands
+from polyloop.features.periodic.table import COUNTS, Periodic
 from polyloop.graph.sparse_counts import SparseCounts, overlaps, tanimoto
+from polyloop.learners.learner import PeriodicSettings, feature_names
 
-_FARTHEST = 5  # standard deviations; a rare element would otherwise outweigh all else
+KERNELS = (
+    *("fine", "near", "spacing", "homo", "lumo", "descriptors", "bands", "edges"),
+    *("descriptors*bands", "edges*near", "linear_columns", "linear_counts"),
+    *("linear_conditions", "conditions", "descriptors*bands*conditions", "near*conditions"),
+)
+
+
+@dataclass(frozen=True)
+class GPSettings(PeriodicSettings):
+    """The names of the counts and the kernels that a Gaussian process uses."""
+
+    counts: tuple[str, ...] = feature_names(lambda: COUNTS)
+    kernels: tuple[str, ...] = feature_names(lambda: KERNELS)
+
+    def kernels_for(self, conditions: int) -> list[str]:
+        """List the kernels that apply to a table with so many columns of conditions."""
+        return [name for name in self.kernels if conditions or "conditions" not in name]
 
 
 @dataclass(frozen=True)
 class Points:
     """Rows as the kernels take them."""
 
-    dense: Array  # standardised
+    columns: Sequence[str]
+    dense: Array  # (rows, columns), standardised
     conditions: Array
-    tallies: Mapping[str, SparseCounts]
+    counts: Mapping[str, SparseCounts]  # their square roots, but for "linear"
 
     @classmethod
-    def of(cls, inputs: Periodic, conditions: Array, scaling: Array) -> "Points":
-        tallies = {name: inputs.mixed(name, 0.5) for name in TALLIES}
-        tallies["linear"] = inputs.mixed("near")
-        return cls(standardised(inputs, scaling), conditions, tallies)
+    def of(
+        cls, inputs: Periodic, conditions: Array, scaling: Array, settings: GPSettings
+    ) -> "Points":
+        """Standardise the columns, and mix the counts of each polymer's sequences."""
+        counts = {name: inputs.mixed(name, 0.5) for name in settings.counts}
+        counts["linear"] = inputs.mixed("near")
+        return cls(inputs.columns, inputs.standardised(scaling), conditions, counts)
 
     def __getitem__(self, rows: Array) -> "Points":
-        tallies = {name: each[rows] for name, each in self.tallies.items()}
-        return Points(self.dense[rows], self.conditions[rows], tallies)
+        counts = {name: each[rows] for name, each in self.counts.items()}
+        return Points(self.columns, self.dense[rows], self.conditions[rows], counts)
 
     def __len__(self) -> int:
         return len(self.dense)
 
 
-def scaling_of(inputs: Periodic) -> Array:
-    """(2, dense columns): the mean, and one over the spread, or 0 where there is none."""
-    dense = inputs.mixture @ inputs.dense
-    spread = dense.std(axis=0)
-    return np.array([dense.mean(axis=0), (spread > 1e-6) / np.maximum(spread, 1e-6)])
+def kernels(names: Sequence[str], new: Points, old: Points) -> Array:
+    """Compute the named kernels: (kernels, new rows, old rows)."""
+    found = {
+        n: _FACTORS[n](new, old) if n in _FACTORS else tanimoto(new.counts[n], old.counts[n])
+        for n in set("*".join(names).split("*"))
+    }
+    return np.array([reduce(np.multiply, (found[n] for n in name.split("*"))) for name in names])
 
 
-def standardised(inputs: Periodic, scaling: Array) -> Array:
-    """(polymers, dense columns)"""
-    dense: Array = (inputs.mixture @ inputs.dense - scaling[0]) * scaling[1]
-    return dense.clip(-_FARTHEST, _FARTHEST)
+def own_kernels(names: Sequence[str], points: Points) -> Array:
+    """Compute the named kernels of each row with itself: (kernels, rows)."""
+    ones = np.ones(len(points))
+    factors = ([_OWN[each](points) for each in name.split("*") if each in _OWN] for name in names)
+    return np.array([prod(each, start=ones) for each in factors])
 
 
-def count(conditions: int) -> int:
-    return 12 + 4 * bool(conditions)
+def _on_columns(names: Collection[str], among: bool, new: Points, old: Points) -> Array:
+    chosen = [(name in names) == among for name in new.columns]
+    return _matern(new.dense.compress(chosen, axis=1), old.dense.compress(chosen, axis=1))
 
 
-def kernels(new: Points, old: Points) -> Array:
-    """(kernels, new rows, old rows)"""
-    fine, near, spacing, homo, lumo = (tanimoto(new.tallies[n], old.tallies[n]) for n in TALLIES)
-    descriptors = _matern(new.dense[:, DESCRIPTORS], old.dense[:, DESCRIPTORS])
-    bands = _matern(new.dense[:, BANDS], old.dense[:, BANDS])
-    edges = _matern(new.dense[:, BANDS][:, :3], old.dense[:, BANDS][:, :3])
-    linear = old.tallies["linear"]
-    found = [
-        *(fine, near, spacing, homo, lumo, descriptors, bands, edges),
-        *(both := descriptors * bands, edges * near),
-        new.dense @ old.dense.T / new.dense.shape[1],
-        overlaps(new.tallies["linear"].on(linear.colours), linear.amounts),
-    ]
-    if width := new.conditions.shape[1]:
-        alike = _matern(new.conditions, old.conditions)
-        found += [new.conditions @ old.conditions.T / width, alike, alike * both, alike * near]
-    return np.array(found)
+def _linear_counts(new: Points, old: Points) -> Array:
+    known = old.counts["linear"]
+    return overlaps(new.counts["linear"].on(known.colours), known.amounts)
 
 
-def own_kernels(points: Points) -> Array:
-    """(kernels, rows): each row with itself."""
-    found = np.ones((count(points.conditions.shape[1]), len(points)))
-    found[10], found[11] = (points.dense**2).mean(1), points.tallies["linear"].squares()
-    if points.conditions.shape[1]:
-        found[12] = (points.conditions**2).mean(axis=1)
-    return found
+def _linear(new: Array, old: Array) -> Array:
+    return np.asarray(new @ old.T / new.shape[1])
+
+
+_FACTORS: dict[str, Callable[[Points, Points], Array]] = {
+    "descriptors": partial(_on_columns, bands.NAMES, False),
+    "bands": partial(_on_columns, bands.NAMES, True),
+    "edges": partial(_on_columns, ("homo", "lumo", "gap"), True),
+    "conditions": lambda new, old: _matern(new.conditions, old.conditions),
+    "linear_columns": lambda new, old: _linear(new.dense, old.dense),
+    "linear_conditions": lambda new, old: _linear(new.conditions, old.conditions),
+    "linear_counts": _linear_counts,
+}
+# Each row with itself, for the factors of which that is not 1.
+_OWN: dict[str, Callable[[Points], Array]] = {
+    "linear_columns": lambda points: (points.dense**2).mean(axis=1),
+    "linear_conditions": lambda points: (points.conditions**2).mean(axis=1),
+    "linear_counts": lambda points: points.counts["linear"].squares(),
+}
 
 
 def _matern(new: Array, old: Array) -> Array:

@@ -8,12 +8,13 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from polyloop.arrays import Array, StateDict, shaped
-from polyloop.features.periodic.table import TALLIES, Periodic, dense_names
+from polyloop.features.periodic.table import Periodic
+from polyloop.graph.batch import PolymerBatch
 from polyloop.graph.sparse_counts import SparseCounts
-from polyloop.learners.gp.kernels import Points, count, kernels, own_kernels, scaling_of
-from polyloop.learners.gp.likelihood import maximise, unwarp, warp
-from polyloop.learners.learner import Estimate, Learner, Settings, TrainingData, TrainOptions
-from polyloop.polymer.polymer import Polymer
+from polyloop.learners.gp.kernels import GPSettings, Points, kernels, own_kernels
+from polyloop.learners.gp.likelihood import maximise, unwarped, warped
+from polyloop.learners.learner import Estimate, Learner, TrainingData, TrainOptions
+from polyloop.runtime.progress import track
 
 MAX_ROWS = 6_000  # of each target; the cost grows as the cube
 MAX_ROWS_TUNED = 1_200
@@ -21,108 +22,112 @@ _PAIRS_AT_ONCE = 400_000
 
 
 @dataclass(frozen=True)
-class GaussianProcess(Learner[Settings]):
-    settings: Settings
-    scaling: Array
+class GaussianProcess(Learner[GPSettings]):
+    """A Gaussian process for each target, whose kernel is a weighted sum of named ones."""
+
+    settings: GPSettings
+    scaling: Array  # of the columns
     basis: Points  # the training rows that it keeps
     weights: Array  # (targets, kernels)
-    bends: Array  # (targets,)
+    warps: Array  # (targets,)
     alpha: Array  # (targets, basis rows); 0 for a row that a target does not use
 
-    settings_type = Settings
+    settings_type = GPSettings
     chunk_chars = 10_000
-    doubts = 1
+    n_uncertainty_terms = 1
     holds_rows = True
 
     @classmethod
     def inputs(
-        cls, polymers: Sequence[Polymer], settings: Settings, n_jobs: int | None = 1
+        cls, polymers: PolymerBatch, settings: GPSettings, n_jobs: int | None = 1
     ) -> Periodic:
-        return Periodic.of(polymers, n_jobs)
+        return polymers.features(Periodic.of, settings.columns, n_jobs=n_jobs)
 
     @classmethod
     def learn(
-        cls, lesson: TrainingData, settings: Settings, run: TrainOptions
+        cls, data: TrainingData, settings: GPSettings, options: TrainOptions
     ) -> tuple[Self, Estimate]:
-        scaling = scaling_of(lesson.inputs)
-        points = Points.of(lesson.inputs, lesson.conditions, scaling)
-        order = np.random.default_rng(run.seed).permutation(len(points))
-        chosen = [order[~np.isnan(column[order])][:MAX_ROWS] for column in lesson.values.T]
-        kept, folds = np.unique(np.concatenate(chosen)), lesson.held_out()
+        scaling, names = data.inputs.scaling(), settings.kernels_for(data.conditions.shape[1])
+        points = Points.of(data.inputs, data.conditions, scaling, settings)
+        order = np.random.default_rng(options.seed).permutation(len(points))
+        noisiness = np.ones(len(points)) if data.sample_weight is None else 1 / data.sample_weight
+        chosen = [order[~np.isnan(column[order])][:MAX_ROWS] for column in data.values.T]
+        kept, folds = np.unique(np.concatenate(chosen)), data.held_out()
         alpha = np.zeros((len(folds) + 1, len(chosen), len(kept)))
-        weights, bends = [], []
-        for target, rows in enumerate(chosen):
+        weights, warps = np.empty((len(chosen), len(names))), np.empty(len(chosen))
+        for target, rows in enumerate(track(chosen, "Training", len(chosen))):
             masks = [~held[rows] for held in folds] + [np.ones(len(rows), bool)]
-            weight, bend, solved = _solve(points[rows], lesson.values[rows, target], masks)
-            alpha[:, target, np.searchsorted(kept, rows)] = solved
-            weights.append(weight)
-            bends.append(bend)
-        whole = cls(settings, scaling, points[kept], np.array(weights), np.array(bends), alpha[-1])
+            found = _solve(names, points[rows], data.values[rows, target], noisiness[rows], masks)
+            weights[target], warps[target], alpha[:, target, np.searchsorted(kept, rows)] = found
+        whole = cls(settings, scaling, points[kept], weights, warps, alpha[-1])
         parts = [
             replace(whole, alpha=each)._at(points[np.flatnonzero(held)])
             for each, held in zip(alpha, folds, strict=False)
         ]
-        return whole, Estimate.gathered(parts, folds, lesson.values.shape, cls.doubts)
+        return whole, Estimate.gathered(parts, folds, data.values.shape, cls.n_uncertainty_terms)
 
     def estimate(self, inputs: Periodic, conditions: Array) -> Estimate:
-        """The doubt is the squared distance to the nearest training row, as the kernel sees it."""
-        return self._at(Points.of(inputs, conditions, self.scaling))
+        """Its uncertainty term is the kernel's squared distance to the nearest training row."""
+        return self._at(Points.of(inputs, conditions, self.scaling, self.settings))
 
     def _at(self, points: Points) -> Estimate:
+        names = self.settings.kernels_for(points.conditions.shape[1])
         values, distances = np.zeros((2, len(points), len(self.alpha)))
-        own = np.where(self.alpha != 0, self.weights @ own_kernels(self.basis), np.inf)
-        for rows, summed in _blocks(points, self.basis, self.weights):
+        own = np.where(self.alpha != 0, self.weights @ own_kernels(names, self.basis), np.inf)
+        for rows, summed in _blocks(names, points, self.basis, self.weights):
             values[rows] = np.einsum("trb,tb->rt", summed, self.alpha) + self.alpha.sum(axis=1)
             distances[rows] = (own[:, None] - 2 * summed).min(axis=2).T
         distances = np.where(np.isinf(distances), 0, distances)
-        distances = np.maximum(distances + (self.weights @ own_kernels(points)).T, 0)
-        return Estimate(unwarp(values, self.bends), distances[..., None])
+        distances = np.maximum(distances + (self.weights @ own_kernels(names, points)).T, 0)
+        return Estimate(unwarped(values, self.warps), distances[..., None])
 
     def state_dict(self) -> StateDict:
-        parts = {name: vars(self)[name] for name in ("scaling", "weights", "bends", "alpha")}
-        parts |= {"dense": self.basis.dense, "conditions": self.basis.conditions}
-        for name, each in self.basis.tallies.items():
-            parts |= each.state_dict(name)
-        return parts
+        state = {name: vars(self)[name] for name in ("scaling", "weights", "warps", "alpha")}
+        state |= {"dense": self.basis.dense, "conditions": self.basis.conditions}
+        for name, each in self.basis.counts.items():
+            state |= each.state_dict(name)
+        return state
 
     @classmethod
     def from_state_dict(
-        cls, parts: StateDict, settings: Settings, conditions: int, targets: int
+        cls, state: StateDict, settings: GPSettings, conditions: int, targets: int
     ) -> Self:
-        alpha = shaped(parts, "alpha", targets, -1)
-        rows, columns = alpha.shape[1], len(dense_names())
+        alpha = shaped(state, "alpha", targets, -1)
+        rows, columns = alpha.shape[1], len(settings.columns)
         basis = Points(
-            shaped(parts, "dense", rows, columns),
-            shaped(parts, "conditions", rows, conditions),
-            {
-                name: SparseCounts.from_state_dict(parts, name, rows)
-                for name in (*TALLIES, "linear")
-            },
+            settings.columns,
+            shaped(state, "dense", rows, columns),
+            shaped(state, "conditions", rows, conditions),
+            {n: SparseCounts.from_state_dict(state, n, rows) for n in (*settings.counts, "linear")},
         )
-        weights = shaped(parts, "weights", targets, count(conditions))
-        scaling, bends = shaped(parts, "scaling", 2, columns), shaped(parts, "bends", targets)
-        return cls(settings, scaling, basis, weights, bends, alpha)
+        weights = shaped(state, "weights", targets, len(settings.kernels_for(conditions)))
+        scaling, warps = shaped(state, "scaling", 2, columns), shaped(state, "warps", targets)
+        return cls(settings, scaling, basis, weights, warps, alpha)
 
 
-def _blocks(new: Points, old: Points, weights: Array) -> Iterator[tuple[Array, Array]]:
-    """Some of the new rows at a time, with their weighted kernels: (weights, rows, old rows)."""
+def _blocks(
+    names: Sequence[str], new: Points, old: Points, weights: Array
+) -> Iterator[tuple[Array, Array]]:
+    """Yield some new rows at a time, with their weighted kernels: (weights, rows, old rows)."""
     step = max(_PAIRS_AT_ONCE // len(old), 200)
     for rows in np.array_split(np.arange(len(new)), len(new) // step + 1):
-        yield rows, np.tensordot(weights, kernels(new[rows], old), 1)
+        yield rows, np.tensordot(weights, kernels(names, new[rows], old), 1)
 
 
-def _solve(points: Points, values: Array, masks: list[Array]) -> tuple[Array, float, Array]:
-    """One target's weights and bend, and its coefficients on the rows of each mask."""
+def _solve(
+    names: Sequence[str], points: Points, values: Array, noisiness: Array, masks: list[Array]
+) -> tuple[Array, float, Array]:
+    """Fit one target: its kernels' weights, its warp, and its `alpha` on the rows of each mask."""
     tuned = np.arange(min(len(values), MAX_ROWS_TUNED))
-    some = points[tuned]
-    weights, bend = maximise(kernels(some, some), values[tuned], (values.min(), values.max()))
+    some, limits = points[tuned], (values.min(), values.max())
+    weights, warp = maximise(kernels(names, some, some), values[tuned], noisiness[tuned], limits)
     matrix = np.empty((len(values), len(values)))
-    for rows, summed in _blocks(points, points, weights[None, :-1]):
+    for rows, summed in _blocks(names, points, points, weights[None, :-1]):
         matrix[rows] = summed[0] + 1
-    matrix.flat[:: len(values) + 1] += weights[-1]
+    matrix.flat[:: len(values) + 1] += weights[-1] * noisiness
     alpha = np.zeros((len(masks), len(values)))
     for solved, mask in zip(alpha, masks, strict=True):
         if mask.any():
             factor = cho_factor(matrix[np.ix_(mask, mask)].T, overwrite_a=True, check_finite=False)
-            solved[mask] = cho_solve(factor, warp(values[mask], bend), check_finite=False)
-    return weights[:-1], bend, alpha
+            solved[mask] = cho_solve(factor, warped(values[mask], warp), check_finite=False)
+    return weights[:-1], warp, alpha

@@ -1,19 +1,17 @@
 """A set of polymers as the sparse matrices that the network multiplies by."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from polyloop.arrays import Array
-from polyloop.features.periodic.mixture import mixed_cell
-from polyloop.graph.batch import once
+from polyloop.graph.batch import PolymerBatch
 from polyloop.graph.cell import Cell, build_cell
 from polyloop.graph.refinement import refine
-from polyloop.learners.mpnn.encoding import encode_atoms, encode_edges
-from polyloop.polymer.chain import Chain
-from polyloop.polymer.polymer import Polymer
+from polyloop.learners.mpnn.encoding import Encoding
+from polyloop.learners.mpnn.settings import OLIGOMERS
+from polyloop.polymer.chain import open_chain
 
 
 @dataclass(frozen=True)
@@ -27,22 +25,32 @@ class GraphBatch:
     layers: tuple[csr_array, ...]
 
     @classmethod
-    def of(cls, chains: Sequence[Chain], depth: int) -> "GraphBatch":
-        return cls.of_cell(build_cell(chains), depth)
+    def of(
+        cls, polymers: PolymerBatch, representation: str, depth: int, encoding: Encoding
+    ) -> "GraphBatch":
+        """Build the graphs that a network of `depth` edge layers takes.
+
+        "periodic" joins a copolymer's units through weighted ports. "dyads", which only distilled
+        models of formats 2 and 3 have, takes it as the mixture of its sequences. For any other
+        polymer the two are one graph, which the batch's own cell holds already.
+        """
+        if length := OLIGOMERS.get(representation):
+            chains = [open_chain(each.smiles, length) for each in polymers]
+        elif representation == "dyads" or all(p.structure.has_fixed_sequence for p in polymers):
+            *layers, readout = cls.of_cell(polymers.cell, depth, encoding).layers
+            return cls((*layers, (polymers.mixture @ readout).astype(np.float32)))
+        else:
+            chains = [each.chain for each in polymers]
+        return cls.of_cell(build_cell(chains), depth, encoding)
 
     @classmethod
-    def of_cell(cls, cell: Cell, depth: int) -> "GraphBatch":
+    def of_cell(cls, cell: Cell, depth: int, encoding: Encoding) -> "GraphBatch":
+        """Build the graphs of the chains of a cell."""
         found = refine(cell, depth)
-        layers = [[encode_edges(cell, level.examples), level.inflow] for level in found.edges]
-        layers += [[encode_atoms(cell, found.atoms.examples), found.atoms.inflow], [found.readout]]
+        layers = [[encoding.edges(cell, level.examples), level.inflow] for level in found.edges]
+        layers.append([encoding.atoms(cell, found.atoms.examples), found.atoms.inflow])
+        layers.append([found.readout])
         return cls(tuple(hstack(parts, format="csr", dtype=np.float32) for parts in layers))
-
-    @classmethod
-    def of_cycles(cls, polymers: Sequence[Polymer], depth: int) -> "GraphBatch":
-        """On the cell that the domain needs too. It is the same but for a copolymer's triads."""
-        mixture, _, cell = once(mixed_cell, polymers)
-        *layers, readout = cls.of_cell(cell, depth).layers
-        return cls((*layers, (mixture @ readout).astype(np.float32)))
 
     def __getitem__(self, polymers: Array) -> "GraphBatch":
         """The batch of some of the polymers: only the environments that they reach."""

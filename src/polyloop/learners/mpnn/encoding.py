@@ -1,53 +1,63 @@
-"""Atoms and bonds as the network's input vectors. Saved models depend on this layout."""
+"""Atoms and bonds as the network's input vectors, in named blocks of columns."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from polyloop.arrays import Array
-from polyloop.graph.cell import Cell
+from polyloop.graph.cell import Cell, smallest_cell
 from polyloop.polymer.elements import ELEMENTS, MASS, OUTER_ELECTRONS
 
+_Block = Callable[[Cell, Array], Array]  # a cell and some of its atoms or edges, to their columns
 
-def encode_atoms(cell: Cell, atoms: Array) -> csr_array:
-    """(len(atoms), atom features). The first feature is 1, which gives each layer its bias."""
-    element, ring = cell.element[atoms], cell.ring_size[atoms]
-    rows = np.arange(len(atoms))
-    dense = np.column_stack(
-        [
-            np.ones(len(atoms)),
-            MASS[element] / 100,
-            cell.charge[atoms],
-            cell.aromatic[atoms],
-            cell.backbone[atoms],
-            _levels(np.clip(OUTER_ELECTRONS[element], 1, 8), 1, 8),  # ties Ge to Si, Se to S
-            _levels(np.minimum(cell.degree[atoms], 6), 0, 6),
-            _levels(np.minimum(cell.hydrogens[atoms], 4), 0, 4),
-            _levels(cell.orbitals[atoms], 2, 6),
-            _levels(np.minimum(ring, 8), 3, 8),
-        ]
-    )
-    elements = csr_array((np.ones(len(atoms)), (rows, element)), shape=(len(atoms), ELEMENTS))
-    return hstack([csr_array(dense), elements], format="csr")
+ATOM_FEATURES: dict[str, _Block] = {
+    "bias": lambda cell, at: np.ones(len(at)),
+    "mass": lambda cell, at: MASS[cell.element[at]] / 100,
+    "charge": lambda cell, at: cell.charge[at],
+    "aromatic": lambda cell, at: cell.aromatic[at],
+    "backbone": lambda cell, at: cell.backbone[at],
+    # The group of the periodic table ties Ge to Si, and Se to S.
+    "outer_electrons": lambda cell, at: _levels(OUTER_ELECTRONS[cell.element[at]].clip(1, 8), 1, 8),
+    "degree": lambda cell, at: _levels(np.minimum(cell.degree[at], 6), 0, 6),
+    "hydrogens": lambda cell, at: _levels(np.minimum(cell.hydrogens[at], 4), 0, 4),
+    "orbitals": lambda cell, at: _levels(cell.orbitals[at], 2, 6),
+    "ring_size": lambda cell, at: _levels(np.minimum(cell.ring_size[at], 8), 3, 8),
+}
+BOND_FEATURES: dict[str, _Block] = {
+    "order": lambda cell, at: cell.order[at, None] == [1, 1.5, 2, 3],
+    "conjugated": lambda cell, at: cell.conjugated[at],
+    "in_ring": lambda cell, at: cell.in_ring[at],
+    "geometry": lambda cell, at: _levels(cell.geometry[at], 1, 2),
+}
 
 
-def encode_edges(cell: Cell, edges: Array) -> csr_array:
-    """(len(edges), edge features): the atom that an edge starts from, and its bond."""
-    bond = np.column_stack(
-        [
-            cell.order[edges, None] == [1, 1.5, 2, 3],
-            cell.conjugated[edges],
-            cell.in_ring[edges],
-            _levels(cell.geometry[edges], 1, 2),
-        ]
-    )
-    return hstack([encode_atoms(cell, cell.source[edges]), csr_array(bond)], format="csr")
+class Encoding(NamedTuple):
+    """The names of the blocks that one network takes, in their order."""
+
+    atom_features: tuple[str, ...]
+    bond_features: tuple[str, ...]
+
+    def atoms(self, cell: Cell, atoms: Array) -> csr_array:
+        """Encode some atoms, a row for each: the named blocks, then the element as one-hot."""
+        dense = np.column_stack([ATOM_FEATURES[name](cell, atoms) for name in self.atom_features])
+        at = np.arange(len(atoms)), cell.element[atoms]
+        elements = csr_array((np.ones(len(atoms)), at), shape=(len(atoms), ELEMENTS))
+        return hstack([csr_array(dense), elements], format="csr")
+
+    def edges(self, cell: Cell, edges: Array) -> csr_array:
+        """Encode some edges, a row for each: the atom that it starts from, then its bond."""
+        bond = np.column_stack([BOND_FEATURES[name](cell, edges) for name in self.bond_features])
+        return hstack([self.atoms(cell, cell.source[edges]), csr_array(bond)], format="csr")
+
+    def widths(self) -> tuple[int, int]:
+        """Return the number of columns of an atom, and of an edge."""
+        cell, first = smallest_cell(), np.zeros(1, int)
+        return self.atoms(cell, first).shape[1], self.edges(cell, first).shape[1]
 
 
 def _levels(values: Array, low: int, high: int) -> Array:
     """One-hot from `low` to `high`; a value between two levels is shared between them."""
     shares: Array = np.maximum(1 - np.abs(values[:, None] - np.arange(low, high + 1)), 0)
     return shares
-
-
-ATOM_FEATURES = 5 + 8 + 7 + 5 + 5 + 6 + ELEMENTS
-EDGE_FEATURES = ATOM_FEATURES + 8

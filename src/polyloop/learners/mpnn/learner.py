@@ -1,7 +1,7 @@
 """The network as a learning method."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Self
@@ -11,12 +11,11 @@ import numpy as np
 from polyloop.arrays import Array, StateDict, shaped
 from polyloop.errors import PolyloopError
 from polyloop.features.statements import TACTICITY
+from polyloop.graph.batch import PolymerBatch
 from polyloop.learners.learner import Estimate, Refitted, TrainingData, TrainOptions
 from polyloop.learners.mpnn.batch import GraphBatch
 from polyloop.learners.mpnn.network import describe, forward, weight_shapes
 from polyloop.learners.mpnn.settings import OLIGOMERS, NetworkSettings
-from polyloop.polymer.chain import open_chain
-from polyloop.polymer.polymer import Polymer
 from polyloop.runtime.progress import track
 
 _ROWS_AT_ONCE = 5_000
@@ -40,28 +39,19 @@ class Network(Refitted[NetworkSettings]):
     chunk_chars = 70_000
 
     @classmethod
-    def needs_one_unit(cls, settings: NetworkSettings) -> bool:
+    def homopolymers_only(cls, settings: NetworkSettings) -> bool:
         return settings.representation in OLIGOMERS
 
     @classmethod
     def inputs(
-        cls, polymers: Sequence[Polymer], settings: NetworkSettings, n_jobs: int | None = 1
+        cls, polymers: PolymerBatch, settings: NetworkSettings, n_jobs: int | None = 1
     ) -> GraphBatch:
-        length = OLIGOMERS.get(settings.representation)
-        if not length and all(each.structure.kind != "copolymer" for each in polymers):
-            return GraphBatch.of_cycles(polymers, settings.depth)
-        chains = [open_chain(p.smiles, length) if length else p.chain for p in polymers]
-        return GraphBatch.of(chains, settings.depth)
+        given = settings.representation, settings.depth, settings.encoding
+        return polymers.features(GraphBatch.of, *given)
 
     @classmethod
     def epochs(
-        cls,
-        inputs: GraphBatch,
-        conditions: Array,
-        values: Array,
-        settings: NetworkSettings,
-        run: TrainOptions,
-        emphasis: Array | None = None,
+        cls, data: TrainingData, settings: NetworkSettings, options: TrainOptions
     ) -> Iterator[Self]:
         """The network after each epoch of training."""
         require_torch()
@@ -70,36 +60,27 @@ class Network(Refitted[NetworkSettings]):
         os.environ.setdefault("GOMP_SPINCOUNT", "5000")
         from polyloop.learners.mpnn.training import train_epochs
 
-        return (
-            cls(settings, w)
-            for w in train_epochs(inputs, conditions, values, settings, run, emphasis)
-        )
+        return (cls(settings, weights) for weights in train_epochs(data, settings, options))
 
     @classmethod
-    def fit(
-        cls,
-        inputs: GraphBatch,
-        conditions: Array,
-        values: Array,
-        settings: NetworkSettings,
-        run: TrainOptions,
-        emphasis: Array | None = None,
-    ) -> Self:
-        networks = cls.epochs(inputs, conditions, values, settings, run, emphasis)
-        for network in track(networks, "Training", settings.epochs):
+    def fit(cls, data: TrainingData, settings: NetworkSettings, options: TrainOptions) -> Self:
+        for network in track(cls.epochs(data, settings, options), "Training", settings.epochs):
             last = network
         return last
 
     @classmethod
-    def seconds(cls, lesson: TrainingData, settings: NetworkSettings) -> float:
-        return len(lesson.values) * settings.epochs * settings.width * 7e-7
+    def seconds(cls, data: TrainingData, settings: NetworkSettings) -> float:
+        return len(data.values) * settings.epochs * settings.width * 7e-7
 
     def estimate(self, inputs: GraphBatch, conditions: Array) -> Estimate:
         return Estimate.plain(self._in_parts(forward, inputs, conditions))
 
-    def describe(self, inputs: GraphBatch, conditions: Array) -> Array:
-        """(polymers, width): the learned descriptors, which are the last hidden layer."""
+    def learned_descriptors(self, inputs: GraphBatch, conditions: Array) -> Array:
         return self._in_parts(describe, inputs, conditions)
+
+    @property
+    def descriptor_weights(self) -> Array:
+        return self.weights["output"]
 
     def _in_parts(
         self, function: Callable[..., Array], inputs: GraphBatch, conditions: Array
@@ -116,8 +97,8 @@ class Network(Refitted[NetworkSettings]):
 
     @classmethod
     def from_state_dict(
-        cls, parts: StateDict, settings: NetworkSettings, conditions: int, targets: int
+        cls, state: StateDict, settings: NetworkSettings, conditions: int, targets: int
     ) -> Self:
-        shapes = weight_shapes(settings.width, settings.hidden_layers, conditions, targets)
-        weights = {name: shaped(parts, name, *shapes[name]).astype(np.float32) for name in shapes}
+        shapes = weight_shapes(settings, conditions, targets)
+        weights = {name: shaped(state, name, *shapes[name]).astype(np.float32) for name in shapes}
         return cls(settings, weights)

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from polyloop.arrays import Array
-from polyloop.learners.mpnn.encoding import ATOM_FEATURES, EDGE_FEATURES
+from polyloop.learners.mpnn.settings import NetworkSettings
 
 Tensor = Any  # a NumPy array or a PyTorch tensor
 Weights = Mapping[str, Tensor]
@@ -36,16 +36,17 @@ NUMPY = Backend(np, matmul, lambda values: np.maximum(values, 0, out=values))
 
 
 def weight_shapes(
-    width: int, hidden_layers: int, conditions: int, targets: int
+    settings: NetworkSettings, conditions: int, targets: int
 ) -> dict[str, tuple[int, ...]]:
     """Matrices are (inputs, outputs)."""
+    (atom_columns, edge_columns), width = settings.encoding.widths(), settings.width
     shapes: dict[str, tuple[int, ...]] = {
-        "edge_input": (EDGE_FEATURES, width),
+        "edge_input": (edge_columns, width),
         "edge_message": (width, width),
-        "atom_input": (ATOM_FEATURES, width),
+        "atom_input": (atom_columns, width),
         "atom_message": (width, width),
     }
-    for layer in range(hidden_layers):
+    for layer in range(settings.hidden_layers):
         inputs = width + conditions if layer == 0 else width
         shapes |= {f"hidden_{layer}": (inputs, width), f"hidden_{layer}_bias": (width,)}
     return shapes | {"output": (width, targets), "output_bias": (targets,)}

@@ -1,8 +1,10 @@
 """The network's options."""
 
 from dataclasses import dataclass, field
+from typing import ClassVar
 
-from polyloop.learners.learner import Settings
+from polyloop.learners.learner import Settings, feature_names
+from polyloop.learners.mpnn.encoding import ATOM_FEATURES, BOND_FEATURES, Encoding
 
 # The paper's ablations: open chains of so many units, as written.
 OLIGOMERS = {"trimer": 3, "dimer": 2, "monomer": 1}
@@ -19,3 +21,12 @@ class NetworkSettings(Settings):
     epochs: int = field(default=50, metadata={"range": (1, 100_000)})
     batch_size: int = field(default=50, metadata={"range": (1, 100_000)})
     learning_rate: float = field(default=1e-3, metadata={"range": (1e-6, 1.0)})
+    atom_features: tuple[str, ...] = feature_names(lambda: ATOM_FEATURES)
+    bond_features: tuple[str, ...] = feature_names(lambda: BOND_FEATURES)
+
+    last_rate_is_zero: ClassVar[bool] = False  # otherwise a tenth of the peak, as in Chemprop
+
+    @property
+    def encoding(self) -> Encoding:
+        """How atoms and bonds become input vectors."""
+        return Encoding(self.atom_features, self.bond_features)

@@ -19,7 +19,7 @@ def choose_device(name: str) -> torch.device:
     if name != "cpu" and (kind != "cuda" or not (number or "0").isdigit()):
         raise PolyloopError(f"There is no device {shorten(name)}; use auto, cpu, cuda or cuda:N.")
     if kind == "cuda" and int(number or 0) >= torch.cuda.device_count():
-        raise PolyloopError(f"PyTorch finds no CUDA device '{name}' here; use --device cpu.")
+        raise PolyloopError(f"PyTorch finds no CUDA device '{name}' here; use `device=\"cpu\"`.")
     return torch.device(name)
 
 

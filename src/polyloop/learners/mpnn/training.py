@@ -9,7 +9,7 @@ from torch.optim.adam import adam
 
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
-from polyloop.learners.learner import TrainOptions
+from polyloop.learners.learner import TrainingData, TrainOptions
 from polyloop.learners.mpnn.batch import GraphBatch
 from polyloop.learners.mpnn.network import forward, initial_weights, weight_shapes
 from polyloop.learners.mpnn.settings import NetworkSettings
@@ -19,22 +19,14 @@ WARM_UP = 0.04  # of the steps: two epochs in fifty
 
 
 def train_epochs(
-    table: GraphBatch,
-    conditions: Array,
-    values: Array,
-    settings: NetworkSettings,
-    run: TrainOptions,
-    emphasis: Array | None = None,
+    data: TrainingData, settings: NetworkSettings, options: TrainOptions
 ) -> Iterator[dict[str, Array]]:
-    """Yield the weights after each epoch of Adam on the squared error of the known values.
-
-    `emphasis` scales each error. It comes with a teacher's values, which have no noise to overfit,
-    so the learning rate then falls to zero, in a line.
-    """
-    device = choose_device(run.device)
-    random = np.random.default_rng(run.seed)
+    """Yield the weights after each epoch of Adam on the squared error of the known values."""
+    table, conditions, values = data.inputs, data.conditions, data.values
+    device = choose_device(options.device)
+    random = np.random.default_rng(options.seed)
     rows, targets = values.shape
-    shapes = weight_shapes(settings.width, settings.hidden_layers, conditions.shape[1], targets)
+    shapes = weight_shapes(settings, conditions.shape[1], targets)
     start = initial_weights(shapes, random)
     _silence_unseen(start, table, conditions)
     weights = {
@@ -42,20 +34,16 @@ def train_epochs(
         for name, array in start.items()
     }
     optimiser = _Adam(list(weights.values()))
+    weight = 1 if data.sample_weight is None else data.sample_weight.reshape(rows, -1)
     given, wanted, known = (
         torch.tensor(array, dtype=torch.float32, device=device)
-        for array in (
-            conditions,
-            np.nan_to_num(values),
-            ~np.isnan(values) if emphasis is None else emphasis,
-        )
+        for array in (conditions, np.nan_to_num(values), ~np.isnan(values) * np.sqrt(weight))
     )
-
     batches = ceil(rows / settings.batch_size)
     steps, peak = settings.epochs * batches, settings.learning_rate
-    rates = iter(_learning_rates(peak, steps, emphasis is not None))
+    rates = iter(_learning_rates(peak, steps, settings.last_rate_is_zero))
     for _ in range(settings.epochs):
-        with limited_threads(run.n_jobs):
+        with limited_threads(options.n_jobs):
             for chosen in np.array_split(random.permutation(rows), batches):
                 at = torch.from_numpy(chosen).to(device)
                 predicted = forward(weights, table[chosen].layers, given[at], TORCH)

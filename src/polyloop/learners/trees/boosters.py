@@ -25,9 +25,9 @@ def boost(
     return lightgbm.train(parameters | fixed, data)
 
 
-def read_booster(parts: StateDict, name: str, features: int) -> lightgbm.Booster:
+def read_booster(state: StateDict, name: str, features: int) -> lightgbm.Booster:
     try:
-        booster = lightgbm.Booster(model_str=str(parts[name]))
+        booster = lightgbm.Booster(model_str=str(state[name]))
     except lightgbm.basic.LightGBMError as error:
         raise ValueError(f"LightGBM cannot read '{name}': {error}") from None
     if booster.num_feature() != features:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from polyloop.arrays import Array, StateDict
-from polyloop.learners.learner import TrainOptions
+from polyloop.learners.learner import TrainingData, TrainOptions
 
 TREES = 500
 _ROWS_AT_ONCE = 500
@@ -21,15 +21,14 @@ class RandomForest:
     right: Array  # how far on the right child is
 
     @classmethod
-    def fit(cls, features: Array, values: Array, run: TrainOptions) -> "RandomForest":
+    def fit(cls, data: TrainingData, options: TrainOptions) -> "RandomForest":
         """A forest with scikit-learn's defaults for each target, on the rows that have it."""
         from sklearn.ensemble import RandomForestRegressor
 
         trees = []
-        for column in values.T:
-            known = ~np.isnan(column)
-            forest = RandomForestRegressor(TREES, random_state=run.seed, n_jobs=run.n_jobs)
-            trees += [tree.tree_ for tree in forest.fit(features[known], column[known])]
+        for rows in data.by_target():
+            forest = RandomForestRegressor(TREES, random_state=options.seed, n_jobs=options.n_jobs)
+            trees += [t.tree_ for t in forest.fit(rows.inputs, rows.values, rows.sample_weight)]
         sizes = np.array([tree.node_count for tree in trees])
         feature = np.concatenate([tree.feature for tree in trees]).clip(min=-1)
         threshold = np.concatenate([tree.threshold for tree in trees])
@@ -65,8 +64,8 @@ class RandomForest:
         return {f"trees_{name}": array for name, array in vars(self).items()}
 
     @classmethod
-    def from_state_dict(cls, parts: StateDict, features: int, targets: int) -> "RandomForest":
-        trees = cls(*(np.asarray(parts[f"trees_{each.name}"]) for each in fields(cls)))
+    def from_state_dict(cls, state: StateDict, features: int, targets: int) -> "RandomForest":
+        trees = cls(*(np.asarray(state[f"trees_{each.name}"]) for each in fields(cls)))
         size, branches = len(trees.feature), np.flatnonzero(trees.feature >= 0)
         if not (
             trees.number.shape == trees.right.shape == (size,)

@@ -1,39 +1,85 @@
-"""Bringing the manifest and the parts of a file of format 1 or 2 up to the present format."""
+"""Opening the files of earlier formats. No other module knows what they lack."""
 
 import re
+import tomllib
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from polyloop.arrays import StateDict, inside, shaped, within
-from polyloop.features.periodic.quick import quick_width
-from polyloop.features.periodic.table import dense_names
-from polyloop.features.statements import TACTICITY, statements_of
-from polyloop.graph.atom_environments import AtomEnvironments
+from polyloop.arrays import Array, StateDict, inside, shaped, within
+from polyloop.data.conditions import LENGTH
+from polyloop.features.statements import TACTICITY, Statement
 from polyloop.graph.batch import PolymerBatch
 from polyloop.learners.methods import learner_type
-from polyloop.models.transfer import MAX_DEPTH
 from polyloop.polymer.polymer import Polymer
-from polyloop.tables.conditions import LENGTH
+from polyloop.runtime.progress import log
+from polyloop.uncertainty.domain import Domain
+from polyloop.uncertainty.intervals import Intervals
 from polyloop.uncertainty.learned_statements import LearnedStatements
 from polyloop.uncertainty.training_set import TrainingSet
 
+_RENAMED = {"bends": "warps", "usual_doubts": "usual_variances", "levels": "condition_values"}
 _ROWS_READ = 1_000  # of a training set, to find what they state
 _MAY_STATE = re.compile(r"@|\||block|^[^*]*$", re.IGNORECASE)
 
 
-def migrate(stated: Any, parts: StateDict, depth: int = 1) -> tuple[Any, StateDict]:
-    """These formats have lower-cased categories, no hashes, and no record of statements."""
-    for name, part in parts.items():
-        if isinstance(part, str) and part.startswith("tree") and not _has_its_sizes(part):
-            raise ValueError(f"the trees '{name}' have been changed, perhaps in their line ends")
-    stated = stated | {"conditions": [c | {"ignores_case": True} for c in stated["conditions"]]}
-    if within("domain", parts):
-        parts = {**parts, **inside("domain/statements", _learned(stated, parts).state_dict())}
-    if stated.get("source") and depth < MAX_DEPTH:
-        stated["source"], inner = migrate(stated["source"], within("source", parts), depth + 1)
-        parts = {**parts, **inside("source", inner)}
-    return stated, parts
+def migrate(stated: Any, state: StateDict, version: int) -> tuple[Any, StateDict]:
+    """Bring one model's manifest and state from format `version` to the present one."""
+    if version < 4:
+        paths = {name: name.rpartition("/") for name in state}
+        state = {a + b + _RENAMED.get(c, c): state[name] for name, (a, b, c) in paths.items()}
+        stated = _with_feature_names(stated)
+    if version < 3:  # no hashes, lower-cased categories, and no record of statements
+        for name, part in state.items():
+            if isinstance(part, str) and part.startswith("tree") and not _has_its_sizes(part):
+                raise ValueError(
+                    f"the trees '{name}' have been changed, perhaps in their line ends"
+                )
+        stated |= {"conditions": [each | {"ignores_case": True} for each in stated["conditions"]]}
+    if version == 2 and "domain/colours" in state:
+        state = {**state, **inside("domain/statements", _learned(stated, state).state_dict())}
+    if version == 1:
+        stated |= {"scores": {}, "card": {}, "source": None}
+    return stated, state
+
+
+class _NoDomain(Domain):
+    """Stands in where a file has no record of what its model has seen: it may have seen all."""
+
+    def count(self, colours: Array) -> Array:
+        return np.ones((len(colours), self.counts.shape[1]))
+
+    def state_dict(self) -> StateDict:
+        return {}
+
+
+class _NoIntervals(Intervals):
+    """Stands in where a file has no held-out errors: all intervals are NaN."""
+
+    def half_widths(self, scales: Array, confidence: float) -> Array:
+        return scales * np.nan
+
+    def state_dict(self) -> StateDict:
+        return {}
+
+
+def without_uncertainty(targets: int) -> tuple[Domain, Intervals]:
+    """Return the stand-ins for a model that was first saved in format 1, and warn of them."""
+    log.warning("This model has no intervals and no domain; train it again to get them.")
+    none, zeros = np.zeros(0, np.uint64), np.zeros((len(Statement), targets))
+    domain = _NoDomain(none, zeros[:0], zeros[:2], LearnedStatements(zeros == 0, none))
+    return domain, _NoIntervals(zeros[:4].T, none, none, zeros[0])
+
+
+def _with_feature_names(stated: Any) -> Any:
+    names = tomllib.loads(Path(__file__).with_name("unnamed_features.toml").read_text("utf-8"))
+    descriptors, bands, edges = (names.pop(each) for each in ("descriptors", "bands", "edges"))
+    names["columns"], settings = descriptors + bands, stated["settings"]
+    if stated["method"] == "distilled":
+        names["columns"], settings = descriptors + edges, settings | {"representation": "dyads"}
+    features = {kind: {"version": 1, "names": each} for kind, each in names.items()}
+    return stated | {"settings": settings, "features": features}
 
 
 def _has_its_sizes(trees: str) -> bool:
@@ -43,26 +89,27 @@ def _has_its_sizes(trees: str) -> bool:
     return sizes is not None and np.diff(starts).tolist() == list(map(int, sizes[1].split()))
 
 
-def _learned(stated: Any, parts: StateDict) -> LearnedStatements:
+def _learned(stated: Any, state: StateDict) -> LearnedStatements:
     """What the training rows state, as far as the file shows it."""
     targets, conditions = len(stated["targets"]), stated["conditions"]
     # The first row stands for all that state nothing.
     polymers, has_value = [Polymer("*C*")], np.ones((1, targets), bool)
-    if kept := within("training_set", parts):
+    if kept := within("training_set", state):
         whole = TrainingSet.from_state_dict(kept, targets, len(conditions))
         rows = [row for row, text in enumerate(whole.texts) if _MAY_STATE.search(text)]
         rows = rows[:: len(rows) // _ROWS_READ + 1]
-        some = TrainingSet([whole.texts[n] for n in rows], whole.values[rows], whole.levels[rows])
+        some = TrainingSet(
+            [whole.texts[n] for n in rows], whole.values[rows], whole.condition_values[rows]
+        )
         polymers += some.polymers
         has_value = np.vstack([has_value, ~np.isnan(some.values[some.rows])])
-    seen, blind_to = PolymerBatch(polymers), learner_type(stated["method"]).blind_to
+    blind_to = learner_type(stated["method"]).blind_to
     knows_length = any(each["name"] == LENGTH for each in conditions)
-    found = LearnedStatements.fit(
-        AtomEnvironments.of(seen), statements_of(seen), has_value, blind_to, knows_length
-    )
+    found = LearnedStatements.fit(PolymerBatch(polymers), has_value, blind_to, knows_length)
     if stated["method"] == "distilled":  # a feature that its examples lacked has a scale of 0
-        dyads = [dense_names().index(name) for name in ("meso", "racemo")]
+        columns = stated["features"]["columns"]["names"]
+        dyads = [columns.index(name) for name in ("meso", "racemo")]
         found.general[list(TACTICITY)] = (
-            shaped(parts, "scaling", 2, quick_width())[1, dyads, None] > 0
+            shaped(state, "scaling", 2, len(columns))[1, dyads, None] > 0
         )
     return found

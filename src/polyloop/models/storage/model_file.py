@@ -13,52 +13,55 @@ from typing import Any
 import numpy as np
 
 from polyloop.arrays import Array, StateDict, inside, shaped, within
-from polyloop.data.conditions import ScaledCondition, Target
+from polyloop.data.conditions import ScaledCondition
+from polyloop.data.targets import Target
 from polyloop.errors import ModelFileError
 from polyloop.learners.methods import STORED, learner_type
 from polyloop.models.card import Card
-from polyloop.models.predictor import Model
-from polyloop.models.storage.migrations import migrate
-from polyloop.models.transfer import MAX_DEPTH, Transfer
+from polyloop.models.predictor import Predictor
+from polyloop.models.storage.features import UnknownFeatureError, feature_record, read_settings
+from polyloop.models.storage.migrations import migrate, without_uncertainty
+from polyloop.models.transfer import MAX_DEPTH
 from polyloop.runtime.files import PathLike, write_atomically
 from polyloop.uncertainty.domain import Domain
 from polyloop.uncertainty.intervals import Intervals
 from polyloop.uncertainty.training_set import TrainingSet
 
 FORMAT = "polyloop-model"
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MAX_BYTES = 4 * 2**30
 _MANIFEST, _HASHES = "manifest.json", "sha256.json"
 
 
-def manifest(model: Model) -> dict[str, Any]:
+def manifest(model: Predictor) -> dict[str, Any]:
     """All of a model but what it learned."""
     return {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "method": model.method,
-        "settings": asdict(model.learner.settings),
+        "settings": model.learner.settings.options(),
+        "features": feature_record(model.learner.settings),
         "targets": [asdict(target) for target in model.targets],
         "conditions": [asdict(condition) for condition in model.conditions],
         "card": asdict(model.card),
         "scores": dict(model.scores),
         "holds_structures": model.holds_structures,
         "provenance": dict(model.provenance),
-        "source": model.transfer and manifest(model.transfer.source),
+        "source": model.source and manifest(model.source),
     }
 
 
-def _parts(model: Model) -> StateDict:
-    parts = dict(model.learner.state_dict())
+def _state_dict(model: Predictor) -> StateDict:
+    state = dict(model.learner.state_dict())
     for name in ("domain", "intervals", "training_set"):
         if piece := getattr(model, name):
-            parts |= inside(name, piece.state_dict())
-    if model.transfer:
-        parts |= inside("source", _parts(model.transfer.source)) | {"lines": model.transfer.lines}
-    return parts
+            state |= inside(name, piece.state_dict())
+    if model.source:
+        state |= inside("source", _state_dict(model.source)) | {"lines": model.transfer}
+    return state
 
 
-def save(model: Model, path: PathLike) -> None:
+def save_model(model: Predictor, path: PathLike) -> None:
     """Members carry no date, so that one training always gives the same bytes."""
     stated, members = json.dumps(manifest(model), indent=2), _members(model)
     hashes = {os.path.splitext(name)[0]: _hash(content) for name, content in members.items()}
@@ -82,9 +85,9 @@ def _hash_of_manifest(stated: Any) -> str:
     return _hash(json.dumps(stated, sort_keys=True).encode())
 
 
-def _members(model: Model) -> dict[str, bytes]:
+def _members(model: Predictor) -> dict[str, bytes]:
     members = {}
-    for name, part in _parts(model).items():
+    for name, part in _state_dict(model).items():
         if isinstance(part, str):
             members[f"{name}.txt"] = part.encode()
         else:
@@ -93,7 +96,7 @@ def _members(model: Model) -> dict[str, bytes]:
     return members
 
 
-def read_model(path: PathLike) -> Model:
+def read_model(path: PathLike) -> Predictor:
     try:
         stream = open(os.path.expanduser(path), "rb")  # noqa: SIM115
     except OSError as error:
@@ -105,6 +108,10 @@ def read_model(path: PathLike) -> Model:
             return _read(zipfile.ZipFile(stream), path)
         except ModelFileError:
             raise
+        except UnknownFeatureError as error:
+            raise ModelFileError(
+                f"The model {path} comes from a newer polyloop: it has {error}. Upgrade polyloop."
+            ) from None
         except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
             raise ModelFileError(
                 f"The model {path} is truncated or damaged; copy it again or train it anew."
@@ -115,10 +122,10 @@ def read_model(path: PathLike) -> Model:
 
 
 def _foreign(path: PathLike) -> ModelFileError:
-    return ModelFileError(f"{path} is not a polyloop model; `polyloop train` makes one.")
+    return ModelFileError(f"{path} is not a polyloop model; `polyloop.train` makes one.")
 
 
-def _read(archive: zipfile.ZipFile, path: PathLike) -> Model:
+def _read(archive: zipfile.ZipFile, path: PathLike) -> Predictor:
     if _MANIFEST not in archive.namelist():
         raise _foreign(path)
     if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
@@ -132,21 +139,21 @@ def _read(archive: zipfile.ZipFile, path: PathLike) -> Model:
             f"{stated['format_version']}, method {stated.get('method')}); this release reads "
             f"format version {FORMAT_VERSION} with {', '.join(STORED)}. Upgrade polyloop."
         )
-    if stated["format_version"] < FORMAT_VERSION:
-        return _assemble(*migrate(stated, _read_parts(archive, None)), 1)
+    if (version := stated["format_version"]) < 3:
+        return _assemble(stated, _read_state(archive, None), version)
     if _HASHES not in archive.namelist():
         raise KeyError(_HASHES)
     hashes = dict(json.loads(archive.read(_HASHES)))
     own_hash = hashes.pop(_MANIFEST)
-    model = _assemble(stated, _read_parts(archive, hashes), 1)
+    model = _assemble(stated, _read_state(archive, hashes), version)
     if _hash_of_manifest(stated) != own_hash:
         raise _changed(_MANIFEST)
     return model
 
 
-def _read_parts(archive: zipfile.ZipFile, hashes: Mapping[str, str] | None) -> StateDict:
+def _read_state(archive: zipfile.ZipFile, hashes: Mapping[str, str] | None) -> StateDict:
     """The arrays and texts. Each is checked before it is read, if the format has `hashes`."""
-    parts: dict[str, Array | str] = {}
+    state: dict[str, Array | str] = {}
     for member in archive.namelist():
         name, suffix = os.path.splitext(member)
         if suffix in (".npy", ".txt"):
@@ -154,45 +161,46 @@ def _read_parts(archive: zipfile.ZipFile, hashes: Mapping[str, str] | None) -> S
             if hashes is not None and hashes.get(name) != _hash(content):
                 raise _changed(member)
             if suffix == ".txt":
-                parts[name] = content.decode()
+                state[name] = content.decode()
             else:
-                parts[name] = np.load(io.BytesIO(content), allow_pickle=False)
-    if lacking := [name for name in hashes or () if name not in parts]:
+                state[name] = np.load(io.BytesIO(content), allow_pickle=False)
+    if lacking := [name for name in hashes or () if name not in state]:
         raise KeyError(lacking[0])
-    return parts
+    return state
 
 
 def _changed(member: str) -> ValueError:
     return ValueError(f"'{member}' has been changed since it was saved; copy the model again")
 
 
-def _assemble(stated: Any, parts: StateDict, depth: int) -> Model:
-    """Format 1 lacks what is optional here."""
+def _assemble(stated: Any, state: StateDict, version: int, depth: int = 1) -> Predictor:
+    """Rebuild one model, and any that it started from, from a file of format `version`."""
+    stated, state = migrate(stated, state, version)
     targets = tuple(Target(**target) for target in stated["targets"])
     conditions = tuple(
         ScaledCondition(**{**each, "levels": tuple(each["levels"])})
         for each in stated["conditions"]
     )
     kind = learner_type(stated["method"])
-    settings = kind.settings_type(**stated["settings"])
-    width, count, transfer = sum(each.width for each in conditions), len(targets), None
-    if stated.get("source"):
+    settings = read_settings(kind.settings_type, stated["settings"], stated["features"])
+    width, count = sum(each.width for each in conditions), len(targets)
+    source, transfer = None, np.zeros((1, count))
+    if stated["source"]:
         if depth >= MAX_DEPTH:
             raise ValueError(f"more than {MAX_DEPTH} models start from one another in it")
-        source = _assemble(stated["source"], within("source", parts), depth + 1)
-        transfer = Transfer(source, shaped(parts, "lines", 1 + len(source.targets), count))
-        width += len(source.targets)
-    domain, intervals, kept = (within(n, parts) for n in ("domain", "intervals", "training_set"))
-    return Model(
-        stated["method"],
-        kind.from_state_dict(parts, settings, width, count),
-        targets,
-        conditions,
-        dict(stated["provenance"]),
-        Domain.from_state_dict(domain, count) if domain else None,
-        Intervals.from_state_dict(intervals, count, kind.doubts) if intervals else None,
-        transfer,
+        source = _assemble(stated["source"], within("source", state), version, depth + 1)
+        transfer = shaped(state, "lines", 1 + len(source.targets), count)
+    learner = kind.from_state_dict(state, settings, width + len(transfer) - 1, count)
+    seen, errors, kept = (within(name, state) for name in ("domain", "intervals", "training_set"))
+    if seen or errors:
+        domain = Domain.from_state_dict(seen, count)
+        intervals = Intervals.from_state_dict(errors, count, kind.n_uncertainty_terms)
+    else:
+        domain, intervals = without_uncertainty(count)
+    return Predictor(
+        *(stated["method"], learner, targets, conditions, domain, intervals, source, transfer),
         TrainingSet.from_state_dict(kept, count, len(conditions)) if kept else None,
-        dict(stated.get("scores", {})),
-        Card.of(stated.get("card", {})),
+        dict(stated["scores"]),
+        Card.of(stated["card"]),
+        dict(stated["provenance"]),
     )

@@ -44,7 +44,7 @@ def read_text(stream: io.BufferedReader, name: str, how: FileOptions) -> Iterato
 def _unknown(name: str, encoding: str | None) -> TableError:
     return TableError(
         f"{name} is not a table in {encoding or 'a known format or encoding'}; save it as CSV "
-        "in UTF-8, Excel or Parquet, or name its encoding, as in --encoding gbk."
+        'in UTF-8, Excel or Parquet, or name its encoding, as in `encoding="gbk"`.'
     )
 
 
@@ -58,7 +58,7 @@ def _decode(head: bytes, name: str, encoding: str | None) -> tuple[str, str]:
     if "\0" in start:
         raise _unknown(name, encoding)
     if code == "cp1252" and not encoding:
-        log.info("Reading %s as Western European text; if it is not, use --encoding.", name)
+        log.info("Reading %s as Western European text; if it is not, use `encoding`.", name)
     return str(code), start
 
 

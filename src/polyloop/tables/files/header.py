@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import zip_longest
 
-from polyloop.errors import TableError, shorten
+from polyloop.data.units import is_unit
+from polyloop.errors import TableError, fold, shorten
 from polyloop.polymer.notation.names import suggest
 from polyloop.polymer.notation.reading import (
     looks_like_molecule,
@@ -17,13 +18,11 @@ from polyloop.polymer.notation.reading import (
     looks_like_structure,
 )
 from polyloop.tables.numbers import is_missing, is_number
-from polyloop.tables.table import fold
 from polyloop.tables.titles import (
     Holds,
     holds,
     is_common_title,
     is_label,
-    is_unit,
     mark_of,
     share_title,
     split_comonomer,
@@ -86,12 +85,12 @@ def find_header(rows: Sequence[Row], numbers: Sequence[int], named: Collection[s
     if rivals := [n for n in rivals + sheet.rivals_below(chosen) if rows[n] != top]:
         first, second = sorted((numbers[rivals[0]], number))
         raise TableError(
-            f"row {first} or row {second} may be the header; say which with --header-row"
+            f"row {first} or row {second} may be the header; say which with `header_row`"
         )
     if sheet.may_be_data(top):
         raise TableError(
             f"row {number} may be the header, or a row with the unknown polymer "
-            f"{shorten(sheet.cell(top))}; say --header-row {number}, or --header-row 0 for none"
+            f"{shorten(sheet.cell(top))}; say `header_row={number}`, or `header_row=0` for none"
         )
     return Header.of(rows, sheet.with_groups_above(chosen, numbers))
 

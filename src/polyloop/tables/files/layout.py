@@ -41,7 +41,7 @@ class FileOptions:
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, *DECIMAL_SIGNS):
-            raise TableError(f"decimal must be point or comma; it is {self.decimal!r}.")
+            raise TableError(f"`decimal` must be point or comma; it is {self.decimal!r}.")
         row = self.header_row
         if row is not None and not (isinstance(row, Integral) and row >= 0):
             raise TableError(f"The header row is a row's number, or 0 for none; it is {row!r}.")

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from rdkit import Chem
+
 from polyloop.errors import TableError
 from polyloop.polymer.notation.reading import looks_like_polymer
 from polyloop.polymer.polymer import Polymer
@@ -57,13 +59,13 @@ def is_file_name(text: str) -> bool:
 
 def read_input(data: Any, how: FileOptions = _AS_FOUND) -> Table:
     """As `read_table`, but one polymer or a sequence of them will do too."""
-    if isinstance(data, Polymer) or (isinstance(data, str) and not is_file_name(data)):
+    if isinstance(data, Polymer | Chem.Mol) or (isinstance(data, str) and not is_file_name(data)):
         data = [data]
     if hasattr(data, "to_frame") and not isinstance(data, Table):  # a series
         data = data.to_frame(data.name or "polymer")
     is_table = isinstance(data, str | Mapping | Table) or hasattr(data, "columns")
     if isinstance(data, Iterable) and not is_table and not _is_stored(data):
-        return Table.of({"polymer": [str(p) if isinstance(p, Polymer) else p for p in data]})
+        return Table.of({"polymer": list(data)})
     return read_table(data, how)
 
 

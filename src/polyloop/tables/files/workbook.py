@@ -65,7 +65,7 @@ def _choose(sheets: dict[str, _Sheet], name: str) -> _Sheet:
     chosen = [title for title in filled if len(filled) > 1 and _has_polymers(sheets[title])]
     if len(chosen := chosen or filled) != 1:
         listed = ", ".join(map(shorten, chosen))
-        raise TableError(f"{name} has several sheets ({listed}); choose one with --sheet.")
+        raise TableError(f"{name} has several sheets ({listed}); choose one with `sheet`.")
     return sheets[chosen[0]]
 
 

@@ -1,14 +1,18 @@
 """A table with the columns that were computed for it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from polyloop.arrays import Array
+from polyloop.arrays import Array, Arrays, concatenate
+from polyloop.data.prediction import Prediction
+from polyloop.errors import TableError
+from polyloop.options import pick
 from polyloop.tables.description import TableReading
-from polyloop.tables.table import Table
+from polyloop.tables.table import Column, Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,30 +20,51 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Annotated:
-    """A table and the columns computed for its rows."""
+    """A table, and the results for its rows. They become columns only on their way out."""
 
     source: Table
-    added: Table
+    results: Arrays  # each has a row for each of the table's; "error" is "" in a good one
+    as_columns: Callable[[Arrays], Mapping[str, Column]] = dict
     reading: TableReading | None = None
     assumed: Sequence[str] = ()  # of the polymers of this page and those before it
 
-    def good(self) -> list[int]:
-        """The places of the rows that have no error."""
-        return [place for place, error in enumerate(self.added["error"]) if not error]
+    @property
+    def is_good(self) -> Array:
+        """Whether each row has no error."""
+        return np.asarray(self.results["error"] == "", bool)
 
-    def values(self) -> Array:
-        """(rows, columns): the results without the errors."""
-        return np.column_stack(self.added.columns[:-1])
+    @property
+    def prediction(self) -> Prediction:
+        """The results of a `prediction_job`."""
+        return pick(Prediction, self.results)
+
+    @cached_property
+    def added(self) -> Table:
+        """The results as columns. A list holds text; an array of objects, flags with gaps."""
+        columns = dict(self.as_columns(self.results))
+        columns |= {"error": self.results["error"].tolist()} if "error" in self.results else {}
+        kinds = [
+            (bool if each.dtype == object else None) if isinstance(each, np.ndarray) else str
+            for each in columns.values()
+        ]
+        return replace(Table.of(columns), kinds=kinds)
 
     def take(self, places: Sequence[int]) -> "Annotated":
-        return replace(self, source=self.source.take(places), added=self.added.take(places))
+        """Return some of the rows."""
+        results = {name: each[np.array(places, int)] for name, each in self.results.items()}
+        return replace(self, source=self.source.take(places), results=results)
+
+    def respelled(self, spell: Callable[[str], str]) -> "Annotated":
+        """Return the same rows, with the options in their errors in a front end's spelling."""
+        errors = [error and spell(error) for error in self.results["error"]]
+        return replace(self, results={**self.results, "error": np.array(errors, object)})
 
     @classmethod
     def join(cls, pages: "Iterable[Annotated]") -> "Annotated":
-        sources, added, readings = zip(
-            *((p.source, p.added, p.reading) for p in pages), strict=True
-        )
-        return cls(Table.join(sources), Table.join(added), readings[0])
+        """Put the pages of one table one under the other."""
+        pages = list(pages)
+        results = concatenate([page.results for page in pages])
+        return replace(pages[-1], source=Table.join([p.source for p in pages]), results=results)
 
     def table(self) -> Table:
         header = [*self._input_titles(), *self.added.header]
@@ -51,13 +76,17 @@ class Annotated:
         """The result, with the index and the types of the input if that was a frame."""
         import pandas as pd
 
+        from polyloop.tables.results.polymer_frame import PolymerFrame
+
         given = self.source.frame
         if given is None:
             given = self.source.to_frame()
         labels = self.source.header if self.source.frame is None else given.columns
         titles = zip(labels, self.source.header, self._input_titles(), strict=True)
         given = given.set_axis([label if old == new else new for label, old, new in titles], axis=1)
-        frame = pd.concat([given, self.added.to_frame().set_axis(given.index)], axis=1)
+        frame = PolymerFrame(
+            pd.concat([given, self.added.to_frame().set_axis(given.index)], axis=1)
+        )
         if self.reading:
             frame.attrs["reading"] = asdict(self.reading)  # plain, as pandas saves it with Parquet
         return frame
@@ -72,3 +101,23 @@ class Annotated:
                 renamed += "_input"
             titles.append(renamed)
         return titles
+
+
+@dataclass
+class RowCount:
+    """The rows, and the good rows, of the pages that have streamed past."""
+
+    rows: int = 0
+    good: int = 0
+
+    def of(self, pages: Iterable[Annotated]) -> Iterator[Annotated]:
+        """Yield `pages`, and count their rows."""
+        for page in pages:
+            self.rows += len(page.source)
+            self.good += int(page.is_good.sum())
+            yield page
+
+    def check(self) -> None:
+        """Refuse a table in which no row was good."""
+        if not self.good:
+            raise TableError("No row was good.")

@@ -17,21 +17,22 @@ from typing import BinaryIO
 
 import numpy as np
 
+from polyloop.arrays import Arrays
 from polyloop.errors import PolyloopError
 from polyloop.runtime.files import PathLike
 from polyloop.runtime.progress import log
-from polyloop.tables.results.annotate import Chunk, Mapper, Outcome
+from polyloop.tables.results.annotate import Chunk, Mapper
 
 _SEAL, _LENGTH = 32, 8  # bytes
 _WORTH_KEEPING = 4  # chunks
 
 
 @contextmanager
-def journaled(spread: Mapper, output: PathLike, resume: bool) -> Iterator[Mapper]:
-    """`spread` with a journal, which is removed once the block has ended without an error."""
+def journaled(mapper: Mapper, output: PathLike, resume: bool) -> Iterator[Mapper]:
+    """`mapper` with a journal, which is removed once the block has ended without an error."""
     target = Path(output).resolve()
     if target.exists() and not target.is_file():
-        yield spread
+        yield mapper
         return
     path = target.with_name(f".{target.name[:100]}.journal")
     if not resume:
@@ -39,23 +40,25 @@ def journaled(spread: Mapper, output: PathLike, resume: bool) -> Iterator[Mapper
     start = time.monotonic()
     try:
         with ExitStack() as runs:  # each closes the journal, which Windows cannot remove while open
-            yield lambda *work: runs.enter_context(closing(_through(spread, path, *work)))
+            yield lambda *work: runs.enter_context(closing(_through(mapper, path, *work)))
     except BaseException as error:
         if isinstance(error, PolyloopError) and not resume and time.monotonic() - start < 30:
             path.unlink(missing_ok=True)  # a mistake that showed early has cost little
         if path.exists():
-            log.warning("Stopped before %s was written. Add --resume to go on from here.", output)
+            log.warning(
+                "Stopped before %s was written. Add `resume=True` to go on from here.", output
+            )
         raise
     path.unlink(missing_ok=True)
 
 
 def _through(
-    spread: Mapper, path: Path, function: Callable[[Chunk], Outcome], chunks: Iterable[Chunk]
-) -> Generator[Outcome, None, None]:
+    mapper: Mapper, path: Path, function: Callable[[Chunk], Arrays], chunks: Iterable[Chunk]
+) -> Generator[Arrays, None, None]:
     chunks = iter(chunks)
     first = list(islice(chunks, _WORTH_KEEPING))
     if len(first) < _WORTH_KEEPING:
-        yield from spread(function, first)
+        yield from mapper(function, first)
         return
     import joblib
 
@@ -79,7 +82,7 @@ def _through(
                 yield outcome
             if done:
                 log.info("Took %s rows from the interrupted run.", f"{done:,}")
-            for outcome in spread(function, keyed(chunks)):
+            for outcome in mapper(function, keyed(chunks)):
                 _record(journal, keys.popleft(), outcome)
                 yield outcome
     except OSError as error:
@@ -87,22 +90,25 @@ def _through(
 
 
 def _key(job: bytes, chunk: Chunk) -> bytes:
-    given = json.dumps([chunk.texts, chunk.causes]).encode() + chunk.levels.tobytes()
-    return hashlib.sha256(job + given).digest()
+    numbers = np.array([chunk.lengths, *chunk.condition_values.values()]).tobytes()
+    return hashlib.sha256(job + json.dumps([chunk.texts, chunk.causes]).encode() + numbers).digest()
 
 
-def _record(journal: BinaryIO, key: bytes, outcome: Outcome) -> None:
-    values, errors = outcome
-    has_text, body = values.dtype == object, io.BytesIO()
-    body.write(json.dumps([errors, values.tolist() if has_text else None]).encode() + b"\n")
-    if not has_text:
-        np.save(body, values)
+def _record(journal: BinaryIO, key: bytes, outcome: Arrays) -> None:
+    """Append a line of JSON with the arrays of text, and then each array of numbers."""
+    texts = {
+        name: each.tolist() if each.dtype == object else None for name, each in outcome.items()
+    }
+    body = io.BytesIO()
+    body.write(json.dumps(texts).encode() + b"\n")
+    for name in (name for name in texts if texts[name] is None):
+        np.save(body, outcome[name])
     content = body.getvalue()
     journal.write(hashlib.sha256(key + content).digest() + len(content).to_bytes(_LENGTH) + content)
     journal.flush()
 
 
-def _replay(journal: BinaryIO, key: bytes) -> Outcome | None:
+def _replay(journal: BinaryIO, key: bytes) -> Arrays | None:
     """The next record if it is this chunk's; otherwise the journal is cut off here."""
     start, seal = journal.tell(), journal.read(_SEAL)
     content = journal.read(min(int.from_bytes(journal.read(_LENGTH)), 2**30))
@@ -110,5 +116,5 @@ def _replay(journal: BinaryIO, key: bytes) -> Outcome | None:
         journal.truncate(start)
         return None
     body = io.BytesIO(content)
-    errors, cells = json.loads(body.readline())
-    return np.load(body) if cells is None else np.array(cells, object), errors
+    texts = json.loads(body.readline()).items()
+    return {name: np.load(body) if each is None else np.array(each, object) for name, each in texts}

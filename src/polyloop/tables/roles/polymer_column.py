@@ -86,7 +86,7 @@ class Contents:
                 where = "" if row is None else f", and they differ in row {self.table.rows[row]}"
                 raise TableError(
                     f"Several columns of {self.table.name} hold polymers ({listed}){where}; "
-                    "choose with --polymer-column."
+                    "choose with `polymer_column`."
                 )
         return first
 

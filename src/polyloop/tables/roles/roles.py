@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from polyloop.errors import TableError, shorten
+from polyloop.errors import TableError, fold, shorten
 from polyloop.options import as_list
 from polyloop.polymer.copolymer.architecture import KINDS, Architecture
 from polyloop.tables.files.layout import FileOptions
@@ -20,7 +20,7 @@ from polyloop.tables.roles.shares import (
     wide_shares,
 )
 from polyloop.tables.roles.unit_columns import find_units
-from polyloop.tables.table import Table, as_text, fold
+from polyloop.tables.table import Table, as_text
 from polyloop.tables.titles import stem_of
 
 WHOLES = {"percent": 100, "fractions": 1}
@@ -42,7 +42,7 @@ class RoleOptions(FileOptions):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.shares not in (None, *WHOLES):
-            raise TableError(f"shares must be percent or fractions; it is {self.shares!r}.")
+            raise TableError(f"`shares` must be percent or fractions; it is {self.shares!r}.")
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,7 @@ class Roles:
     whole: int = 1  # or 100, which a row's shares add up to
     is_whole_stated: bool = True  # and not only seen in the first page's numbers
     architecture: int | str = ""  # a column, or words
+    implicit_ends: bool = False
 
     @property
     def unit_columns(self) -> list[int]:
@@ -95,7 +96,7 @@ def decide_roles(table: Table, options: RoleOptions, used: Collection[int]) -> R
     if options.weight_fractions or options.architecture or options.shares:
         raise TableError(
             "Fractions and an architecture apply to a copolymer whose units are in "
-            "several columns; name them with --polymer-column."
+            "several columns; name them with `polymer_column`."
         )
     return Roles(units[0])
 
@@ -123,8 +124,8 @@ def _copolymer(table: Table, comonomers: list[ComonomerColumns], options: RoleOp
             listed = ", ".join(shorten(table.header[n]) for n in roles.unit_columns)
             raise TableError(
                 f"{table.name} has comonomers in {listed}, and no fractions were found that say "
-                "whose they are. Name the units with --polymer-column and, in the same order, "
-                "their fractions with --fraction-column; or choose one column alone."
+                "whose they are. Name the units with `polymer_column` and, in the same order, "
+                "their fractions with `fraction_column`; or choose one column alone."
             )
         return roles
     basis = basis_of(table, shares, options.weight_fractions)

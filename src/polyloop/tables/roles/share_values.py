@@ -15,7 +15,7 @@ from polyloop.tables.titles import bases_in, says_percent, split_comonomer, word
 _BASIS_IN_NOTE = re.compile(
     r"(?:wt|weight|mass|vol|volume)\W{0,2}(?:%|frac|percent)|w/w|v/v|by weight", re.I
 )
-_SAY_WHICH = "say --shares percent or --shares fractions"
+_SAY_WHICH = 'say `shares="percent"` or `shares="fractions"`'
 
 
 def share_numbers(table: Table, column: int) -> Numbers:
@@ -54,7 +54,7 @@ def basis_of(table: Table, columns: Sequence[int], by_weight: bool) -> str:
     if not said and (note := _BASIS_IN_NOTE.search(table.layout.notes)):
         raise TableError(
             f"A note above the header of {table.name} says {shorten(note[0])}. If the shares are "
-            "by weight, say --weight-fractions; if by mole, put mol% in their titles."
+            "by weight, say `weight_fractions=True`; if by mole, put mol% in their titles."
         )
     return next(iter(said), "mole")
 

@@ -54,7 +54,7 @@ def find_shares(table: Table, units: Sequence[int]) -> list[ComonomerColumns]:
             listed = ", ".join(shorten(table.header[min(each.values())]) for each in fitting)
             raise TableError(
                 f"Several sets of columns of {table.name} may be the fractions ({listed}); "
-                "choose with --fraction-column."
+                "choose with `fraction_column`."
             )
         if fitting:
             return _assigned(table, units, fitting[0])
@@ -70,7 +70,7 @@ def named_shares(
     if not 0 < len(units) - 1 <= len(shares) <= len(units):
         raise TableError(
             f"Each polymer column needs a fraction column, but for one; there are {len(units)} "
-            f"and {len(shares)}. Name a copolymer's units with --polymer-column."
+            f"and {len(shares)}. Name a copolymer's units with `polymer_column`."
         )
     titles = [table.header[n] for n in shares]
     keys = [share.key if (share := share_title(each)) else words_of(each) for each in titles]

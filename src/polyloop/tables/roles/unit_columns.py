@@ -28,7 +28,7 @@ def find_units(contents: Contents, has_shares: bool) -> list[int]:
         return family
     if not candidates:
         raise TableError(
-            f"No column of {table.name} holds polymers; name one with --polymer-column. "
+            f"No column of {table.name} holds polymers; name one with `polymer_column`. "
             + table.list_columns()
         )
     first, *others = family = _comonomers_with(table, candidates[0], candidates)
@@ -96,9 +96,9 @@ def _refuse_unread_share(contents: Contents, column: int) -> None:
         )
         if n in named + own or (is_amount and ("mole" in bases or names_monomer or is_bare)):
             polymers, title = shorten(titles[column]), shorten(titles[n])
-            remedy = "name the units with --polymer-column and their shares with --fraction-column"
+            remedy = "name the units with `polymer_column` and their shares with `fraction_column`"
             raise TableError(
                 f"{title} in {table.name} may be the share of a comonomer. For copolymers, "
-                f"{f'add --fraction-column {title}' if n in named else remedy}; "
-                f"to take {polymers} alone, say --polymer-column {polymers}."
+                f"{f'add `fraction_column={title}`' if n in named else remedy}; "
+                f"to take {polymers} alone, say `polymer_column={polymers}`."
             )

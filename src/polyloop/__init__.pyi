@@ -1,0 +1,36 @@
+from .api.canonicalize import canonicalize as canonicalize
+from .api.distill import distill as distill
+from .api.evaluate import Evaluation as Evaluation
+from .api.evaluate import evaluate as evaluate
+from .api.explain import explain as explain
+from .api.explain import explain_model as explain_model
+from .api.featurize import featurize as featurize
+from .api.inspect import inspect_table as inspect_table
+from .api.model import Model as Model
+from .api.model import load as load
+from .api.predict import predict as predict
+from .api.predict import predict_to_file as predict_to_file
+from .api.predict import screen as screen
+from .api.rank import rank_descriptors as rank_descriptors
+from .api.train import train as train
+from .datasets.catalogue import PublicDataset as PublicDataset
+from .datasets.catalogue import dataset as dataset
+from .errors import ModelFileError as ModelFileError
+from .errors import PolyloopError as PolyloopError
+from .errors import PolymerError as PolymerError
+from .errors import TableError as TableError
+from .estimators.regressors import AutoRegressor as AutoRegressor
+from .estimators.regressors import BoostingRegressor as BoostingRegressor
+from .estimators.regressors import ForestRegressor as ForestRegressor
+from .estimators.regressors import GPRegressor as GPRegressor
+from .estimators.regressors import LGBStackRegressor as LGBStackRegressor
+from .estimators.regressors import MPNNRegressor as MPNNRegressor
+from .estimators.splitter import PolymerSplit as PolymerSplit
+from .estimators.transformers import LearnedDescriptors as LearnedDescriptors
+from .estimators.transformers import MolecularFeatures as MolecularFeatures
+from .estimators.transformers import PeriodicFeatures as PeriodicFeatures
+from .explaining.explanation import Explanation as Explanation
+from .polymer.polymer import Polymer as Polymer
+from .tables.description import TableReading as TableReading
+
+__version__: str

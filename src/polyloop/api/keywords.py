@@ -1,0 +1,81 @@
+"""What the public functions share: the types of their arguments, and the options for reading."""
+
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
+from typing import Any, Literal, ParamSpec, TypedDict, TypeVar
+
+from polyloop.options import check_known
+from polyloop.polymer.polymer import PolymerLike
+from polyloop.runtime.files import PathLike
+from polyloop.tables.reading import ReadOptions
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# A path, a data set's name, a data frame or a mapping of columns. Frames count as iterables.
+TableLike = PathLike | Iterable[Any]
+Polymers = PolymerLike | TableLike  # one polymer, a sequence of them, or a table
+Names = str | Sequence[str]
+
+
+class ReadKeywords(TypedDict, total=False):
+    """The options for reading a table. They are needed only where it leaves a doubt.
+
+    Other Parameters
+    ----------------
+    sheet : str, optional
+        The sheet of a workbook that has several with polymers.
+    encoding : str, optional
+        That of a text file that is neither Unicode nor Western European, such as "cp1251".
+    header_row : int, optional
+        The number of the row with the titles, or 0 if there is none.
+    decimal : {"point", "comma"}, optional
+        The decimal sign, where a number such as 1,200 leaves doubt.
+    polymer_column : str or list of str, optional
+        The column of polymers, or the columns of a copolymer's units.
+    fraction_column : str or list of str, optional
+        The columns of those units' shares.
+    weight_fractions : bool, default False
+        Whether the shares are by weight, where their titles do not say so.
+    shares : {"percent", "fractions"}, optional
+        What the shares add up to, where the table does not show it.
+    architecture : str, optional
+        "random" (the default), "alternating" or "block"; or the column that says which.
+    implicit_ends : bool, default False
+        Join a SMILES that has no `*` at its first and last main-chain atoms.
+    strict : bool, default False
+        Raise `TableError` at the first bad row, instead of marking it or leaving it out.
+    """
+
+    sheet: str | None
+    encoding: str | None
+    header_row: int | None
+    decimal: Literal["point", "comma"] | None
+    polymer_column: Names
+    fraction_column: Names
+    weight_fractions: bool
+    shares: Literal["percent", "fractions"] | None
+    architecture: str | None
+    implicit_ends: bool
+    strict: bool
+
+
+def public(function: Callable[P, R]) -> Callable[P, R]:
+    """Spell out `**reading` in a function's signature and docstring, and refuse other keywords."""
+    signature = inspect.signature(function)
+    parameters, doc = dict(signature.parameters), inspect.getdoc(function) or ""
+    if parameters.pop("reading", None):
+        for name, each in inspect.signature(ReadOptions).parameters.items():
+            parameters[name] = each.replace(kind=each.KEYWORD_ONLY)
+        shared = (inspect.getdoc(ReadKeywords) or "").partition("\n\n")[2]
+        doc = doc.replace("\nExamples\n", f"\n{shared}\n\nExamples\n")
+
+    @wraps(function)
+    def checked(*arguments: P.args, **keywords: P.kwargs) -> R:
+        check_known(keywords, parameters, function.__name__)
+        return function(*arguments, **keywords)
+
+    vars(checked)["__signature__"] = signature.replace(parameters=list(parameters.values()))
+    checked.__doc__ = doc
+    return checked

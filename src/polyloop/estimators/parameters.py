@@ -1,0 +1,58 @@
+"""The estimators' parameters. They are apart from scikit-learn's classes, which have no types."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from polyloop.learners.mpnn.settings import NetworkSettings as Defaults
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Parameters:
+    """What every estimator and transformer takes."""
+
+    implicit_ends: bool = False
+    n_jobs: int | None = -1
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class TrainedParameters(Parameters):
+    """What every estimator that learns takes."""
+
+    random_state: int | np.random.RandomState | None = 0
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class MolecularParameters(TrainedParameters):
+    """What the methods on RDKit's descriptors and fingerprints take."""
+
+    representation: str = "canonical"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class NetworkParameters(TrainedParameters):
+    """What a network takes. The defaults are those of Antoniuk et al."""
+
+    representation: str = Defaults.representation
+    depth: int = Defaults.depth
+    width: int = Defaults.width
+    hidden_layers: int = Defaults.hidden_layers
+    epochs: int = Defaults.epochs
+    batch_size: int = Defaults.batch_size
+    learning_rate: float = Defaults.learning_rate
+    device: str = "auto"
+
+
+@dataclass(eq=False, repr=False)
+class PeriodicFeatureParameters(Parameters):
+    """What `PeriodicFeatures` takes."""
+
+    features: str = "counts"
+
+
+@dataclass(eq=False, repr=False)
+class MolecularFeatureParameters(Parameters):
+    """What `MolecularFeatures` takes."""
+
+    features: str = "descriptors"
+    representation: str = field(default="canonical", kw_only=True)

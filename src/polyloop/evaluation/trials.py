@@ -1,0 +1,77 @@
+"""Training and scoring methods on the same splits, side by side on the cores."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from operator import call
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from polyloop.data.dataset import Dataset
+from polyloop.data.prediction import Prediction
+from polyloop.evaluation.splits import Split
+from polyloop.models.predictor import PredictOptions
+from polyloop.models.scores import interval_scores, score
+from polyloop.models.training import Trainer, TrainingResult
+from polyloop.runtime.parallel import parallel_map
+from polyloop.uncertainty.intervals import CONFIDENCE
+
+_TRAINING_ROWS_SCORED = 5_000
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The outcome of one method on one split."""
+
+    method: str
+    split: Split
+    found: Prediction  # for the test rows
+    scores: list[dict[str, float]]  # for each target
+
+
+def run_trials(
+    trainers: Sequence[Trainer], dataset: Dataset, splits: Sequence[Split], confidence: float
+) -> list[Trial]:
+    """Train and score each trainer on each split. The features are computed once for all."""
+    tasks, options = list[Callable[[], Trial]](), trainers[0].options
+    alone = replace(options, n_jobs=1) if len(splits) * len(trainers) > 1 else options
+    for trainer in trainers:
+        trainer.prepare(dataset.inputs)
+    shared = dataset[np.arange(len(dataset))]  # with the features, and without the bulky cell
+    for trainer in (replace(each, options=alone) for each in trainers):
+        tasks += [partial(_trial, trainer, shared, split, confidence) for split in splits]
+    return list(parallel_map(call, tasks, options.n_jobs, "Evaluating"))
+
+
+def _trial(trainer: Trainer, dataset: Dataset, split: Split, confidence: float) -> Trial:
+    test, some = dataset[split.test], split.train[:: len(split.train) // _TRAINING_ROWS_SCORED + 1]
+    with threadpool_limits(1):  # so that the scores do not depend on the number of jobs
+        model = trainer.fit(dataset[split.train]).model
+        found = model.predict(test.inputs, PredictOptions(confidence))
+        fitted = model.predict_values(dataset.inputs[some])
+    constant, scores = model.intervals.constant_half_widths(confidence), []
+    for n, target in enumerate(model.targets):
+        actual, sizes, own = test.values[:, n], test.sizes[:, n], found[:, n]
+        width, known = constant[n] * target.scale * sizes, ~np.isnan(actual)
+        fixed = interval_scores(actual, own.values - width, own.values + width, confidence)
+        scores.append(
+            score(actual, own.values)
+            | {"train_rmse": score(dataset.values[some, n], fitted[:, n])["rmse"]}
+            | {"baseline_rmse": score(actual, sizes * target.mean)["rmse"]}
+            | interval_scores(actual, own.low, own.high, confidence)
+            | {"constant_interval_score": fixed["interval_score"]}
+            | {"in_domain": float(own.in_domain[known].mean()) if known.any() else np.nan}
+        )
+    return Trial(trainer.method, split, found, scores)
+
+
+def held_out_trial(result: TrainingResult) -> Trial:
+    """Present the held-out predictions of one training as a trial, for its report."""
+    split = Split.of("held out", np.isfinite(result.held_out.values).sum(axis=1) > 0)
+    found, actual = result.held_out[split.test], result.dataset.values[split.test]
+    scores = [
+        {**own, **interval_scores(actual[:, n], found.low[:, n], found.high[:, n], CONFIDENCE)}
+        for n, own in enumerate(result.model.scores.values())
+    ]
+    return Trial(result.model.method, split, found, scores)

@@ -1,0 +1,58 @@
+"""What a network's most heavily weighted descriptors mean, in terms of RDKit's."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from polyloop.arrays import Array
+from polyloop.datasets.resolve import open_input
+from polyloop.errors import PolyloopError
+from polyloop.models.predictor import Predictor
+from polyloop.tables.results.annotate import annotate
+from polyloop.tables.results.jobs import descriptor_job, feature_job
+from polyloop.tables.table import Table
+
+_COLUMNS = ("target", "feature", "weight", "descriptor", "correlation")
+
+
+def rank_rows(polymers: Any, model: Predictor, top: int, options: Mapping[str, Any]) -> Table:
+    """List the weightiest learned descriptors, each with the RDKit descriptors most like it.
+
+    `options` are those of `polyloop.rank_descriptors` that are set.
+    """
+    (table, reading), n_jobs = open_input(polymers, options), options.get("n_jobs", -1)
+    if top < 1:
+        raise PolyloopError("The number of descriptors to rank must be 1 or more.")
+    described = annotate(table, reading, descriptor_job(model), n_jobs, options.get("conditions"))
+    described = described.take(np.flatnonzero(described.is_good).tolist())
+    job = feature_job("descriptors", options.get("representation"))
+    computed = annotate(described.source, reading, job, n_jobs) if described.source else described
+    if (rows := computed.is_good).sum() < 3:
+        raise PolyloopError("A correlation takes three homopolymers or more.")
+    learned, known = described.results["values"][rows], computed.results["values"][rows]
+    ranked, titles = [], computed.added.header
+    outputs = np.asarray(model.learner.descriptor_weights).T
+    for target, output in zip(model.targets, outputs, strict=False):
+        weights = output * learned.std(axis=0) * (np.ptp(learned, axis=0) > 0)
+        for feature in _largest(weights, top):
+            r = _correlations(learned[:, feature], known)
+            name, weight = described.added.header[feature], float(weights[feature])
+            ranked += [
+                (target.name, name, weight, titles[n], float(r[n])) for n in _largest(r, top)
+            ]
+    return Table.of({title: [row[n] for row in ranked] for n, title in enumerate(_COLUMNS)})
+
+
+def _largest(values: Array, count: int) -> list[int]:
+    return [n for n in np.argsort(-np.abs(values), kind="stable")[:count].tolist() if values[n]]
+
+
+def _correlations(feature: Array, descriptors: Array) -> Array:
+    """With each column, over the rows where it is known; 0 where either is constant."""
+    found = np.zeros(descriptors.shape[1])
+    for place, column in enumerate(descriptors.T):
+        known = ~np.isnan(column)
+        if 2 * known.sum() > len(known) and np.ptp(column[known]) and np.ptp(feature[known]):
+            found[place] = np.corrcoef(feature[known], column[known])[0, 1]
+    return found

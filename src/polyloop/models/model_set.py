@@ -1,0 +1,70 @@
+"""Several models that answer as one."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+
+from polyloop.data.conditions import ScaledCondition
+from polyloop.data.dataset import Inputs
+from polyloop.data.prediction import Prediction
+from polyloop.errors import PolyloopError, fold, nearest, shorten
+from polyloop.models.card import Property
+from polyloop.models.predictor import PredictOptions, Predictor
+
+
+@dataclass(frozen=True)
+class ModelSet:
+    """Models whose targets stand side by side, under names that differ."""
+
+    models: Sequence[Predictor]
+
+    @cached_property
+    def targets(self) -> dict[str, Property]:
+        """All their targets in order. A name that an earlier model has taken gets a number."""
+        found: dict[str, Property] = {}
+        for model in self.models:
+            for target in model.targets:
+                names = (f"{target.name}_{n}" if n > 1 else target.name for n in count(1))
+                found[next(name for name in names if name not in found)] = model.property_of(target)
+        return found
+
+    @property
+    def conditions(self) -> list[ScaledCondition]:
+        """The conditions that any of them needs, each once."""
+        found: dict[str, ScaledCondition] = {}
+        for each in (each for model in self.models for each in model.conditions):
+            if found.setdefault(each.name, each).levels != each.levels:
+                raise PolyloopError(f"The models differ in the levels of '{each.name}'; use one.")
+        return list(found.values())
+
+    def predict(self, inputs: Inputs, options: PredictOptions) -> Prediction:
+        """Predict all `targets`."""
+        return Prediction.join([model.predict(inputs, options) for model in self.models], axis=1)
+
+    def choose(self, target: str | None) -> tuple[Predictor, int, str]:
+        """Find a target, by default the first: its model, its place in that, and its full name."""
+        names = list(self.targets)
+        if (name := names[0] if target is None else find_target(target, names)) is None:
+            raise PolyloopError(unknown_target(str(target), names))
+        places = [(each, place) for each in self.models for place in range(len(each.targets))]
+        return *places[names.index(name)], name
+
+
+def find_target(name: str, targets: Collection[str]) -> str | None:
+    """By its name in any case, and with or without its unit."""
+    for plain in (str, fold, lambda text: fold(re.sub(r"[(\[].*[)\]]$", "", text))):
+        found = [each for each in targets if plain(each) == (name if plain is str else fold(name))]
+        if len(found) > 1:
+            raise PolyloopError(f"'{name}' may mean {' or '.join(found)}; write it in full.")
+        if found:
+            return found[0]
+    return None
+
+
+def unknown_target(name: str, targets: Collection[str]) -> str:
+    return (
+        f"No model here predicts {shorten(name)}.{nearest(name, targets)} "
+        f"The properties are {', '.join(targets)}."
+    )

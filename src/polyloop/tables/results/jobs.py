@@ -1,0 +1,150 @@
+"""The computations that can be run on each row of a table."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from polyloop.arrays import Array, Arrays
+from polyloop.data.conditions import ScaledCondition
+from polyloop.data.dataset import Inputs
+from polyloop.data.prediction import Prediction
+from polyloop.errors import PolyloopError
+from polyloop.features.catalogue import named_features
+from polyloop.graph.batch import PolymerBatch
+from polyloop.models.card import Property
+from polyloop.models.model_set import ModelSet
+from polyloop.models.predictor import PredictOptions, Predictor
+from polyloop.options import pick
+from polyloop.tables.table import Column
+
+_FLAGS, _NO_TEXT = np.array([False, True, None]), np.array("", object)
+
+
+@dataclass(frozen=True)
+class Job:
+    """A computation on polymers, and how its results become columns. It travels to workers."""
+
+    title: str
+    compute: Callable[[Inputs], Arrays]  # each array has a row for each polymer
+    gaps: Arrays  # the same arrays for one bad row
+    as_columns: Callable[[Arrays], Mapping[str, Column]]
+    chunk_chars: int  # as much polymer text as makes a third of a second's work
+    homopolymers_only: str = ""
+    conditions: Sequence[ScaledCondition] = ()
+
+    @property
+    def titles(self) -> list[str]:
+        """The titles of its columns."""
+        return list(self.as_columns({**self.gaps, "error": np.array([""])}))
+
+    @classmethod
+    def of_columns(
+        cls,
+        title: str,
+        columns: Sequence[str],
+        compute: Callable[[Inputs], Array],
+        *how: Any,
+        gap: Any = np.nan,
+    ) -> "Job":
+        """Make a job whose one result, `values`, is (rows, columns). `how` are the last fields."""
+        gaps = {"values": np.full((1, len(columns)), gap)}
+        return cls(title, partial(_as_values, compute), gaps, partial(_titled, columns), *how)
+
+
+def canonical_job() -> Job:
+    """Make the job of each polymer's canonical form."""
+    return Job.of_columns("Canonicalizing", ["canonical"], _canonical, 20_000, gap=_NO_TEXT)
+
+
+def feature_job(name: str, representation: str | None = None) -> Job:
+    """Make the job of a fixed feature set."""
+    columns, compute, *how, dtype = named_features(name, representation)
+    work = partial(_of_polymers, compute)
+    return Job.of_columns("Describing", columns, work, *how, gap=dtype(np.nan))
+
+
+def values_job(model: Predictor) -> Job:
+    """Make the job of a model's values, with no intervals."""
+    names = [target.name for target in model.targets]
+    return Job.of_columns("Predicting", names, model.predict_values, *_needs(ModelSet([model])))
+
+
+def descriptor_job(model: Predictor) -> Job:
+    """Make the job of a network's learned descriptors."""
+    if (weights := model.learner.descriptor_weights) is None:
+        raise PolyloopError(
+            f"Learned descriptors come from a network, and this {model.method} model has none."
+        )
+    names = [f"learned_{n}" for n in range(len(weights))]
+    return Job.of_columns(
+        "Describing", names, model.learned_descriptors, *_needs(ModelSet([model]))
+    )
+
+
+def prediction_job(models: ModelSet, options: PredictOptions) -> Job:
+    """Make the job whose results are the arrays of a `Prediction`."""
+    if options.nearest and not all(model.training_set for model in models.models):
+        raise PolyloopError(
+            "The model holds no training structures, so it has no nearest polymers to show; "
+            "train one with `keep_structures=True`."
+        )
+    gap = np.full((1, len(models.targets)), np.nan)
+    gaps = Prediction(gap, gap, gap, gap, np.full(gap.shape, _NO_TEXT) if options.reasons else None)
+    if options.nearest:
+        near = np.full((*gap.shape, options.nearest), np.nan)
+        texts = np.full(near.shape, _NO_TEXT)
+        gaps = replace(gaps, near_polymers=texts, near_values=near, near_similarities=near)
+    work, columns = partial(_predict, models, options), partial(_all_columns, models.targets)
+    return Job("Predicting", work, gaps.arrays(), columns, *_needs(models))
+
+
+def target_columns(name: str, found: Prediction) -> dict[str, Column]:
+    """Lay out the prediction of one target as columns, whose titles begin with its `name`."""
+    flags = _FLAGS[np.nan_to_num(found.in_domain, nan=2).astype(int)]
+    ends = {"pred": found.values, "low": found.low, "high": found.high, "in_domain": flags}
+    return {f"{name}_{suffix}": column for suffix, column in ends.items()}
+
+
+def _all_columns(targets: Mapping[str, Property], results: Arrays) -> dict[str, Column]:
+    columns, prediction = dict[str, Column](), pick(Prediction, results)
+    for place, (name, stated) in enumerate(targets.items()):
+        columns |= target_columns(name, found := prediction[:, place])
+        if stated.basis:
+            for suffix, text in (("unit", stated.unit), ("basis", stated.basis)):
+                columns[f"{name}_{suffix}"] = ["" if error else text for error in results["error"]]
+        if found.reasons is not None:
+            columns[f"{name}_reason"] = found.reasons.tolist()
+        for rank, (texts, values, similarities) in enumerate(found.neighbours(), 1):
+            near = f"{name}_near_{rank}"
+            columns |= {near: texts.tolist(), f"{near}_value": values}
+            columns[f"{near}_similarity"] = similarities
+    return columns
+
+
+def _needs(models: ModelSet) -> tuple[int, str, Sequence[ScaledCondition]]:
+    chunk_chars = min(model.learner.chunk_chars for model in models.models)
+    return chunk_chars, max(model.homopolymers_only for model in models.models), models.conditions
+
+
+def _titled(titles: Sequence[str], results: Arrays) -> dict[str, Column]:
+    values = results["values"].T
+    return dict(zip(titles, values.tolist() if values.dtype == object else values, strict=True))
+
+
+def _predict(models: ModelSet, options: PredictOptions, inputs: Inputs) -> Arrays:
+    return models.predict(inputs, options).arrays()
+
+
+def _as_values(compute: Callable[[Inputs], Array], inputs: Inputs) -> Arrays:
+    return {"values": compute(inputs)}
+
+
+def _of_polymers(compute: Callable[[PolymerBatch], Array], inputs: Inputs) -> Array:
+    return compute(inputs.polymers)
+
+
+def _canonical(inputs: Inputs) -> Array:
+    return np.array([[polymer.canonical] for polymer in inputs.polymers], object)

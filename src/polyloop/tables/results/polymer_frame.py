@@ -1,0 +1,48 @@
+"""A data frame that draws its polymers in Jupyter."""
+
+import re
+from contextlib import suppress
+from html import escape
+from secrets import token_hex
+
+import pandas as pd
+
+from polyloop.errors import PolymerError
+from polyloop.pages import as_address
+from polyloop.polymer.polymer import Polymer
+from polyloop.tables.table import as_text
+
+MAX_ATOMS = 300  # of a polymer that is drawn
+
+
+class PolymerFrame(pd.DataFrame):  # type: ignore[misc]
+    """A data frame like any other, but that Jupyter shows a structure above each polymer's text."""
+
+    @property
+    def _constructor(self) -> type["PolymerFrame"]:
+        return PolymerFrame
+
+    def _repr_html_(self) -> str | None:
+        # pandas shortens and escapes a copy whose polymers are tokens. Only those left are drawn.
+        reading, shown, token = (
+            self.attrs.get("reading", {}),
+            pd.DataFrame(self, copy=True),
+            token_hex(6),
+        )
+        for column, title in enumerate(self.columns):
+            if reading.get("roles", {}).get(str(title)) in ("polymer", "comonomer"):
+                shown.isetitem(column, [f"{token}-{row}-{column}" for row in range(len(self))])
+
+        def draw(found: re.Match[str]) -> str:
+            text = as_text(self.iat[int(found[1]), int(found[2])])
+            return _picture(text, reading["implicit_ends"]) + escape(text)
+
+        page = shown._repr_html_()
+        return page and re.sub(rf"{token}-(\d+)-(\d+)", draw, page)
+
+
+def _picture(text: str, implicit_ends: bool) -> str:
+    with suppress(PolymerError):
+        if (polymer := Polymer(text, implicit_ends=implicit_ends)).chain.size <= MAX_ATOMS:
+            return f'<img src="{as_address(polymer.svg())}" alt="" style="max-width: 20em"><br>'
+    return ""

@@ -107,7 +107,7 @@ def folds(prop: Property) -> list[Split]:
 def _inputs(prop: Property, method: str, representation: str):
     kind = learner_type(method)
     settings = kind.settings_type(representation=representation)
-    return kind, settings, kind.inputs(measurements(prop).polymers, settings)
+    return kind, settings, settings.inputs(measurements(prop).polymers)
 
 
 def trial(prop: Property, method: str, representation: str, split: Split) -> dict[str, float]:

@@ -11,8 +11,15 @@ from polyloop.datasets.resolve import open_data
 from polyloop.evaluation.splits import Split, monte_carlo
 from polyloop.features.fingerprints import BITS
 from polyloop.learners.baselines.elimination import eliminate
-from polyloop.learners.baselines.lgb_stack import KEEP, LEVEL_1, Level1, Stack, Tower, block
-from polyloop.learners.baselines.molecular import MolecularSettings
+from polyloop.learners.baselines.lgb_stack import (
+    KEEP,
+    LEVEL_1,
+    Level1,
+    Stack,
+    StackSettings,
+    Tower,
+    block,
+)
 from polyloop.learners.learner import TrainingData, TrainOptions
 from polyloop.learners.trees.boosters import boost
 from polyloop.models.scores import score
@@ -30,7 +37,7 @@ def table(folder: Path, protocol: str) -> dict[str, np.ndarray]:
         logging.getLogger("polyloop").setLevel(logging.ERROR)
         rows, reading, target = open_data("bandgap-chain", None, {})
         data = read_measurements(rows, target, reading, SelectOptions()).dataset
-        inputs = Stack.inputs(data.polymers, MolecularSettings(REPRESENTATION[protocol]), -1)
+        inputs = StackSettings(REPRESENTATION[protocol]).inputs(data.polymers, -1)
         gaps = data.values[:, 0]
         found = {"groups": number_groups(data.polymers)}
         if protocol == "paper":
@@ -64,7 +71,7 @@ def trial(folder: Path, protocol: str, size: float, seed: int, untrimmed: bool) 
         tower = Tower.on(first, np.column_stack(list(predicted.values()))[train], given, seed)
     else:
         given = TrainingData(inputs[train], none[train], gaps[train, None], 0 * train)
-        (tower,) = Stack.learn(given, MolecularSettings(), TrainOptions(seed, n_jobs=1))[0].towers
+        (tower,) = Stack.learn(given, StackSettings(), TrainOptions(seed, n_jobs=1))[0].towers
         predicted = outputs(tower.first)
     predicted["stack"] = tower.combine(np.column_stack(list(predicted.values())))
     if untrimmed:

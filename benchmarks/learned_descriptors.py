@@ -21,7 +21,7 @@ def forest_trial(table: Property, fold: int) -> dict[str, float]:
         NetworkSettings(),
         TrainOptions(n_jobs=1),
     )
-    inputs, none = Network.inputs(data.polymers, settings), np.empty((len(data), 0))
+    inputs, none = settings.inputs(data.polymers), np.empty((len(data), 0))
     scale = data.values[split.train].std()
     values = (data.values - data.values[split.train].mean()) / scale
 

@@ -1,4 +1,4 @@
-"""NumPy arrays whose shape and kind a comment gives, and the named sets that are saved of them."""
+"""Types for NumPy arrays, and functions on the named sets of them that a model saves."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -16,18 +16,24 @@ def concatenate(parts: Sequence[Arrays], axis: int = 0) -> dict[str, Array]:
     return {name: np.concatenate([part[name] for part in parts], axis) for name in parts[0]}
 
 
+def blocks(rows: Array, size: int) -> list[Array]:
+    """Cut `rows` into runs of `size`, so that the work on one run takes bounded memory."""
+    return np.split(rows, range(size, len(rows), size))
+
+
 def inside(folder: str, state: StateDict) -> dict[str, Array | str]:
+    """Put `folder/` before each name, so that a part of a model can be saved among others."""
     return {f"{folder}/{name}": part for name, part in state.items()}
 
 
 def within(folder: str, state: StateDict) -> StateDict:
-    """The inverse of `inside`."""
+    """Return the entries under `folder/`, without that prefix. This undoes `inside`."""
     start = f"{folder}/"
     return {name[len(start) :]: part for name, part in state.items() if name.startswith(start)}
 
 
 def shaped(state: StateDict, name: str, *shape: int) -> Array:
-    """A part that must be finite numbers of `shape`, in which -1 is any length."""
+    """Return a saved array, which must be finite numbers of `shape`. A -1 is any length."""
     array = np.asarray(state[name])
     fits = array.ndim == len(shape) and all(
         wanted in (-1, found) for wanted, found in zip(shape, array.shape, strict=True)

@@ -6,11 +6,14 @@ from difflib import get_close_matches
 
 
 class PolyloopError(ValueError):
-    """A mistake in the input or the options. The message names the cause and the remedy."""
+    """A mistake in the input or the options. The message names the cause and the remedy.
+
+    It is a `ValueError`, and the base of polyloop's other exceptions.
+    """
 
 
 class PolymerError(PolyloopError):
-    """A text is no polymer, or one that the chosen method cannot take."""
+    """A text is no polymer, or the chosen method cannot take that polymer."""
 
 
 class TableError(PolyloopError):
@@ -27,13 +30,13 @@ def fold(text: str) -> str:
 
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str:
-    """A question that offers the choice most like `word`, or "" when none is close."""
+    """Return a question that offers the choice most like `word`, or "" if none is close."""
     folded = {choice.casefold(): choice for choice in choices}
     close = get_close_matches(word.casefold(), folded, n=1, cutoff=cutoff)
     return f" Did you mean '{folded[close[0]]}'?" if close else ""
 
 
 def shorten(text: str, width: int = 60) -> str:
-    """A user's text, quoted, escaped and cut to fit in a one-line message."""
+    """Quote, escape and cut a user's text so that it fits in a one-line message."""
     cut = text if len(text) <= width else text[: width - 3] + "..."
     return f"'{cut}'" if cut.isprintable() else repr(cut)

@@ -11,10 +11,12 @@ from polyloop.rounding import plain
 
 
 def render(template: str, **values: Any) -> str:
+    """Fill one of the files in `templates/` with `values`."""
     return _environment().get_template(template).render(**values)
 
 
 def as_address(svg: str) -> str:
+    """Return a picture as a data address. As the source of an image, it can run no script."""
     return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
 
 

@@ -20,18 +20,18 @@ Names = str | Sequence[str]
 
 
 class ReadKeywords(TypedDict, total=False):
-    """The options for reading a table. They are needed only where it leaves a doubt.
+    """The options for reading a table. They are needed only where it is ambiguous.
 
     Other Parameters
     ----------------
     sheet : str, optional
         The sheet of a workbook that has several with polymers.
     encoding : str, optional
-        That of a text file that is neither Unicode nor Western European, such as "cp1251".
+        The encoding of a text file that is neither Unicode nor Western European, such as "cp1251".
     header_row : int, optional
         The number of the row with the titles, or 0 if there is none.
     decimal : {"point", "comma"}, optional
-        The decimal sign, where a number such as 1,200 leaves doubt.
+        The decimal sign, where a number such as 1,200 is ambiguous.
     polymer_column : str or list of str, optional
         The column of polymers, or the columns of a copolymer's units.
     fraction_column : str or list of str, optional

@@ -13,7 +13,10 @@ LENGTH = "Xn"  # the condition that a polymer's own degree of polymerization giv
 
 @dataclass(frozen=True)
 class Condition:
-    """A condition's name and, for a category, its levels. A level's value is its number."""
+    """A number or a category that goes with each polymer, such as a temperature or a solvent.
+
+    A category has `levels`, and its value in a row is the number of that row's level.
+    """
 
     name: str
     levels: tuple[str, ...] = ()
@@ -41,6 +44,7 @@ class ScaledCondition(Condition):
 
     @classmethod
     def fit(cls, condition: Condition, values: Array) -> "ScaledCondition":
+        """Find the range and the scale of a number, and whether to take its logarithm."""
         if condition.levels:
             return cls(condition.name, condition.levels)
         low, high = float(values.min()), float(values.max())
@@ -51,19 +55,21 @@ class ScaledCondition(Condition):
 
     @property
     def width(self) -> int:
+        """The number of columns that `encode` gives."""
         return len(self.levels) or 1
 
     @property
     def known(self) -> str:
+        """The levels or the range that training saw, in words."""
         return ", ".join(self.levels) or f"{self.low:g} to {self.high:g}"
 
     @property
     def typical(self) -> float:
-        """The mean of a number; a category's first level."""
+        """The mean of a number, or a category's first level."""
         return math.exp(self.mean) if self.logarithmic else self.mean
 
     def beyond(self, values: Array) -> Array:
-        """How far each value is outside the range of training, in standard deviations."""
+        """Return how far each value is outside the training range, in standard deviations."""
         if self.levels:
             return 0 * values
         edge = np.clip(values, self.low, self.high)
@@ -78,7 +84,7 @@ class ScaledCondition(Condition):
         )
 
     def encode(self, values: Array) -> Array:
-        """(rows, width)"""
+        """Standardise a number, or make a category one-hot: (rows, width)."""
         if self.levels:
             return np.asarray(values[:, None] == np.arange(self.width), float)
         if self.low == self.high:  # nothing was learned of its effect

@@ -63,7 +63,7 @@ class Dataset:
 
     @cached_property
     def sizes(self) -> Array:
-        """The `Inputs.unit_sizes` of its targets."""
+        """The `Inputs.unit_sizes` for its targets: (rows, targets)."""
         return self.inputs.unit_sizes(self.per_unit)
 
     def replicates(self, rows: Iterable[int], *labels: Sequence[str]) -> list[list[int]]:
@@ -81,6 +81,8 @@ class Dataset:
 
 @dataclass(frozen=True)
 class Fault:
+    """What is wrong with one row."""
+
     row: int
     text: str  # the row's polymer
     cause: str

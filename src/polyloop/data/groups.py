@@ -8,7 +8,7 @@ from polyloop.arrays import Array
 
 
 def number_groups(keys: Iterable[Hashable]) -> Array:
-    """For each row, the number of its key in order of first appearance."""
+    """Return the number of each row's key, counting keys in the order of their first rows."""
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
 

@@ -17,6 +17,7 @@ def spread_of(values: Array, weight: Array | None = None) -> float:
 
 
 def check_scale(name: str, mean: float, scale: float) -> None:
+    """Refuse values whose mean or spread overflows."""
     if not (math.isfinite(mean) and 0 < scale < math.inf):
         raise TableError(f"The values of '{name}' are too large or too small to work with.")
 

@@ -16,24 +16,26 @@ _DEGREES = re.compile(r"^(?:[°ºo]|deg)? ?([CF])$")
 
 
 def unit_in_title(title: str) -> str:
-    """The unit in brackets at its end, as in "Tg (K)"; or ""."""
+    """Return the unit in brackets at the end of a title such as "Tg (K)", or ""."""
     return found[1] if (found := _BRACKETED.search(title)) else ""
 
 
 def is_unit(text: str) -> bool:
+    """Tell whether a text is made of common units, or stands in brackets."""
     return len(text) <= 30 and bool(_KNOWN_UNIT.fullmatch(text))
 
 
 def plain_unit(unit: str) -> str:
-    """With degrees, which are typed in many ways, as °C or °F."""
+    """Write degrees, which are typed in many ways, as °C or °F."""
     return _DEGREES.sub(r"°\1", unit.replace("℃", "C").replace("℉", "F"))
 
 
 def same_unit(first: str, second: str) -> bool:
-    """But for spaces, raised digits and the sign for degrees."""
+    """Compare two units, ignoring spaces, raised digits and how degrees are typed."""
     one, other = (unicodedata.normalize("NFKC", plain_unit(unit)) for unit in (first, second))
     return one.replace(" ", "") == other.replace(" ", "")
 
 
 def is_temperature_unit(unit: str) -> bool:
+    """Tell whether a unit is K, °C or °F."""
     return plain_unit(unit) in ("K", "°C", "°F")

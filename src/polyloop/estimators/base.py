@@ -25,7 +25,7 @@ POLYMER = "polymer"
 
 
 def as_frame(X: Any, titles: list[str] | None = None) -> pd.DataFrame:
-    """X under `titles`; by default "polymer", and then its own."""
+    """Return X as a frame with `titles`. By default they are "polymer", and then its own."""
     if isinstance(X, str) or np.ndim(X) not in (1, 2):
         raise TableError("X must be a sequence of polymers, or a table whose first column is one.")
     frame = X
@@ -43,7 +43,7 @@ def as_frame(X: Any, titles: list[str] | None = None) -> pd.DataFrame:
 
 
 def _names(X: Any) -> list[str]:
-    """The titles of a frame's columns; none for an array, or for columns that are only numbered."""
+    """Return the titles of a frame's columns; none for an array or for numbered columns."""
     titles = list(getattr(X, "columns", ()))
     return list(map(str, titles)) if any(isinstance(title, str) for title in titles) else []
 
@@ -53,7 +53,7 @@ def _weights(given: Any, rows: int) -> Array:
     if weight.shape != (rows,) or not (
         np.isfinite(weight).all() and weight.any() and weight.min() >= 0
     ):
-        raise TableError(f"sample_weight must be {rows} numbers of 0 or more, and not all zero.")
+        raise TableError(f"`sample_weight` must be {rows} numbers of 0 or more, and not all zero.")
     return weight
 
 

@@ -7,8 +7,7 @@ from rdkit import rdBase
 from rdkit.Chem import Descriptors
 
 from polyloop.arrays import Array
-from polyloop.features.feature_set import FeatureSet
-from polyloop.features.molecules import molecule
+from polyloop.features.molecules import FeatureSet, molecule
 from polyloop.polymer.polymer import Polymer
 
 # Their cost grows as the cube or the fourth power of the size, so larger molecules go without.
@@ -17,6 +16,7 @@ _COSTLY_UP_TO = 150  # atoms
 
 
 def _describe(polymer: Polymer, representation: str) -> Array:
+    """Compute all of RDKit's descriptors for one polymer."""
     mol = molecule(polymer, representation, capped=True)
     is_large = mol.GetNumAtoms() > _COSTLY_UP_TO
     values = np.full(len(Descriptors.descList), np.nan)

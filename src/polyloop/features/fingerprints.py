@@ -8,8 +8,7 @@ from rdkit import Chem, DataStructs
 from rdkit.Avalon import pyAvalonTools
 
 from polyloop.arrays import Array
-from polyloop.features.feature_set import FeatureSet
-from polyloop.features.molecules import molecule
+from polyloop.features.molecules import FeatureSet, molecule
 from polyloop.polymer.polymer import Polymer
 
 BITS = 4_096
@@ -42,7 +41,7 @@ def _fingerprint(kinds: tuple[str, ...], polymer: Polymer, representation: str) 
 
 
 def fingerprints(*kinds: str) -> FeatureSet:
-    """Some kinds of fingerprint, one after the other."""
+    """Make the feature set of some kinds of fingerprint, one after the other."""
     columns = [f"{kind.replace('-', '_')}_{bit}" for kind in kinds for bit in range(BITS)]
     return FeatureSet(
         "Fingerprints", columns, partial(_fingerprint, kinds), 4_000 // len(kinds), np.float32

@@ -15,7 +15,7 @@ LONG_BLOCKS, VERY_LONG_BLOCKS = 20, 200  # units between two junctions, past whi
 
 
 class Statement(IntEnum):
-    """Saved models depend on these numbers."""
+    """Something that a text may state and a model may not have learned. Files store the numbers."""
 
     ISOTACTIC = 0
     SYNDIOTACTIC = 1
@@ -38,13 +38,12 @@ IN_WORDS = {
 
 
 def statements_of(polymers: PolymerBatch) -> Array:
-    """(polymers, statements): whether each polymer makes each statement."""
+    """Tell whether each polymer makes each statement: (polymers, statements)."""
     mixture, sequences, cell = polymers.mixture, polymers.sequences, polymers.cell
     geometries = np.bincount(cell.polymer[cell.source], cell.geometry, len(sequences))
     found = np.zeros((len(polymers), len(Statement)), bool)
-    found[:, STEREO] = (
-        mixture @ np.column_stack([count_dyads(sequences, cell)[:, :2], geometries]) > 0
-    )
+    stereo = np.column_stack([count_dyads(sequences, cell)[:, :2], geometries])
+    found[:, STEREO] = mixture @ stereo > 0
     for row, polymer in enumerate(polymers):
         chain = polymer.chain
         if length := polymer.degree_of_polymerization:
@@ -60,7 +59,7 @@ def statements_of(polymers: PolymerBatch) -> Array:
 
 
 def _block_length(chain: Chain) -> float:
-    """The mean number of units between two junctions; 0 if chance alone would make them as long."""
+    """Return the mean number of units in a block, or 0 if chance alone would give as many."""
     fractions = np.array(chain.fractions)
     junctions = sum(
         chain.fractions[port // 2] * weight / 2

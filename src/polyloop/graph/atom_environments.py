@@ -1,4 +1,8 @@
-"""Which environments polymers have: what the domain, the clusters and the neighbours go by."""
+"""The environments of polymers' atoms, on which the domain, clusters and neighbours rest.
+
+An environment is an atom with all that lies within some bonds of it, as in a Morgan fingerprint.
+Each is known by its colour, which is a hash.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +24,7 @@ ELEMENT, GROUP, RADII = 0, 1, slice(2, 3 + RADIUS)
 
 
 def levels(cell: Cell) -> Array:
-    """(levels, atoms). Saved models depend on these colours."""
+    """Colour each atom at each level: (levels, atoms). Saved models depend on these colours."""
     bonds = colour_of(cell.order)
     element = colour_of(cell.element)
     group = grow(cell, colour_of(cell.element, cell.aromatic), bonds, 1)[1]
@@ -30,6 +34,8 @@ def levels(cell: Cell) -> Array:
 
 @dataclass(frozen=True)
 class AtomEnvironments:
+    """The colours of some polymers' atoms, and each atom's share of each polymer."""
+
     shares: csr_array  # (polymers, atoms of their cell); each row adds up to 1
     colours: Array  # (levels, atoms)
 
@@ -45,40 +51,39 @@ class AtomEnvironments:
 
     @cached_property
     def by_level(self) -> list[SparseCounts]:
+        """The `counts` of each level alone."""
         return [self.counts(slice(level, level + 1)) for level in range(len(self.colours))]
 
     def counts(self, chosen: slice = slice(None)) -> SparseCounts:
-        """The share of each polymer's atoms that have each colour of some levels."""
+        """Return the share of each polymer's atoms that have each colour of the chosen levels."""
         colours = self.colours[chosen]
         atoms = np.tile(np.arange(colours.shape[1]), len(colours))
         each = SparseCounts.of(atoms, colours.ravel(), np.ones(len(atoms)), colours.shape[1])
         return SparseCounts(each.colours, self.shares @ each.amounts)
 
     def roots(self) -> SparseCounts:
-        """The roots of the environments' shares, on which similarity is measured."""
+        """Return the square roots of the environments' shares, on which similarity is measured."""
         found = self.counts(RADII)
         return SparseCounts(found.colours, found.amounts.sqrt())
 
     def identities(self) -> Array:
-        """A colour for each polymer, the same for all its spellings and its stereoisomers."""
+        """Give each polymer one colour, which its spellings and its stereoisomers share."""
         found = self.counts(slice(-1, None))
         entries = found.amounts.tocoo()
         parts = colour_of(found.colours[entries.col], entries.data)
         return pool(parts, entries.row, entries.shape[0])
 
     def present(self, radius: int) -> SparseCounts:
-        """1 for each environment up to `radius` that a polymer has."""
+        """Mark with a 1 each environment up to `radius` that a polymer has."""
         found = self.counts(slice(RADII.start, RADII.start + radius + 1))
         return SparseCounts(found.colours, (found.amounts > 0).astype(np.float32))
 
 
 def name_atoms(cell: Cell) -> dict[int, str]:
-    """The colours of the polymers' elements and groups as text, such as Si and C(=O)(N)c."""
+    """Write the colour of each element and group of a cell as text, such as Si or C(=O)(N)c."""
     colours, symbols = levels(cell), SYMBOLS[cell.element]
     atoms = np.where(cell.aromatic, np.strings.lower(symbols), symbols)
-    bonded = np.strings.add(
-        np.where(cell.order == 2, "=", np.where(cell.order == 3, "#", "")), atoms[cell.source]
-    )
+    bonded = np.select([cell.order == 2, cell.order == 3], ["=", "#"], "") + atoms[cell.source]
     names, target = dict(zip(colours[ELEMENT], symbols.tolist(), strict=True)), cell.target
     for atom in distinct(colours[GROUP])[0]:
         *branches, last = sorted(bonded[target == atom].tolist()) or [""]

@@ -53,7 +53,7 @@ class Cell(Topology):
 
 
 def build_cell(chains: Sequence[Chain]) -> Cell:
-    """The cell of one chain or more."""
+    """Close one chain or more into a cell, and work out its conjugation and hybridisation."""
     graph = close(chains)
     degree = np.bincount(graph.port_atom, minlength=len(graph.element)) + graph.hydrogens
     aromatic = graph.into_atoms(graph.order == 1.5) > 0
@@ -65,10 +65,8 @@ def build_cell(chains: Sequence[Chain]) -> Cell:
     # A lone pair beside a pi bond joins it, as on the nitrogen of an amide.
     flattened = np.minimum(graph.into_atoms(conjugated), 1) * ((orbitals == 4) & (degree <= 3))
     orbitals = np.where(aromatic, 3, orbitals - flattened)
-    stated = {each.name: getattr(graph, each.name) for each in fields(graph)}
-    return Cell(
-        **stated, degree=degree, aromatic=aromatic, orbitals=orbitals, conjugated=conjugated
-    )
+    known = {each.name: getattr(graph, each.name) for each in fields(graph)}
+    return Cell(**known, degree=degree, aromatic=aromatic, orbitals=orbitals, conjugated=conjugated)
 
 
 @cache
@@ -78,6 +76,7 @@ def smallest_cell() -> Cell:
 
 
 def _conjugation(graph: Topology, degree: Array) -> Array:
+    """Return how far each edge is conjugated, from 0 to 1, by RDKit's rules."""
     outer, valence = OUTER_ELECTRONS[graph.element], VALENCE[graph.element]
     spare = valence - degree + np.maximum(outer - valence - graph.charge, 0)
     overlaps = (graph.element <= 10) | ~np.isin(outer, (5, 6)) | ((outer == 6) & (degree < 2))
@@ -88,7 +87,4 @@ def _conjugation(graph: Topology, degree: Array) -> Array:
     beside_pi = np.minimum(graph.from_other_ports(both_able & multiple), 1)
     pi_beside_able = multiple * np.minimum(graph.from_other_ports(both_able), 1)
     at_source = both_able * np.maximum(beside_pi, pi_beside_able)
-    conjugated: Array = np.maximum(
-        np.maximum(at_source, at_source[graph.reverse]), graph.order == 1.5
-    )
-    return conjugated
+    return np.asarray(np.max([at_source, at_source[graph.reverse], graph.order == 1.5], axis=0))

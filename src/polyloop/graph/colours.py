@@ -9,7 +9,7 @@ _RESOLUTION = 2.0**30  # real numbers closer than its inverse are one
 
 
 def scramble(values: Array) -> Array:
-    """The SplitMix64 finaliser: a bijection on 64 bits in which every bit moves every other."""
+    """Apply SplitMix64's finaliser, a bijection on 64 bits in which each bit moves all others."""
     mixed: Array = values + _STEP
     mixed ^= mixed >> np.uint64(30)
     mixed *= np.uint64(0xBF58476D1CE4E5B9)
@@ -20,25 +20,24 @@ def scramble(values: Array) -> Array:
 
 
 def colour_of(*columns: Array) -> Array:
-    """One colour for each row of `columns`, which hold integers, real numbers or colours."""
+    """Hash each row of `columns`, which hold integers, real numbers or colours."""
     colour = np.zeros(len(columns[0]), np.uint64)
     for column in columns:
-        whole = (
-            np.rint(column * _RESOLUTION).astype(np.int64) if column.dtype.kind == "f" else column
-        )
-        colour = scramble(colour ^ whole.astype(np.uint64, copy=False))
+        if column.dtype.kind == "f":
+            column = np.rint(column * _RESOLUTION).astype(np.int64)
+        colour = scramble(colour ^ column.astype(np.uint64, copy=False))
     return colour
 
 
 def pool(colours: Array, groups: Array, size: int) -> Array:
-    """(size,): a colour for the multiset in each group. Pools of parts add up to the whole's."""
+    """Hash the colours in each of `size` groups, whatever their order. The parts of a group add."""
     total = np.zeros(size, np.uint64)
     np.add.at(total, groups, colours)
     return total
 
 
 def distinct(colours: Array) -> tuple[Array, Array]:
-    """One example of each distinct colour, and for each item the number of its colour."""
+    """Return one item of each distinct colour, and the number of the colour of each item."""
     values, numbers = np.unique(colours, return_inverse=True)
     examples = np.empty(len(values), int)
     examples[numbers] = np.arange(len(numbers))

@@ -24,22 +24,25 @@ class Level:
 
 @dataclass(frozen=True)
 class Refinement:
+    """The distinct environments at each layer of a network, and the sums that link the layers."""
+
     edges: list[Level]  # depth 0, which has no inflow, and onward
     atoms: Level
     readout: csr_array  # (polymers, distinct atoms) each row adds up to 1
 
 
+def atom_kinds(cell: Cell) -> Array:
+    """Colour each atom by all that the cell knows of it."""
+    valence = cell.element, cell.charge, cell.hydrogens, cell.degree
+    return colour_of(*valence, cell.orbitals, cell.aromatic, cell.ring_size, cell.backbone)
+
+
 def refine(cell: Cell, depth: int) -> Refinement:
-    """The environments that a network of `depth` edge layers tells apart."""
+    """Find the environments that a network of `depth` edge layers tells apart."""
     atoms, ports, edges = len(cell.element), len(cell.port_atom), len(cell.order)
     source, target = cell.source, cell.target
-    atom_kind = colour_of(
-        *(cell.element, cell.charge, cell.hydrogens, cell.degree),
-        *(cell.orbitals, cell.aromatic, cell.ring_size, cell.backbone),
-    )
-    edge_kind = colour_of(
-        atom_kind[source], cell.order, cell.conjugated, cell.in_ring, cell.geometry
-    )
+    atom_kind, bonds = atom_kinds(cell), (cell.order, cell.conjugated, cell.in_ring, cell.geometry)
+    edge_kind = colour_of(atom_kind[source], *bonds)
     into_atom = csr_array((cell.weight, (target, np.arange(edges))), shape=(atoms, edges))
     into_port = csr_array((cell.weight, (cell.entry, np.arange(edges))), shape=(ports, edges))
     weights = colour_of(cell.weight)
@@ -59,16 +62,13 @@ def refine(cell: Cell, depth: int) -> Refinement:
 
     heard = pool(colour_of(colour ^ weights), target, atoms)
     examples, atom_numbers = distinct(colour_of(atom_kind + heard))
-    readout = csr_array(
-        (cell.share, (cell.polymer, atom_numbers)), shape=(cell.polymers, len(examples))
-    )
-    return Refinement(
-        levels, Level(examples, _merge_columns(into_atom[examples], numbers)), readout
-    )
+    readout = csr_array((cell.share, (cell.polymer, atom_numbers)), (cell.polymers, len(examples)))
+    atom_level = Level(examples, _merge_columns(into_atom[examples], numbers))
+    return Refinement(levels, atom_level, readout)
 
 
 def _merge_columns(matrix: csr_array, numbers: Array) -> csr_array:
-    """From a column for each edge to a column for each colour."""
+    """Sum a matrix's columns for edges into one column for each colour."""
     shape = (matrix.shape[0], int(numbers.max(initial=-1)) + 1)
     merged = csr_array((matrix.data, numbers[matrix.indices], matrix.indptr), shape=shape)
     merged.sum_duplicates()
@@ -76,7 +76,7 @@ def _merge_columns(matrix: csr_array, numbers: Array) -> csr_array:
 
 
 def grow(cell: Cell, atoms: Array, bonds: Array, radius: int) -> list[Array]:
-    """Colours from radius 0 to `radius`."""
+    """Colour each atom by its environment at each radius from 0 to `radius`."""
     colours, source, target = [atoms], cell.source, cell.target
     for _ in range(radius):
         heard = pool(scramble(colours[-1][source] ^ bonds), target, len(atoms))

@@ -12,18 +12,20 @@ _ARRAYS = ("data", "indices", "indptr")
 
 @dataclass(frozen=True)
 class SparseCounts:
+    """A sparse matrix with a row for each polymer and a column for each colour that occurs."""
+
     colours: Array  # (columns,) in rising order
     amounts: csr_array  # (rows, columns)
 
     @classmethod
     def of(cls, rows: Array, colours: Array, amounts: Array, size: int) -> "SparseCounts":
-        """The sum of `amounts` for each of `size` rows and each colour."""
+        """Sum `amounts` for each of `size` rows and each colour."""
         distinct, columns = np.unique(colours, return_inverse=True)
         return cls(distinct, csr_array((amounts, (rows, columns)), shape=(size, len(distinct))))
 
     @classmethod
     def stack(cls, parts: "list[SparseCounts]") -> "SparseCounts":
-        """The rows of `parts`, one under the other."""
+        """Put the rows of `parts` one under the other."""
         if len(parts) == 1:
             return parts[0]
         lengths = np.concatenate([np.diff(part.amounts.indptr) for part in parts])
@@ -35,34 +37,36 @@ class SparseCounts:
         )
 
     def __getitem__(self, rows: Array) -> "SparseCounts":
-        """Some rows, with only the colours that they have."""
+        """Return some rows, with only the colours that they have."""
         part, used = without_empty_columns(self.amounts[rows])
         return SparseCounts(self.colours[used], part)
 
     def on(self, colours: Array) -> csr_array:
-        """The amounts in the columns of other sorted `colours`; the rest are dropped."""
+        """Return the amounts of the sorted `colours`, in their order. Others are dropped."""
         places, found = look_up(colours, self.colours)
         ones = np.ones(found.sum(), self.amounts.dtype)
         shape = (len(self.colours), len(colours))
         return self.amounts @ csr_array((ones, (np.flatnonzero(found), places[found])), shape)
 
     def squares(self) -> Array:
-        """(rows,): each row's dot product with itself."""
+        """Return each row's dot product with itself."""
         return np.asarray(self.amounts.power(2).sum(axis=1))
 
     def state_dict(self, name: str) -> dict[str, Array]:
+        """Return its arrays for saving, under names that begin with `name`."""
         arrays = {each: getattr(self.amounts, each) for each in _ARRAYS} | {"colours": self.colours}
         return {f"{name}-{each}": array for each, array in arrays.items()}
 
     @classmethod
     def from_state_dict(cls, state: StateDict, name: str, rows: int) -> "SparseCounts":
+        """Rebuild the counts that `state_dict` saved."""
         colours, *arrays = (shaped(state, f"{name}-{each}", -1) for each in ("colours", *_ARRAYS))
         amounts = csr_array(tuple(arrays), (rows, len(colours)))
         amounts.check_format()
         return cls(colours.astype(np.uint64), amounts)
 
     def folded(self, width: int) -> Array:
-        """(rows, width): colours with one remainder share a column."""
+        """Fold the colours into `width` dense columns by their remainders, as a fingerprint is."""
         entries = self.amounts.tocoo()
         columns = (self.colours % np.uint64(width)).astype(int)[entries.col]
         shape = (self.amounts.shape[0], width)
@@ -70,7 +74,7 @@ class SparseCounts:
 
 
 def look_up(known: Array, colours: Array) -> tuple[Array, Array]:
-    """The place of each colour among the sorted `known`, and whether it is there."""
+    """Return the place of each colour among the sorted `known`, and whether it is there."""
     if not len(known):
         return np.zeros(len(colours), int), np.zeros(len(colours), bool)
     places = np.minimum(np.searchsorted(known, colours), len(known) - 1)
@@ -78,7 +82,7 @@ def look_up(known: Array, colours: Array) -> tuple[Array, Array]:
 
 
 def overlaps(first: csr_array, second: csr_array) -> Array:
-    """(first's rows, second's rows): their dot products. Common columns go through BLAS."""
+    """Return the dot products of two matrices' rows. Common columns go through BLAS."""
     uses = [np.bincount(each.indices, minlength=each.shape[1]) for each in (first, second)]
     common = 400 * uses[0] * uses[1] > first.shape[0] * second.shape[0]
     rare = ~common & (uses[0] * uses[1] > 0)
@@ -88,7 +92,10 @@ def overlaps(first: csr_array, second: csr_array) -> Array:
 
 
 def tanimoto(new: SparseCounts, old: SparseCounts) -> Array:
-    """(new rows, old rows). Each has a little of one more colour, so two empty ones are equal."""
+    """Return the Tanimoto similarity of each new row to each old one.
+
+    Every row is given a little of one more colour, so that two empty rows are equal.
+    """
     shared = overlaps(new.on(old.colours), old.amounts) + 0.01
     total = (new.squares() + 0.02)[:, None] + old.squares()
     total -= shared

@@ -42,25 +42,27 @@ class Topology:
 
     @cached_property
     def source(self) -> Array:
+        """The atom that each edge leaves."""
         return np.take(self.port_atom, self.exit)
 
     @cached_property
     def target(self) -> Array:
+        """The atom that each edge enters."""
         return np.take(self.port_atom, self.entry)
 
     def into_atoms(self, values: Array) -> Array:
-        """(atoms,): the weighted sum of `values` over the edges that come in."""
+        """Sum, for each atom, the weighted `values` of the edges that enter it."""
         return np.bincount(self.target, self.weight * values, len(self.element))
 
     def from_other_ports(self, values: Array) -> Array:
-        """(edges,): the weighted sum of `values` that reach the edge's source by other ports."""
+        """Sum, for each edge, the weighted `values` that reach its source by other ports."""
         through_port = np.bincount(self.entry, self.weight * values, len(self.port_atom))
         others: Array = self.into_atoms(values)[self.source] - through_port[self.exit]
         return others
 
 
 def close(chains: Sequence[Chain]) -> Topology:
-    """Drop the units' markers and join the ports that held them."""
+    """Drop the units' end markers, and join the ports that held them."""
     units = [unit for chain in chains for unit in chain.units]
     sizes = np.array([unit.size for unit in units])
     starts = np.cumsum(sizes) - sizes
@@ -113,7 +115,7 @@ def close(chains: Sequence[Chain]) -> Topology:
 
 
 def _reverses(source: Array, target: Array) -> Array:
-    """For each of some distinct pairs, the place of the same pair the other way round."""
+    """Find, for each of some distinct pairs, the place of the same pair the other way round."""
     reverse = np.empty(len(source), int)
     reverse[np.argsort(source << 32 | target)] = np.argsort(target << 32 | source)
     return reverse

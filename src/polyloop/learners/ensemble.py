@@ -13,21 +13,15 @@ from polyloop.graph.batch import PolymerBatch
 from polyloop.learners.ensemble_inputs import EnsembleInputs
 from polyloop.learners.gp.kernels import GPSettings
 from polyloop.learners.gp.learner import GaussianProcess
-from polyloop.learners.learner import (
-    Estimate,
-    Learner,
-    TrainingData,
-    TrainOptions,
-    fit_all,
-)
+from polyloop.learners.learner import Estimate, Learner, TrainingData, TrainOptions, fit_all
 from polyloop.learners.mpnn.learner import Network
 from polyloop.learners.mpnn.settings import NetworkSettings
 from polyloop.learners.trees.boosting import BoostedTrees, BoostingSettings
 from polyloop.runtime.progress import log
 
 USUAL_WEIGHTS = np.array([0.5, 0.2, 0.3])  # the process, the trees, the networks
-_PRIOR_PRECISION = 100.0  # in those weights: one over their variance from table to table
-_SHARING_PRECISION = 30.0  # the same for the part that one target plays in another
+_PRIOR_PRECISION = 100.0  # of those weights: one over their variance from table to table
+_SHARING_PRECISION = 30.0  # of one target's weight in the prediction of another
 
 
 @dataclass(frozen=True)
@@ -39,7 +33,11 @@ class EnsembleSettings(NetworkSettings, GPSettings, BoostingSettings):
     batch_size: int = field(default=0, metadata={"range": (0, 100_000)})
     learning_rate: float = field(default=3e-3, metadata={"range": (1e-6, 1.0)})
 
+    def inputs(self, polymers: PolymerBatch, n_jobs: int | None = 1) -> EnsembleInputs:
+        return EnsembleInputs(GPSettings.inputs(self, polymers, n_jobs), super().inputs(polymers))
+
     def for_rows(self, rows: int) -> "EnsembleSettings":
+        """Fill in the epochs and the batch size for a table of so many rows."""
         epochs = self.epochs or round(min(80 * (500 / rows) ** 0.3, 80))
         batch_size = self.batch_size or round(np.clip(1.2 * rows**0.5, 32, 256))
         return replace(self, epochs=epochs, batch_size=batch_size)
@@ -47,27 +45,23 @@ class EnsembleSettings(NetworkSettings, GPSettings, BoostingSettings):
 
 @dataclass(frozen=True)
 class Ensemble(Learner[EnsembleSettings]):
+    """A weighted mean of a Gaussian process, boosted trees and networks.
+
+    The weights are fitted on the members' held-out predictions. Where there are several targets,
+    each is then corrected by the others, which helps those with few values.
+    """
+
     settings: EnsembleSettings
     process: GaussianProcess
     trees: BoostedTrees
     networks: Sequence[Network]  # each has not seen one fold
     weights: Array  # (targets, members)
-    sharing: Array  # (targets, targets): the final values are the blended ones times this
+    sharing: Array  # (targets, targets): the final values are the weighted means times this
 
     settings_type = EnsembleSettings
     chunk_chars = 10_000
     n_uncertainty_terms = 2
     holds_rows = True
-
-    @classmethod
-    def homopolymers_only(cls, settings: EnsembleSettings) -> bool:
-        return Network.homopolymers_only(settings)
-
-    @classmethod
-    def inputs(
-        cls, polymers: PolymerBatch, settings: EnsembleSettings, n_jobs: int | None = 1
-    ) -> EnsembleInputs:
-        return EnsembleInputs.of(polymers, settings, n_jobs)
 
     @classmethod
     def learn(
@@ -95,9 +89,7 @@ class Ensemble(Learner[EnsembleSettings]):
             members.append(Estimate.gathered(estimates, folds, data.values.shape))
         held_out = np.stack([member.values for member in members], axis=2)
         # Scaling a row's values and estimates alike weighs it in both least-squares fits.
-        roots = (
-            np.ones((1, 1)) if data.sample_weight is None else data.sample_weight[:, None] ** 0.5
-        )
+        roots = np.sqrt(data.weights)[:, None]
         held_out, values = held_out * roots[..., None], data.values * roots
         weights = np.array(list(map(_weigh, held_out.swapaxes(0, 1), values.T)))
         sharing = _share((held_out * weights).sum(axis=2), values)
@@ -113,7 +105,7 @@ class Ensemble(Learner[EnsembleSettings]):
         return self.networks[0].descriptor_weights if self.networks else None
 
     def estimate(self, inputs: EnsembleInputs, conditions: Array) -> Estimate:
-        """The terms are the process's, and the variance among the members."""
+        """Predict. The uncertainty terms are the process's, and the variance among members."""
         members = [m.estimate(inputs.periodic, conditions) for m in (self.process, self.trees)]
         given = inputs.for_network(conditions, self.process.scaling)
         if each := [network.predict(*given) for network in self.networks]:
@@ -126,10 +118,8 @@ class Ensemble(Learner[EnsembleSettings]):
         return Estimate((values * self.weights).sum(axis=2) @ self.sharing, terms)
 
     def state_dict(self) -> StateDict:
-        state = {
-            **inside("gp", self.process.state_dict()),
-            **inside("boosting", self.trees.state_dict()),
-        }
+        state = inside("gp", self.process.state_dict())
+        state |= inside("boosting", self.trees.state_dict())
         for number, network in enumerate(self.networks):
             state |= inside(f"network-{number}", network.state_dict())
         return state | {"weights": self.weights, "sharing": self.sharing}
@@ -153,7 +143,7 @@ class Ensemble(Learner[EnsembleSettings]):
 
 
 def _weigh(held_out: Array, values: Array) -> Array:
-    """The members' weights for one target: least squares, drawn towards the usual ones."""
+    """Fit the members' weights for one target by least squares, drawn towards the usual ones."""
     from scipy.optimize import nnls
 
     usual = USUAL_WEIGHTS[: held_out.shape[1]] / USUAL_WEIGHTS[: held_out.shape[1]].sum()
@@ -161,19 +151,18 @@ def _weigh(held_out: Array, values: Array) -> Array:
     errors = errors[np.isfinite(errors).all(axis=1)]
     errors = errors / np.sqrt((((errors @ usual) ** 2).sum() + 1e-9) / (len(errors) + 1))
     # The last equation makes them add up to 1.
-    terms = np.vstack(
-        [errors, _PRIOR_PRECISION**0.5 * np.eye(len(usual)), np.full(len(usual), 1e4)]
-    )
-    weights = nnls(terms, np.r_[np.zeros(len(errors)), _PRIOR_PRECISION**0.5 * usual, 1e4])[0]
+    prior = _PRIOR_PRECISION**0.5 * np.eye(len(usual))
+    terms = np.vstack([errors, prior, np.full(len(usual), 1e4)])
+    weights = nnls(terms, np.r_[np.zeros(len(errors)), prior @ usual, 1e4])[0]
     return np.asarray(weights / weights.sum())
 
 
-def _share(blended: Array, values: Array) -> Array:
-    """Ridge regression of each target's held-out errors on the held-out values of all targets."""
+def _share(combined: Array, values: Array) -> Array:
+    """Regress each target's held-out errors on the held-out values of all targets, by ridge."""
     sharing = np.eye(values.shape[1])
-    for target, errors in enumerate((values - blended).T if len(sharing) > 1 else ()):
+    for target, errors in enumerate((values - combined).T if len(sharing) > 1 else ()):
         known = np.isfinite(errors)
-        given, noise = blended[known], (errors[known] ** 2).sum() / (known.sum() + 1) + 1e-9
+        given, noise = combined[known], (errors[known] ** 2).sum() / (known.sum() + 1) + 1e-9
         penalty = _SHARING_PRECISION * noise * np.eye(len(sharing))
         sharing[:, target] += np.linalg.solve(given.T @ given + penalty, given.T @ errors[known])
     return sharing

@@ -1,15 +1,13 @@
 """The inputs of a network that takes the periodic columns beside its graphs."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.features.periodic.table import Periodic
-from polyloop.graph.batch import PolymerBatch
 from polyloop.learners.mpnn.batch import GraphBatch
-from polyloop.learners.mpnn.learner import Network
 
 
 @dataclass(frozen=True)
@@ -22,12 +20,6 @@ class EnsembleInputs:
     # The columns join a network's readout, but scaled down, or the graph would go unused.
     column_scale: ClassVar[float] = 0.3
     farthest: ClassVar[float] = 5  # standard deviations
-
-    @classmethod
-    def of(cls, polymers: PolymerBatch, settings: Any, n_jobs: int | None) -> Self:
-        """Compute both for `settings`, which are a network's and name the columns."""
-        periodic = polymers.features(Periodic.of, settings.columns, n_jobs=n_jobs)
-        return cls(periodic, Network.inputs(polymers, settings))
 
     def __getitem__(self, rows: Array) -> Self:
         return type(self)(self.periodic[rows], self.graphs[rows])

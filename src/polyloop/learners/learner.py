@@ -12,7 +12,7 @@ import numpy as np
 
 from polyloop.arrays import Array, StateDict
 from polyloop.errors import PolyloopError
-from polyloop.features.periodic.table import column_names
+from polyloop.features.periodic.table import Periodic, column_names
 from polyloop.features.statements import Statement
 from polyloop.graph.batch import PolymerBatch
 from polyloop.runtime.parallel import parallel_map
@@ -28,8 +28,20 @@ def feature_names(available: Callable[[], Iterable[str]]) -> Any:
 
 
 @dataclass(frozen=True)
-class Settings:
+class Settings(ABC):
     """A method's options, each with a `range` or `choices` as metadata, and its `feature_names`."""
+
+    @property
+    def homopolymers_only(self) -> bool:
+        """Whether the method takes only homopolymers with two ends."""
+        return False
+
+    @abstractmethod
+    def inputs(self, polymers: PolymerBatch, n_jobs: int | None = 1) -> Any:
+        """Compute what the method sees of some polymers. An array of row numbers selects from it.
+
+        Nothing is learned here, so the folds of a table can share one result.
+        """
 
     def options(self) -> dict[str, Any]:
         """Return the options that a user may set, by name."""
@@ -58,6 +70,9 @@ class PeriodicSettings(Settings):
 
     columns: tuple[str, ...] = feature_names(column_names)
 
+    def inputs(self, polymers: PolymerBatch, n_jobs: int | None = 1) -> Any:
+        return polymers.features(Periodic.of, self.columns, n_jobs=n_jobs)
+
 
 @dataclass(frozen=True)
 class TrainOptions:
@@ -83,9 +98,12 @@ class TrainingData:
     sample_weight: Array | None = None  # (rows,); a network also takes (rows, targets)
 
     def __getitem__(self, rows: Array) -> "TrainingData":
-        return replace(
-            self, **{n: each[rows] for n, each in vars(self).items() if each is not None}
-        )
+        return TrainingData(**{n: each[rows] for n, each in vars(self).items() if each is not None})
+
+    @property
+    def weights(self) -> Array:
+        """The `sample_weight`, or ones if there is none."""
+        return np.ones(len(self.values)) if self.sample_weight is None else self.sample_weight
 
     def by_target(self) -> Iterator["TrainingData"]:
         """Yield, for each target, the rows that have a value, with `values` of shape (rows,)."""
@@ -93,7 +111,7 @@ class TrainingData:
             yield replace(self, values=column)[np.flatnonzero(~np.isnan(column))]
 
     def held_out(self, wanted: float = np.inf) -> list[Array]:
-        """Masks of the first folds, until they hold `wanted` values of each target."""
+        """List the masks of the first folds, until they hold `wanted` values of each target."""
         masks, counts = [], np.zeros(self.values.shape[1])
         for fold in range(self.folds.max() + 1) if self.folds.any() else ():
             if counts.min() < wanted:
@@ -104,20 +122,25 @@ class TrainingData:
 
 @dataclass(frozen=True)
 class Estimate:
+    """A learner's standardised predictions, with its own signs of a large error.
+
+    Each of the `uncertainty_terms` is 0 or more, and should grow with the squared error.
+    `Intervals` learns how much each is worth.
+    """
+
     values: Array  # (rows, targets)
-    uncertainty_terms: (
-        Array  # (rows, targets, terms): signs of a large squared error, each 0 or more
-    )
+    uncertainty_terms: Array  # (rows, targets, terms)
 
     @classmethod
     def plain(cls, values: Array) -> "Estimate":
+        """Make an estimate that has no uncertainty terms."""
         return cls(values, np.zeros((*values.shape, 0)))
 
     @classmethod
     def gathered(
         cls, parts: "Sequence[Estimate]", masks: Sequence[Array], shape: Any, terms: int = 0
     ) -> "Estimate":
-        """The estimates of some folds in their rows, and NaN in the rest."""
+        """Put the estimates of some folds into their rows, and NaN into the rest."""
         whole = cls(np.full(shape, np.nan), np.full((*shape, terms), np.nan))
         for part, mask in zip(parts, masks, strict=True):
             whole.values[mask], whole.uncertainty_terms[mask] = part.values, part.uncertainty_terms
@@ -128,7 +151,7 @@ S = TypeVar("S", bound=Settings)
 
 
 class Learner(ABC, Generic[S]):
-    """A fitted method."""
+    """A fitted method. A subclass is a frozen dataclass, whose first field is `settings`."""
 
     settings_type: ClassVar[type[Settings]]
     chunk_chars: ClassVar[int]  # as much polymer text as it predicts in a third of a second
@@ -138,28 +161,16 @@ class Learner(ABC, Generic[S]):
     settings: S
 
     @classmethod
-    def homopolymers_only(cls, settings: S) -> bool:
-        """Whether the method takes only homopolymers with two ends."""
-        return False
-
-    @classmethod
-    @abstractmethod
-    def inputs(cls, polymers: PolymerBatch, settings: S, n_jobs: int | None = 1) -> Any:
-        """What the method sees of some polymers; an array of row numbers selects from it.
-
-        Nothing is learned here, so the folds of a table can share one result.
-        """
-
-    @classmethod
     @abstractmethod
     def learn(cls, data: TrainingData, settings: S, options: TrainOptions) -> tuple[Self, Estimate]:
-        """The learner of all rows; and for some or all rows, an estimate made without them."""
+        """Fit all rows. Also return estimates of some or all rows, each made without that row."""
 
     @abstractmethod
-    def estimate(self, inputs: Any, conditions: Array) -> Estimate: ...
+    def estimate(self, inputs: Any, conditions: Array) -> Estimate:
+        """Predict from what `Settings.inputs` gives, and the standardised conditions."""
 
     def predict(self, inputs: Any, conditions: Array) -> Array:
-        """(polymers, targets)"""
+        """Predict the standardised values alone: (polymers, targets)."""
         return self.estimate(inputs, conditions).values
 
     def learned_descriptors(self, inputs: Any, conditions: Array) -> Array:
@@ -173,12 +184,12 @@ class Learner(ABC, Generic[S]):
 
     @abstractmethod
     def state_dict(self) -> StateDict:
-        """All that was learned, as numeric arrays and text."""
+        """Return all that was learned, as named arrays and texts."""
 
     @classmethod
     @abstractmethod
     def from_state_dict(cls, state: StateDict, settings: S, conditions: int, targets: int) -> Self:
-        """The inverse of `parts`. Raises ValueError or KeyError if they do not fit together."""
+        """Rebuild a saved learner. Raise ValueError or KeyError if its parts do not fit."""
 
 
 class Refitted(Learner[S]):
@@ -193,7 +204,7 @@ class Refitted(Learner[S]):
 
     @classmethod
     def seconds(cls, data: TrainingData, settings: S) -> float:
-        """About how long a fit takes on one core; 0 if it uses all cores by itself."""
+        """Guess how long a fit takes on one core; 0 if it uses all cores by itself."""
         return 0
 
     @classmethod
@@ -209,7 +220,7 @@ class Refitted(Learner[S]):
     def fold_tasks(
         cls, data: TrainingData, settings: S, folds: Sequence[Array | None]
     ) -> list[Callable[[TrainOptions], Any]]:
-        """For each fold, a fit without it that then estimates it. None holds nothing out."""
+        """Make tasks that each fit without one fold and estimate it. None holds nothing out."""
         return [partial(cls._without, data, settings, n, held) for n, held in enumerate(folds)]
 
     @classmethod
@@ -228,7 +239,7 @@ class Refitted(Learner[S]):
 def fit_all(
     tasks: Sequence[Callable[[TrainOptions], Any]], seconds: float, options: TrainOptions
 ) -> list[Any]:
-    """Tasks that take `seconds` in all: side by side, if that repays starting the processes."""
+    """Run tasks that take `seconds` in all, side by side if that repays starting processes."""
     if seconds < 6:
         return [task(options) for task in track(tasks, "Training", len(tasks))]
     alone = [partial(task, replace(options, n_jobs=1)) for task in tasks]

@@ -23,6 +23,7 @@ STORED = METHODS | {"distilled": "polyloop.learners.student:Student"}  # all tha
 
 @cache
 def learner_type(method: str) -> type[Learner[Any]]:
+    """Import the class of a method."""
     if method not in STORED:
         raise PolyloopError(
             f"There is no method {shorten(str(method))}.{nearest(str(method), METHODS)} "
@@ -34,5 +35,6 @@ def learner_type(method: str) -> type[Learner[Any]]:
 
 def homopolymer_method(method: str, settings: Settings) -> str:
     """Name the method for a message if it takes only homopolymers; otherwise return ""."""
-    is_limited = learner_type(method).homopolymers_only(settings)
-    return f"{method} on {settings.options()['representation']} units" if is_limited else ""
+    if not settings.homopolymers_only:
+        return ""
+    return f"{method} on {settings.options()['representation']} units"

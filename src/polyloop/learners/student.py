@@ -1,4 +1,4 @@
-"""A distilled model: one network that has learned another model's values and doubts."""
+"""A distilled model: one network that has learned another model's values and uncertainty."""
 
 from dataclasses import dataclass, field
 from typing import Self
@@ -8,7 +8,7 @@ import numpy as np
 from polyloop.arrays import Array, StateDict, shaped
 from polyloop.errors import PolyloopError
 from polyloop.features.periodic.bands import EDGES
-from polyloop.features.periodic.table import descriptor_names
+from polyloop.features.periodic.table import Periodic, descriptor_names
 from polyloop.graph.batch import PolymerBatch
 from polyloop.learners.ensemble_inputs import EnsembleInputs
 from polyloop.learners.learner import Estimate, Learner, TrainingData, TrainOptions, feature_names
@@ -32,9 +32,13 @@ class StudentSettings(NetworkSettings):
 
     last_rate_is_zero = True  # a teacher's values have no noise to overfit
 
+    def inputs(self, polymers: PolymerBatch, n_jobs: int | None = 1) -> "StudentInputs":
+        periodic = polymers.features(Periodic.of, self.columns)
+        return StudentInputs(periodic, super().inputs(polymers))
+
 
 class StudentInputs(EnsembleInputs):
-    """The same inputs as an ensemble's networks take, with more weight on the columns."""
+    """The inputs of an ensemble's networks, with more weight on the columns."""
 
     column_scale, farthest = 0.5, 8
 
@@ -53,12 +57,6 @@ class Student(Learner[StudentSettings]):
     n_uncertainty_terms = 1
 
     @classmethod
-    def inputs(
-        cls, polymers: PolymerBatch, settings: StudentSettings, n_jobs: int | None = 1
-    ) -> StudentInputs:
-        return StudentInputs.of(polymers, settings, n_jobs)
-
-    @classmethod
     def learn(
         cls, data: TrainingData, settings: StudentSettings, options: TrainOptions
     ) -> tuple[Self, Estimate]:
@@ -71,7 +69,7 @@ class Student(Learner[StudentSettings]):
         """Learn a teacher's values and `variances`. `data` has a sample weight for each value."""
         scaling, usual = data.inputs.periodic.scaling(), np.median(variances, axis=0) + 1e-12
         logs = _LOG_SCALE * np.log(variances / usual + 0.05)
-        weight = np.hstack([np.asarray(data.sample_weight), np.ones_like(logs)])
+        weight = np.hstack([data.weights, np.ones_like(logs)])
         graphs, given = data.inputs.for_network(data.conditions, scaling)
         taught = TrainingData(graphs, given, np.hstack([data.values, logs]), data.folds, weight)
         return cls(settings, Network.fit(taught, settings, options), scaling, usual)

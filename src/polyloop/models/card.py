@@ -11,6 +11,8 @@ from polyloop.runtime.files import PathLike
 
 @dataclass(frozen=True)
 class Property:
+    """What one target means."""
+
     label: str = ""
     unit: str = ""
     basis: str = ""  # what its values stand for: measurement, DFT or molecular dynamics
@@ -18,6 +20,8 @@ class Property:
 
 @dataclass(frozen=True)
 class Card:
+    """A model's description, data, credit, terms and weaknesses, in its maker's words."""
+
     about: str = ""
     data: str = ""
     credit: str = ""
@@ -27,7 +31,7 @@ class Card:
 
     @classmethod
     def of(cls, stated: Mapping[str, Any]) -> "Card":
-        """Raises TypeError for what is no card."""
+        """Make a card from a mapping. Raise TypeError if that is no card."""
         texts = dict(stated)
         listed = {name: dict(each) for name, each in dict(texts.pop("properties", {})).items()}
         if not all(isinstance(v, str) for each in (texts, *listed.values()) for v in each.values()):
@@ -36,6 +40,7 @@ class Card:
 
     @classmethod
     def read(cls, path: PathLike) -> "Card":
+        """Read a card from a TOML file."""
         try:
             with open(path, "rb") as stream:
                 return cls.of(tomllib.load(stream))

@@ -7,6 +7,7 @@ _LOGARITHM = ", as its logarithm"
 
 
 def describe(model: Predictor) -> list[tuple[str, str]]:
+    """List the facts that `polyloop info` and the page show of a model, as titles and texts."""
     lines = [(name, text) for name, text in vars(model.card).items() if isinstance(text, str)]
     settings = ", ".join(
         f"{name} {value}" for name, value in model.learner.settings.options().items()

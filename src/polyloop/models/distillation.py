@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from polyloop.arrays import Array
+from polyloop.arrays import Array, blocks
 from polyloop.data.dataset import Inputs
 from polyloop.errors import PolyloopError
 from polyloop.features.molecules import unsupported_reason
@@ -37,7 +37,7 @@ def distill_model(
 ) -> Predictor:
     """Teach one network what `teacher` says of its training polymers and of `examples` others.
 
-    Those are recombined from the training polymers, but for some that `library` is asked for.
+    Those are recombined from the training polymers, apart from some that come from `library`.
     """
     if (known := teacher.training_set) is None:
         raise PolyloopError(
@@ -55,9 +55,11 @@ def distill_model(
     given = np.vstack([given[known.rows], random.choice(given, len(fresh))])
     names = [each.name for each in teacher.conditions]
     inputs = Inputs(PolymerBatch([*known.polymers, *fresh]), dict(zip(names, given.T, strict=True)))
-    runs = np.split(np.arange(len(inputs)), range(_AT_ONCE, len(inputs), _AT_ONCE))
-    asked = parallel_imap(partial(_ask, teacher), (inputs[n] for n in runs), options.n_jobs)
-    values, variances, novelty, scales = np.concatenate(list(track(asked, "Asking", len(runs))), 1)
+    runs = blocks(np.arange(len(inputs)), _AT_ONCE)
+    labels = parallel_imap(partial(_label, teacher), (inputs[n] for n in runs), options.n_jobs)
+    values, variances, novelty, scales = np.concatenate(
+        list(track(labels, "Labelling", len(runs))), 1
+    )
 
     # Some new polymers are held back, to measure how well the network imitates.
     order = len(known.rows) + random.permutation(len(fresh))
@@ -68,29 +70,29 @@ def distill_model(
     usual = np.quantile(scales, 0.15, axis=0)
     weight = (np.minimum(usual / scales, 1) * np.clip(np.median(usual) / usual, 0.5, 3)) ** 2
     beside = learner_conditions(inputs, teacher.conditions, None)
-    features, folds = Student.inputs(inputs.polymers, settings), np.zeros(len(inputs), int)
+    features, folds = settings.inputs(inputs.polymers), np.zeros(len(inputs), int)
     data = TrainingData(features, beside, values, folds, weight)
     student = Student.imitate(data[rows], variances[rows], settings, options)
 
     found = student.estimate(features[held], beside[held])
-    slips = np.abs(found.values - values[held])
+    misses = np.abs(found.values - values[held])
+    facts = {"distilled_from": teacher.method, "examples": len(inputs)}
     return Predictor(
         *("distilled", student, teacher.targets, teacher.conditions, teacher.domain),
-        teacher.intervals.for_student(found, novelty[held], slips),
+        teacher.intervals.for_student(found, novelty[held], misses),
         source=None,
         transfer=np.zeros((1, len(teacher.targets))),
-        scores=_scores(teacher, slips, weight[held]),
+        scores=_scores(teacher, misses, weight[held]),
         card=teacher.card,
-        provenance={
-            **teacher.provenance,
-            "distilled_from": teacher.method,
-            "examples": len(inputs),
-        },
+        provenance={**teacher.provenance, **facts},
     )
 
 
 def _recombined(known: TrainingSet, count: int, teacher: Predictor, seed: int) -> list[Polymer]:
-    """Both parents have values of one target. A small table gets more than its share."""
+    """Make `count` new polymers, each from the pieces of two that have values of one target.
+
+    A target with few values gets more than its share of them.
+    """
     polymers, has_value = known.polymers, ~np.isnan(known.values[known.rows])
     # A series of compositions is one parent, or it would crowd out the other chemistry.
     families = [frozenset(polymer.structure.unit_texts) for polymer in polymers]
@@ -112,7 +114,7 @@ def _recombined(known: TrainingSet, count: int, teacher: Predictor, seed: int) -
     return list(found.values())
 
 
-def _ask(teacher: Predictor, inputs: Inputs) -> Array:
+def _label(teacher: Predictor, inputs: Inputs) -> Array:
     """Stack the teacher's standardised values and variances, the novelty and the errors' scale."""
     found, intervals = teacher.estimate(inputs), teacher.intervals
     novelty = teacher.domain.scores(inputs.polymers.environments).novelty
@@ -120,13 +122,13 @@ def _ask(teacher: Predictor, inputs: Inputs) -> Array:
     return np.array([found.values, variances, novelty, scales])
 
 
-def _scores(teacher: Predictor, slips: Array, sample_weight: Array) -> dict[str, dict[str, Any]]:
-    """The teacher's, with the error of imitation near its training polymers added in squares."""
+def _scores(teacher: Predictor, misses: Array, sample_weight: Array) -> dict[str, dict[str, Any]]:
+    """Add the error of imitation near the training polymers to the teacher's, in squares."""
     found = {}
-    for target, slip, weights in zip(teacher.targets, slips.T, sample_weight.T, strict=True):
+    for target, miss, weights in zip(teacher.targets, misses.T, sample_weight.T, strict=True):
         scores = found[target.name] = dict(teacher.scores[target.name])
         if scores["rmse"]:
-            relative = np.average(slip**2, weights=weights**2)
+            relative = np.average(miss**2, weights=weights**2)
             size = scores["baseline_rmse"] / target.scale if target.per_unit else 1
             growth = 1 + relative * (size * target.scale / scores["rmse"]) ** 2
             scores["r2"] = scores["r2"] and 1 - (1 - scores["r2"]) * float(growth)

@@ -15,6 +15,7 @@ BUILT_IN = "builtin"
 
 
 def installed_names() -> list[str]:
+    """List the built-in model and those of the installed packs."""
     return [BUILT_IN, *sorted(entry_points(group=GROUP).names - {BUILT_IN})]
 
 
@@ -31,13 +32,11 @@ def _installed(name: str) -> Predictor:
 
 def open_model(given: PathLike) -> Predictor:
     """Open a saved model, or an installed one by its name. A file of that name comes first."""
-    if (
-        isinstance(given, str)
-        and given.replace("-", "_").isidentifier()
-        and not os.path.isfile(given)
-    ):
-        if given in (names := installed_names()):
-            return _installed(given)
+    if not isinstance(given, str) or os.path.isfile(given):
+        return read_model(given)
+    if given in (names := installed_names()):
+        return _installed(given)
+    if given.replace("-", "_").isidentifier():
         raise ModelFileError(
             f"There is no model file or installed model '{given}'.{nearest(given, names)} "
             f"Installed: {', '.join(names)}."

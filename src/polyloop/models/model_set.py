@@ -53,7 +53,7 @@ class ModelSet:
 
 
 def find_target(name: str, targets: Collection[str]) -> str | None:
-    """By its name in any case, and with or without its unit."""
+    """Find a target by its name in any letter case, with or without its unit."""
     for plain in (str, fold, lambda text: fold(re.sub(r"[(\[].*[)\]]$", "", text))):
         found = [each for each in targets if plain(each) == (name if plain is str else fold(name))]
         if len(found) > 1:
@@ -64,6 +64,7 @@ def find_target(name: str, targets: Collection[str]) -> str | None:
 
 
 def unknown_target(name: str, targets: Collection[str]) -> str:
+    """Write the message for a name that is no target."""
     return (
         f"No model here predicts {shorten(name)}.{nearest(name, targets)} "
         f"The properties are {', '.join(targets)}."

@@ -63,14 +63,12 @@ class Predictor:
         """Predict each target with its interval, and say whether each row is in the domain."""
         polymers, scores = inputs.polymers, self.domain.scores(inputs.polymers.environments)
         found = self.assess(inputs, self.estimate(inputs), scores, options.confidence)
-        extras: dict[str, Array] = {}
         if options.reasons:
-            extras["reasons"] = domain_reasons(
-                self.domain, self.conditions, inputs, found.in_domain
-            )
+            reasons = domain_reasons(self.domain, self.conditions, inputs, found.in_domain)
+            found = replace(found, reasons=reasons)
         if options.nearest and self.training_set:
-            extras |= self.training_set.nearest(polymers, options.nearest)
-        return replace(found, **extras)
+            found = replace(found, **self.training_set.nearest(polymers, options.nearest))
+        return found
 
     def predict_values(self, inputs: Inputs) -> Array:
         """Predict the values alone, which takes less work: (rows, targets)."""
@@ -78,9 +76,8 @@ class Predictor:
 
     def learned_descriptors(self, inputs: Inputs) -> Array:
         """Return the last hidden layer of its network: (rows, width)."""
-        return (
-            self.learner.learned_descriptors(*self._learner_inputs(inputs)).astype(float).round(7)
-        )
+        hidden = self.learner.learned_descriptors(*self._learner_inputs(inputs))
+        return hidden.astype(float).round(7)
 
     def estimate(self, inputs: Inputs) -> Estimate:
         """Predict in standard deviations from each target's mean."""
@@ -131,7 +128,7 @@ class Predictor:
 
     def _learner_inputs(self, inputs: Inputs) -> tuple[Any, Array]:
         given = learner_conditions(inputs, self.conditions, self.source)
-        return self.learner.inputs(inputs.polymers, self.learner.settings), given
+        return self.learner.settings.inputs(inputs.polymers), given
 
 
 def learner_conditions(

@@ -10,7 +10,7 @@ Scores = dict[str, float | None]
 
 
 def score(actual: Array, predicted: Array) -> dict[str, float]:
-    """Over the known values of one target. A score that is undefined is NaN."""
+    """Score the predictions of the known values of one target. An undefined score is NaN."""
     known = ~np.isnan(actual)
     if not known.any():
         return {"n": 0, "rmse": np.nan, "mae": np.nan, "r2": np.nan}
@@ -21,7 +21,7 @@ def score(actual: Array, predicted: Array) -> dict[str, float]:
 
 
 def average(splits: Sequence[Mapping[str, float]]) -> Scores:
-    """Each score's mean over the splits that have it, and the spread of RMSE and R²."""
+    """Average each score over the splits that have it, and add the spread of RMSE and R²."""
     means: Scores = {}
     for name in splits[0]:
         values = np.array([split[name] for split in splits], float)

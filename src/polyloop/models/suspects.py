@@ -6,7 +6,7 @@ from polyloop.arrays import Array
 from polyloop.data.dataset import Dataset, Fault
 from polyloop.graph.colours import distinct
 
-_GROSS, _TELLING = 8, 5  # times the median error; the second where it looks like a wrong unit
+_GROSS, _WRONG_UNIT = 8, 5  # times the median error; the second where it looks like a wrong unit
 _KELVIN = 273.15
 
 
@@ -33,7 +33,7 @@ def find_suspects(data: Dataset, predicted: Array) -> list[Fault]:
                 ]
                 causes[odd] = f"but the same polymer has {', '.join(others[:3])}"
         for place in np.argsort(-errors, kind="stable").tolist():
-            if not errors[place] > max(_TELLING * usual, spread):
+            if not errors[place] > max(_WRONG_UNIT * usual, spread):
                 break
             hint = _mix_up(given[place], expected[place])
             if hint or errors[place] > _GROSS * usual:
@@ -43,6 +43,7 @@ def find_suspects(data: Dataset, predicted: Array) -> list[Fault]:
 
 
 def _mix_up(given: float, expected: float) -> str:
+    """Return a question about the unit, if a wrong one would explain the difference."""
     if abs(abs(given - expected) / _KELVIN - 1) < 0.3:
         return "; is it in " + ("kelvin among °C?" if given > expected else "°C among kelvin?")
     if given * expected > 0 and (decades := abs(np.log10(given / expected))) > 0.85:

@@ -77,24 +77,17 @@ class Trainer:
 
         The batch keeps the results, so the folds that are taken from it afterwards share them.
         """
-        found = learner_type(self.method).inputs(
-            inputs.polymers, self.settings, self.options.n_jobs
-        )
         source_predictions(inputs, self.source)
         inputs.polymers.features(statements_of)
         inputs.polymers.features(environments_of)
-        return found
+        return self.settings.inputs(inputs.polymers, self.options.n_jobs)
 
     def fit(self, dataset: Dataset) -> TrainingResult:
         """Train on the rows that can be used, and calibrate on held-out predictions of them."""
         dataset, left_out = self._usable(dataset)
-        inputs, kind, each = (
-            dataset.inputs,
-            learner_type(self.method),
-            dataset.values / dataset.sizes,
-        )
+        inputs, kind, weight = dataset.inputs, learner_type(self.method), dataset.sample_weight
         features, given = self.prepare(inputs), inputs.condition_values
-        weight = dataset.sample_weight
+        each = dataset.values / dataset.sizes
         targets = tuple(map(partial(Target.of, weight), dataset.targets, each.T, dataset.per_unit))
         conditions = tuple(ScaledCondition.fit(c, given[c.name]) for c in dataset.conditions)
         mean, scale = np.array([(target.mean, target.scale) for target in targets]).T
@@ -117,16 +110,12 @@ class Trainer:
             self.method, learner, targets, conditions, domain, intervals, self.source, transfer
         )
         held_out = model.assess(inputs, estimate, alone, CONFIDENCE)
-        scores = map(_scores, dataset.values.T, held_out.values.T, (mean * dataset.sizes).T)
+        columns = dataset.values.T, held_out.values.T, (mean * dataset.sizes).T
+        scores = dict(zip(dataset.targets, map(_scores, *columns), strict=True))
         facts = {"polyloop": __version__, "rdkit": rdkit.__version__, "rows": len(dataset)}
-        model = replace(
-            model,
-            training_set=TrainingSet.of(dataset)
-            if self.keep_structures or kind.holds_rows
-            else None,
-            scores=dict(zip(dataset.targets, scores, strict=True)),
-            provenance=facts | {"left_out": len(left_out), "seed": int(self.options.seed)},
-        )
+        facts |= {"left_out": len(left_out), "seed": int(self.options.seed)}
+        kept = TrainingSet.of(dataset) if self.keep_structures or kind.holds_rows else None
+        model = replace(model, training_set=kept, scores=scores, provenance=facts)
         return TrainingResult(model, dataset, held_out, left_out)
 
     def _usable(self, dataset: Dataset) -> tuple[Dataset, list[Fault]]:

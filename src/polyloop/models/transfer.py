@@ -25,7 +25,7 @@ def fit_transfer(source_predictions: Array, values: Array) -> tuple[Array, Array
 
 
 def _ridge(terms: Array, values: Array, penalty: float) -> tuple[Array, Array]:
-    """The coefficients, and the leave-one-out errors."""
+    """Return the coefficients of a ridge regression, and its leave-one-out errors."""
     penalties = np.append(0.01, np.full(terms.shape[1] - 1, penalty))
     solver = np.linalg.solve(terms.T @ terms + np.diag(penalties), terms.T)
     line = solver @ values

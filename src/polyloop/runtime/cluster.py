@@ -18,13 +18,13 @@ _PATIENCE = 10  # seconds to reach the scheduler
 
 
 def on_cluster(function: Callable[[T], R], tasks: Iterable[T], address: str) -> Iterator[R]:
-    """`function` of each task, in order. The tasks of a worker that dies go to the others."""
+    """Yield `function` of each task, in order. The tasks of a worker that dies go to the others."""
     try:
-        import distributed
+        from distributed import CancelledError, Client, Future, KilledWorker
     except ImportError:
         raise PolyloopError("`scheduler` needs Dask: install polyloop's cluster extra.") from None
     try:
-        client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
+        client = Client(address, timeout=_PATIENCE, set_as_default=False)
     except (OSError, ValueError):
         raise PolyloopError(f"No Dask scheduler answers at {shorten(address)}.") from None
     with client:
@@ -32,7 +32,7 @@ def on_cluster(function: Callable[[T], R], tasks: Iterable[T], address: str) -> 
             log.info("Waiting for workers.")
         # Made by a task, and not scattered, so that it is made again if its worker dies.
         shared = client.submit(_unpacked, __version__, pickle.dumps(function))
-        pending = deque[distributed.Future]()
+        pending = deque[Future]()
         try:
             for number, task in enumerate(tasks):
                 pending.append(client.submit(_carry_out, shared, pickle.dumps(task), pure=False))
@@ -41,12 +41,7 @@ def on_cluster(function: Callable[[T], R], tasks: Iterable[T], address: str) -> 
                 while len(pending) > 4 * threads + 4:
                     yield pending.popleft().result()
             yield from (future.result() for future in pending)
-        except (
-            distributed.KilledWorker,
-            distributed.CancelledError,
-            OSError,
-            ImportError,
-        ) as error:
+        except (KilledWorker, CancelledError, OSError, ImportError) as error:
             raise PolyloopError(f"The cluster at {address} failed: {error}") from None
 
 
@@ -57,6 +52,6 @@ def _unpacked(version: str, packed: bytes) -> object:
 
 
 def _carry_out(function: Callable[[T], R], task: bytes) -> R:
-    """A task travels as bytes, or Dask would search each of its strings for the name of another."""
+    """Run a task. It travels as bytes, or Dask would search its strings for the names of others."""
     threadpool_limits(1)  # as in a local run; never put back, since other tasks may be running
     return function(pickle.loads(task))

@@ -37,7 +37,7 @@ def _remove_partial(path: Path) -> None:
 
 @contextmanager
 def write_atomically(path: PathLike) -> Iterator[BinaryIO]:
-    """A stream whose bytes replace `path` only once the block has ended without an error."""
+    """Open a stream whose bytes replace `path` only once the block has ended without an error."""
     check_destination(path)
     try:
         if Path(path).exists() and not Path(path).is_file():  # a pipe: never replace it

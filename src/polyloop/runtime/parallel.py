@@ -24,7 +24,7 @@ _IDLE = 300  # seconds after which a worker with nothing to do ends
 
 
 def chunks(sizes: Iterable[int], budget: int) -> list[slice]:
-    """Runs of consecutive items whose sizes add up to about `budget`."""
+    """Cut items into consecutive runs whose sizes add up to about `budget`."""
     runs, start, stop, load = [], 0, 0, 0
     for stop, size in enumerate(sizes, 1):
         load += size

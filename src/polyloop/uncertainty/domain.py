@@ -1,4 +1,4 @@
-"""The applicability domain: the environments seen in training, with no row among them."""
+"""The applicability domain, from counts of the environments seen in training. It holds no row."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,7 +17,7 @@ _MARGIN = 1e-6  # above the rounding of sums, which differs from one spelling to
 
 
 class DomainScores(NamedTuple):
-    """Each is (polymers, targets): a share of the heavy atoms."""
+    """How new some polymers are. Each score is a share of the heavy atoms: (polymers, targets)."""
 
     elements: Array  # of an element that no training polymer has
     groups: Array  # whose neighbours and bonds none has
@@ -27,6 +27,8 @@ class DomainScores(NamedTuple):
 
 @dataclass(frozen=True)
 class Domain:
+    """The environments that a model has seen, and how new a polymer may be and still be inside."""
+
     colours: Array  # in rising order
     counts: Array  # (colours, targets): different polymers with a value that have it, up to 255
     limits: Array  # (2, targets): of `groups` and of `novelty`
@@ -54,29 +56,36 @@ class Domain:
         return domain, DomainScores(*(each[groups] for each in alone))
 
     def count(self, colours: Array) -> Array:
-        """(colours, targets)"""
+        """Count the training polymers that have each colour: (colours, targets)."""
         places, found = look_up(self.colours, colours)
         return np.asarray(self.counts[places] * found[:, None])
 
     def scores(self, polymers: AtomEnvironments) -> DomainScores:
+        """Measure how new each polymer is."""
         levels = [(each.amounts, self.count(each.colours)) for each in polymers.by_level]
         new = [levels[n][0] @ (levels[n][1] == 0) for n in (ELEMENT, GROUP, -1)]
         rarity = [shares @ (1 / (1.0 + counts)) for shares, counts in levels[RADII]]
         return DomainScores(new[0], new[1], new[2], np.mean(rarity, axis=0))
 
-    def holds(self, polymers: PolymerBatch, scores: DomainScores, is_doubtful: Array) -> Array:
-        """(polymers, targets). With no new environment, only a statement puts one outside."""
+    def holds(self, polymers: PolymerBatch, scores: DomainScores, is_wide: Array) -> Array:
+        """Tell whether each polymer is in each target's domain: (polymers, targets).
+
+        `is_wide` marks the unusually wide intervals. A polymer that has no new environment is
+        outside only if it states something that the model has not learned.
+        """
         groups, novelty = self.limits + _MARGIN
-        near = ((scores.novelty <= novelty) > is_doubtful) | (scores.unseen == 0)
+        near = ((scores.novelty <= novelty) & ~is_wide) | (scores.unseen == 0)
         near &= ~self.statements.unlearned(polymers).any(axis=1)
         return np.asarray((scores.elements == 0) & (scores.groups <= groups) & near)
 
     def state_dict(self) -> StateDict:
+        """Return its arrays for saving."""
         own = {"colours": self.colours, "counts": self.counts, "limits": self.limits}
         return own | inside("statements", self.statements.state_dict())
 
     @classmethod
     def from_state_dict(cls, state: StateDict, targets: int) -> "Domain":
+        """Rebuild a saved domain."""
         colours = shaped(state, "colours", -1).astype(np.uint64)
         if not len(colours):
             raise ValueError("its domain is empty")

@@ -17,12 +17,12 @@ from polyloop.learners.learner import Estimate
 CONFIDENCE = 0.9
 _LEVELS = np.r_[np.arange(1, 100) / 100, 0.995, 0.999]
 _OWN_TERMS = 4
-_STUDENT_MARGIN = 1.15  # a student smooths over the doubts that flag its teacher's worst errors
+_STUDENT_MARGIN = 1.15  # a student smooths over the signs of its teacher's worst errors
 _USUAL_SCALES = 0.95  # of the held-out rows
 
 
 def as_confidence(given: float) -> float:
-    """A share, from a share or a percentage."""
+    """Return a confidence as a share, whether it is given as one or as a percentage."""
     is_number = isinstance(given, int | float | np.number)
     share = float(given / 100 if given > 1 else given) if is_number else np.nan
     if not _LEVELS[0] <= round(share, 9) <= _LEVELS[-1]:
@@ -32,13 +32,16 @@ def as_confidence(given: float) -> float:
 
 @dataclass(frozen=True)
 class Intervals:
+    """For each target, the weights of the error's scale and the quantiles of the scaled errors."""
+
     weights: Array  # (targets, terms)
     quantiles: Array  # (targets, levels): of the held-out errors over their scales
     constant: Array  # (targets, levels): of the errors themselves, for comparison
-    widest: Array  # (targets,): a scale past this is too doubtful for the domain
+    widest: Array  # (targets,): a scale past this is out of the domain
 
     @classmethod
     def fit(cls, held_out: Estimate, novelty: Array, values: Array) -> "Intervals":
+        """Fit the scale and the quantiles to the held-out errors of the training rows."""
         terms, errors = _terms(held_out, novelty), np.abs(held_out.values - values)
         fitted = []
         for target, known in enumerate(np.isfinite(errors).T):
@@ -51,37 +54,40 @@ class Intervals:
         return cls(*map(np.array, zip(*fitted, strict=True)))
 
     def half_widths(self, scales: Array, confidence: float) -> Array:
-        """(rows, targets), in standard deviations of each target."""
+        """Return half of each interval's width, in standard deviations: (rows, targets)."""
         return np.asarray(scales * _at(self.quantiles, confidence))
 
     def scales(self, estimate: Estimate, novelty: Array) -> Array:
-        """(rows, targets): about the mean absolute error to expect."""
+        """Estimate the mean absolute error to expect: (rows, targets)."""
         variance = np.einsum("rtk,tk->rt", _terms(estimate, novelty), self.weights)
         return np.asarray(np.sqrt(variance + _floor(novelty)))
 
     def learner_variance(self, estimate: Estimate) -> Array:
-        """(rows, targets): the part of the squared scale that a learner's own doubts make."""
+        """Return the part of the squared scale that is due to the learner's uncertainty terms."""
         return np.asarray((estimate.uncertainty_terms * self.weights[:, _OWN_TERMS:]).sum(axis=2))
 
-    def for_student(self, found: Estimate, novelty: Array, slips: Array) -> "Intervals":
-        """Widen them for a student, which misses its teacher's values by `slips`."""
+    def for_student(self, found: Estimate, novelty: Array, misses: Array) -> "Intervals":
+        """Widen them for a student, which misses its teacher's values by `misses`."""
         terms, weights = _terms(found, novelty), np.ones((len(self.weights), _OWN_TERMS + 1))
         weights[:, :_OWN_TERMS] = self.weights[:, :_OWN_TERMS]
         taught = weights.copy()
-        for target, slip in enumerate(slips.T):
-            weights[target] += _weigh(terms[:, target], 0 * slip, slip)
+        for target, miss in enumerate(misses.T):
+            weights[target] += _weigh(terms[:, target], 0 * miss, miss)
         ours, theirs = (replace(self, weights=w).scales(found, novelty) for w in (weights, taught))
         widest = self.widest * np.median(ours / theirs, axis=0)
         return Intervals(weights, _STUDENT_MARGIN * self.quantiles, self.constant, widest)
 
     def constant_half_widths(self, confidence: float) -> Array:
+        """Return the half-widths of intervals that are the same for all rows, for comparison."""
         return _at(self.constant, confidence)
 
     def state_dict(self) -> StateDict:
+        """Return its arrays for saving."""
         return vars(self)
 
     @classmethod
     def from_state_dict(cls, state: StateDict, targets: int, terms: int) -> "Intervals":
+        """Rebuild saved intervals. `terms` counts the learner's uncertainty terms."""
         return cls(
             np.abs(shaped(state, "weights", targets, _OWN_TERMS + terms)),
             shaped(state, "quantiles", targets, len(_LEVELS)),
@@ -95,18 +101,18 @@ def _at(quantiles: Array, confidence: float) -> Array:
 
 
 def _terms(estimate: Estimate, novelty: Array) -> Array:
-    """(rows, targets, terms). Errors often grow towards one end of a target's range."""
+    """List the terms of the squared scale. Errors often grow towards one end of the range."""
     high, low = (np.maximum(1 + sign * estimate.values, 0) ** 2 for sign in (1, -1))
     return np.dstack([np.ones_like(novelty), novelty**2, high, low, estimate.uncertainty_terms])
 
 
 def _floor(novelty: Array) -> Array:
-    """What no table can teach: with nothing in common, the error is the target's own spread."""
+    """Return the least variance: with nothing in common, the error is the target's own spread."""
     return np.asarray(0.6 * novelty**6)
 
 
 def _weigh(terms: Array, floor: Array, errors: Array) -> Array:
-    """By the likelihood of Laplace errors, from a prior in which all terms count alike."""
+    """Fit the weights by the likelihood of Laplace errors. In the prior all terms count alike."""
     from scipy.optimize import minimize
 
     if not len(errors):
@@ -121,13 +127,12 @@ def _weigh(terms: Array, floor: Array, errors: Array) -> Array:
         return total, (1 - scaled) / (2 * variance) @ parts + logs / 2
 
     start = np.zeros(len(units))
-    return np.asarray(
-        units * np.exp(minimize(loss, start, jac=True, bounds=[(-9, 5)] * len(start)).x)
-    )
+    best = minimize(loss, start, jac=True, bounds=[(-9, 5)] * len(start))
+    return np.asarray(units * np.exp(best.x))
 
 
 def _quantiles(scores: Array) -> Array:
-    """Conformal quantiles. Past the last that so few scores give, the tail is Student's."""
+    """Find the quantiles at `_LEVELS`. Beyond what so few scores show, the tail is Student's."""
     from scipy.special import stdtrit
 
     scores = np.sort(scores) if len(scores) else np.ones(1)

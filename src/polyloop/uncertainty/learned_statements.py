@@ -15,6 +15,8 @@ LEAST_ROWS = 3  # that must make a statement for a model to apply it to other po
 
 @dataclass(frozen=True)
 class LearnedStatements:
+    """The statements that a model applies to any polymer, and those known only by example."""
+
     general: Array  # (statements, targets): learned from enough rows
     examples: Array  # colours of a polymer, a statement and a target: learned from fewer
 
@@ -39,7 +41,7 @@ class LearnedStatements:
         return cls(general, np.unique(_colours(polymers, *cases)))
 
     def unlearned(self, polymers: PolymerBatch) -> Array:
-        """(polymers, statements, targets): the statements that the model would ignore."""
+        """Mark the statements that the model would ignore: (polymers, statements, targets)."""
         found = polymers.features(statements_of)[:, :, None] & ~self.general
         if len(self.examples) and found.any():
             cases = np.nonzero(found)
@@ -47,10 +49,12 @@ class LearnedStatements:
         return np.asarray(found)
 
     def state_dict(self) -> StateDict:
+        """Return its arrays for saving."""
         return {"general": self.general.astype(np.uint8), "examples": self.examples}
 
     @classmethod
     def from_state_dict(cls, state: StateDict, targets: int) -> "LearnedStatements":
+        """Rebuild what `state_dict` saved."""
         general = shaped(state, "general", len(Statement), targets) > 0
         return cls(general, shaped(state, "examples", -1).astype(np.uint64))
 

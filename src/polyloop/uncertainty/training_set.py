@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from polyloop.arrays import Array, Arrays, StateDict, shaped
+from polyloop.arrays import Array, Arrays, StateDict, blocks, shaped
 from polyloop.data.dataset import Dataset
 from polyloop.errors import PolymerError
 from polyloop.graph.batch import PolymerBatch
@@ -19,6 +19,8 @@ _PAIRS_AT_ONCE = 2_000_000
 
 @dataclass(frozen=True)
 class TrainingSet:
+    """The rows that a model was trained on, with the polymers as text."""
+
     texts: Sequence[str]
     values: Array  # (rows, targets) as they were given
     condition_values: Array  # (rows, conditions)
@@ -32,7 +34,7 @@ class TrainingSet:
 
     @cached_property
     def _by_row(self) -> dict[int, Polymer]:
-        """A saved model may hold a text that is refused today, and must open all the same."""
+        """The polymers by row. A file that holds a text which is refused must open all the same."""
         found = {}
         for row, text in enumerate(self.texts):
             with suppress(PolymerError):
@@ -41,7 +43,7 @@ class TrainingSet:
 
     @property
     def rows(self) -> list[int]:
-        """The rows of `polymers`."""
+        """The numbers of the rows that `polymers` come from."""
         return list(self._by_row)
 
     @property
@@ -58,24 +60,19 @@ class TrainingSet:
         new, texts = polymers.environments.roots(), np.array(self.texts, object)[self.rows]
         size, by_target = len(polymers), self.values[self.rows].T
         near = np.full((size, len(by_target), count), "", object)
-        near_values, similarities = np.full((2, *near.shape), np.nan)
-        for rows in np.array_split(
-            np.arange(size), min(size * len(texts) // _PAIRS_AT_ONCE + 1, size)
-        ):
+        found, similarities = np.full((2, *near.shape), np.nan)
+        for rows in blocks(np.arange(size), _PAIRS_AT_ONCE // len(texts) + 1):
             similarity = tanimoto(new[rows], self._counts).round(6)
             for target, values in enumerate(by_target):
                 known = np.flatnonzero(~np.isnan(values))
                 best = known[np.argsort(-similarity[:, known], axis=1, kind="stable")[:, :count]]
                 at = rows, target, slice(len(known))
-                near[at], near_values[at] = texts[best], values[best]
+                near[at], found[at] = texts[best], values[best]
                 similarities[at] = np.take_along_axis(similarity, best, axis=1).round(3)
-        return {
-            "near_polymers": near,
-            "near_values": near_values,
-            "near_similarities": similarities,
-        }
+        return {"near_polymers": near, "near_values": found, "near_similarities": similarities}
 
     def state_dict(self) -> StateDict:
+        """Return its texts and arrays for saving."""
         return {
             "polymers": "\n".join(" ".join(text.split()) for text in self.texts),
             "values": self.values,
@@ -84,6 +81,7 @@ class TrainingSet:
 
     @classmethod
     def from_state_dict(cls, state: StateDict, targets: int, conditions: int) -> "TrainingSet":
+        """Rebuild a saved training set."""
         texts = str(state["polymers"]).split("\n")
         values = np.asarray(state["values"], float).reshape(len(texts), targets)
         return cls(texts, values, shaped(state, "condition_values", len(texts), conditions))

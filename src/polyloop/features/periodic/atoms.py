@@ -11,7 +11,7 @@ _TABLE = Chem.GetPeriodicTable()
 
 
 def by_element(default: float | Array, **values: float) -> Array:
-    """An array indexed by atomic number."""
+    """Make an array, indexed by atomic number, from values by symbol and a default."""
     table = np.full(ELEMENTS, default, float)
     table[list(map(_TABLE.GetAtomicNumber, values))] = list(values.values())
     return table
@@ -37,14 +37,17 @@ _BONDI = by_element(  # Å
 
 
 def polarizability(cell: Cell) -> Array:
-    """Å³ of each atom with its hydrogens."""
+    """Return the polarizability of each atom with its hydrogens, in Å³."""
     in_pi = cell.into_atoms(cell.order > 1) > 0
     own = _POLARIZABILITY[cell.element] + in_pi * _PI_GAIN[cell.element]
     return np.asarray(own + _POLARIZABILITY[1] * cell.hydrogens)
 
 
 def volume(cell: Cell) -> Array:
-    """Å³ of each atom with its hydrogens, after Zhao et al., J. Org. Chem. 68, 7368 (2003)."""
+    """Return the van der Waals volume of each atom with its hydrogens, in Å³.
+
+    The method is that of Zhao et al., J. Org. Chem. 68, 7368 (2003).
+    """
     spheres = 4 / 3 * np.pi * _BONDI**3
     bonds = (cell.degree + cell.hydrogens) / 2
     rings = np.where(cell.aromatic, 14.7, 3.8) * ring_share(cell)
@@ -52,12 +55,12 @@ def volume(cell: Cell) -> Array:
 
 
 def ring_share(cell: Cell) -> Array:
-    """How much of a ring each atom stands for."""
+    """Return the part of a ring that each atom stands for, such as 1/6 in benzene."""
     return np.where(cell.ring_size > 0, 1 / np.maximum(cell.ring_size, 1), 0)
 
 
 def charges(cell: Cell) -> tuple[Array, Array]:
-    """The sigma charge of each atom and of one of its hydrogens.
+    """Return the sigma charge of each atom and of one of its hydrogens.
 
     Charge flows along bonds towards electronegativity, less in each round, as in Gasteiger's
     method; one hardness serves all elements.

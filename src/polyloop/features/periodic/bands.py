@@ -17,8 +17,8 @@ from polyloop.graph.cell import Cell
 _SIGMA = 2.2  # the edges of the sigma bands, which hide any pi level past them
 _WAVES = np.linspace(0, np.pi, 4)
 _WAVE_WEIGHTS = np.array([1, 2, 2, 1]) / 6
-_WARMTH = 0.08  # levels this close to a band edge share in its density
-_SOFTNESS = 0.3  # added to each gap, so that a metal's sums are finite
+_EDGE_WIDTH = 0.08  # levels this close to a band edge share in its density
+_BROADENING = 0.3  # added to each gap, so that a metal's sums are finite
 
 _NO_PI_SYSTEM = {
     **dict.fromkeys(("homo", "homo_next", "soft_homo"), -_SIGMA),
@@ -36,11 +36,14 @@ _SUMS, _SPANNING_DECADES = slice(10, 15), slice(9, 12)
 
 @dataclass(frozen=True)
 class Bands:
+    """The features of the bands of each chain, and where its frontier orbitals lie."""
+
     features: Array  # (cells, NAMES)
     frontier: Array  # (2, atoms): where the highest full and the lowest empty levels lie
 
 
 def bands(cell: Cell) -> Bands:
+    """Solve the Hückel model of each chain at four wave numbers, and summarise the bands."""
     system = PiSystems.of(cell)
     terms = -system.hopping[:, None] * np.exp(1j * cell.step[:, None] * _WAVES)
     velocities = 1j * _advance(cell)[:, None] * terms
@@ -57,7 +60,7 @@ def bands(cell: Cell) -> Bands:
 
 
 def edges(cell: Cell) -> Array:
-    """(cells, 3): the first three features alone, from a real Hamiltonian.
+    """Compute only the band edges and the gap, from a real Hamiltonian: (chains, 3).
 
     A single strand has its band edges at k = 0 or pi, so any multiple of its unit will do.
     """
@@ -71,14 +74,14 @@ def edges(cell: Cell) -> Array:
 
 
 def _frontier_levels(energy: Array, filled: Array) -> list[Array]:
-    """Each is (cells, waves): the two highest full bands, then the two lowest empty ones."""
+    """Return the two highest full bands and the two lowest empty ones, each as (chains, waves)."""
     padded = np.zeros((*energy.shape[:2], energy.shape[2] + 4))
     padded[..., :2], padded[..., 2:-2], padded[..., -2:] = -_SIGMA, energy, _SIGMA
     return [padded[np.arange(len(energy)), :, filled + n].clip(-_SIGMA, _SIGMA) for n in range(4)]
 
 
 def _advance(cell: Cell) -> Array:
-    """How far each edge leads along the chain: its share of a unit current through it."""
+    """Return how far each edge leads along the chain: its share of a unit current through it."""
     from scipy.sparse.csgraph import connected_components
     from scipy.sparse.linalg import spsolve
 
@@ -97,7 +100,7 @@ def _advance(cell: Cell) -> Array:
 def _solve(
     hamiltonian: Array, velocity: Array, electrons: Array, filled: Array
 ) -> tuple[Array, Array]:
-    """The features and frontier densities of (cells, waves, atoms, atoms) matrices."""
+    """Compute the features and the frontier densities of (chains, waves, atoms, atoms) matrices."""
     energy, states = np.linalg.eigh(hamiltonian)
     cells, _, size = energy.shape
     below, valence, conduction, above = _frontier_levels(energy, filled)
@@ -113,12 +116,12 @@ def _solve(
     frontier, soft = [], []
     for side, sign, edge in ((full, 1, homo), (empty, -1, lumo)):
         distance = np.maximum(sign * (edge[:, None, None] - energy), 0)
-        near = side * weight * np.exp(-distance / _WARMTH)
+        near = side * weight * np.exp(-distance / _EDGE_WIDTH)
         near /= np.maximum(near.sum((1, 2), keepdims=True), 1e-3)
         frontier.append(np.einsum("ckal,ckl->ca", density, near))
-        levels = (side * weight * np.exp(-distance / _SOFTNESS)).sum((1, 2))
-        soft.append(edge + sign * _SOFTNESS * np.log(levels + 0.1))
-    jump = np.maximum(energy[..., None, :] - energy[..., None], 0) + _SOFTNESS
+        levels = (side * weight * np.exp(-distance / _BROADENING)).sum((1, 2))
+        soft.append(edge + sign * _BROADENING * np.log(levels + 0.1))
+    jump = np.maximum(energy[..., None, :] - energy[..., None], 0) + _BROADENING
     allowed = (full[..., None] * empty[..., None, :]) * weight[..., None]
     strength = np.abs(states.conj().swapaxes(-1, -2) @ velocity @ states) ** 2
     held = 2 * np.einsum("ckal,ckl->ca", density, full * weight)

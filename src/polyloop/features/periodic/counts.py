@@ -1,4 +1,4 @@
-"""Atoms' environments, and the spacing of groups, in cells of fixed sequence."""
+"""Counts of atoms' environments, and of the distances between groups along the backbone."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -7,35 +7,31 @@ from polyloop.arrays import Array
 from polyloop.graph.atom_environments import RADIUS
 from polyloop.graph.cell import Cell
 from polyloop.graph.colours import colour_of, scramble
-from polyloop.graph.refinement import grow
+from polyloop.graph.refinement import atom_kinds, grow
 from polyloop.graph.sparse_counts import SparseCounts
 
 REACH = 20  # bonds; nylon 12,12 first differs from nylon 12 at 11
 
 
 def fine_colours(cell: Cell, radius: int = RADIUS) -> list[Array]:
-    """Each atom's environment at each radius, with all that the cell knows."""
-    atoms = colour_of(
-        *(cell.element, cell.charge, cell.hydrogens, cell.degree),
-        *(cell.orbitals, cell.aromatic, cell.ring_size, cell.backbone),
-    )
-    return grow(cell, atoms, colour_of(cell.order, cell.geometry), radius)
+    """Colour each atom's environment at each radius, by all that the cell knows."""
+    return grow(cell, atom_kinds(cell), colour_of(cell.order, cell.geometry), radius)
 
 
 def coarse_colours(cell: Cell, radius: int = RADIUS) -> list[Array]:
-    """The same with only elements, aromaticity and bond orders."""
+    """Colour each atom's environment by elements, aromaticity and bond orders alone."""
     return grow(cell, colour_of(cell.element, cell.aromatic), colour_of(cell.order), radius)
 
 
 def count_colours(cell: Cell, colours: list[Array], weights: Array) -> SparseCounts:
-    """The sum of the atoms' `weights` for each environment."""
+    """Sum the atoms' `weights` for each chain and each environment."""
     rows, amounts = (np.tile(each, len(colours)) for each in (cell.polymer, weights))
     kept = amounts > 0
     return SparseCounts.of(rows[kept], np.concatenate(colours)[kept], amounts[kept], cell.polymers)
 
 
 def spacings(cell: Cell) -> SparseCounts:
-    """Pairs of backbone atoms by their kinds and their distance, for each heavy atom.
+    """Count the pairs of backbone atoms by their kinds and their distance, per heavy atom.
 
     Only heteroatoms, branch points and unsaturated carbons outside aromatic rings count as ends.
     The search runs from all ends at once in the infinite chain, where a place is an atom of the

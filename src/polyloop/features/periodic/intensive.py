@@ -13,7 +13,7 @@ _LONGEST_SIDE_CHAIN = 24  # bonds; a longer one counts as this
 
 
 def describe(cell: Cell) -> dict[str, Array]:
-    """Named columns with a value for each cell. Amounts are for one heavy atom."""
+    """Compute the descriptors of each chain, by name. Amounts are per heavy atom."""
 
     def mean(values: Array) -> Array:
         return np.bincount(cell.polymer, cell.share * values, cell.polymers)
@@ -90,7 +90,7 @@ def describe(cell: Cell) -> dict[str, Array]:
 
 
 def _side_chain_depth(cell: Cell) -> Array:
-    """Each atom's distance from the backbone."""
+    """Return each atom's distance from the backbone, in bonds."""
     source, target = cell.source, cell.target
     reached, depth = cell.backbone > 0, np.zeros(len(cell.element))
     for _ in range(_LONGEST_SIDE_CHAIN):

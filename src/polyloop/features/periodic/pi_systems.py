@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from polyloop.arrays import Array
+from polyloop.arrays import Array, blocks
 from polyloop.features.periodic.atoms import by_element, charges
 from polyloop.graph.cell import Cell
 from polyloop.polymer.elements import OUTER_ELECTRONS
@@ -25,6 +25,8 @@ _ENTRIES_AT_ONCE = 100_000
 
 @dataclass(frozen=True)
 class PiSystems:
+    """Which atoms of a cell have a p orbital, with Hückel's parameters for them and their bonds."""
+
     cell: Cell
     in_pi: Array  # (atoms,)
     electrons: Array  # (atoms,)
@@ -34,6 +36,7 @@ class PiSystems:
 
     @classmethod
     def of(cls, cell: Cell) -> "PiSystems":
+        """Find the pi system of each chain of a cell."""
         electrons, in_pi = _pi_electrons(cell)
         coulomb, resonance = (
             np.where(electrons == 1, one[cell.element], other[cell.element])
@@ -46,10 +49,10 @@ class PiSystems:
         return cls(cell, in_pi, electrons, _filled_bands(cell, electrons, in_pi), coulomb, hopping)
 
     def matrices(self, terms: Array, hamiltonians: int) -> Iterator[tuple[Array, Array, Array]]:
-        """Cells with pi systems of one size, their atoms, and (cells, columns, atoms, atoms).
+        """Yield chains whose pi systems have one size, with their atoms and their matrices.
 
-        Each column of `terms` has a value for each edge, and makes one matrix. The first
-        `hamiltonians` of them get the atoms' energies on the diagonal.
+        Those are (chains, columns, atoms, atoms): each column of `terms` has a value for each edge,
+        and makes one matrix. The first `hamiltonians` have the atoms' energies on the diagonal.
         """
         cell, in_pi = self.cell, self.in_pi
         source, target, atoms = cell.source, cell.target, np.flatnonzero(in_pi)
@@ -58,8 +61,7 @@ class PiSystems:
         starts, owner = np.cumsum(sizes) - sizes, cell.polymer[source[edges]]
         place = np.cumsum(in_pi) - 1 - starts[cell.polymer]
         for size in np.unique(sizes[sizes > 0]).tolist():
-            alike, step = np.flatnonzero(sizes == size), _ENTRIES_AT_ONCE // size**2 + 1
-            for cells in np.split(alike, range(step, len(alike), step)):
+            for cells in blocks(np.flatnonzero(sizes == size), _ENTRIES_AT_ONCE // size**2 + 1):
                 number = np.full(cell.polymers, -1)
                 number[cells] = np.arange(len(cells))
                 here, bonds = atoms[starts[cells, None] + np.arange(size)], number[owner] >= 0
@@ -71,7 +73,7 @@ class PiSystems:
 
 
 def _pi_electrons(cell: Cell) -> tuple[Array, Array]:
-    """How many electrons each atom gives, and whether it has a p orbital to give them in."""
+    """Return the pi electrons that each atom gives, and whether it has a p orbital for them."""
     able = cell.degree <= 3
     free = OUTER_ELECTRONS[cell.element] - cell.charge - cell.degree
     multiple = cell.into_atoms((cell.order >= 2) & able[cell.source]) > 0
@@ -82,7 +84,7 @@ def _pi_electrons(cell: Cell) -> tuple[Array, Array]:
 
 
 def _filled_bands(cell: Cell, electrons: Array, in_pi: Array) -> Array:
-    """(cells,): each group of atoms joined by multiple bonds fills whole levels of its own.
+    """Count each chain's full bands. Atoms joined by multiple bonds fill whole levels together.
 
     N=C=O has three electrons in one plane by the count above, and four in truth. Counted over a
     whole cell, two such groups would share one level and pass for a metal.

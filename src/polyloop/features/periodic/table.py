@@ -115,11 +115,8 @@ def _bands_of_smallest(
     factors = np.gcd.reduceat(counts.data, counts.indptr[:-1])
     plain, multiples = np.flatnonzero(factors == 1), np.flatnonzero(factors > 1)
     cells = [cell.take(plain)] if len(plain) else []
-    cells += (
-        [build_cell([sequences[n].smallest() for n in map(int, multiples)])]
-        if len(multiples)
-        else []
-    )
+    if len(multiples):
+        cells.append(build_cell([sequences[n].smallest() for n in map(int, multiples)]))
     (solved, frontier), order = _stack(map(_solve, cells)), np.argsort(np.r_[plain, multiples])
     return solved[order], {name: each[order] for name, each in frontier.items()}
 

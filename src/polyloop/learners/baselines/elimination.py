@@ -11,7 +11,7 @@ STEP = 256  # features dropped between two fits
 def eliminate(
     features: Array, values: Array, keep: int, seed: int, weight: Array | None = None
 ) -> Array:
-    """The `keep` columns that survive when the `STEP` least used are dropped again and again.
+    """Drop the `STEP` least used columns again and again, and return the `keep` that survive.
 
     A model that samples no columns stays the same when columns that it never split on are taken
     away. So all rounds that would drop only those are made at once, with no fit between them.

@@ -8,19 +8,27 @@ import numpy as np
 from polyloop.arrays import Array, StateDict
 from polyloop.features.descriptors import DESCRIPTORS
 from polyloop.features.statements import STEREO
-from polyloop.learners.baselines.molecular import MolecularLearner, MolecularSettings
+from polyloop.learners.baselines.molecular import MolecularSettings
 from polyloop.learners.learner import Estimate, Refitted, TrainingData, TrainOptions
 from polyloop.learners.trees.random_forest import RandomForest
 
 
+class ForestSettings(MolecularSettings):
+    """The forest takes RDKit's descriptors."""
+
+    features = DESCRIPTORS
+
+
 @dataclass(frozen=True)
-class Forest(MolecularLearner, Refitted[MolecularSettings]):
+class Forest(Refitted[MolecularSettings]):
+    """A random forest on those of RDKit's descriptors that vary among the training rows."""
+
     settings: MolecularSettings
     names: list[str]  # of the descriptors that vary among the training rows
     medians: Array  # stand in for those that cannot be computed
     trees: RandomForest
 
-    features = DESCRIPTORS
+    settings_type = ForestSettings
     blind_to = STEREO
     chunk_chars = 4 * DESCRIPTORS.chunk_chars  # the trees are large to send with each chunk
 
@@ -49,12 +57,8 @@ class Forest(MolecularLearner, Refitted[MolecularSettings]):
         if absent := set(names) - set(DESCRIPTORS.columns):
             raise ValueError(f"it uses the descriptor {absent.pop()}, which this RDKit lacks")
         medians = np.asarray(state["medians"], float).reshape(len(names))
-        return cls(
-            settings,
-            names,
-            medians,
-            RandomForest.from_state_dict(state, len(names) + conditions, targets),
-        )
+        trees = RandomForest.from_state_dict(state, len(names) + conditions, targets)
+        return cls(settings, names, medians, trees)
 
 
 def _table(inputs: Array, conditions: Array, names: list[str], medians: Array) -> Array:

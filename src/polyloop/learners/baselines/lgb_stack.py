@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
-import joblib
 import lightgbm
 import numpy as np
 
@@ -15,15 +14,16 @@ from polyloop.data.groups import number_groups, shuffled
 from polyloop.features.fingerprints import BITS, KINDS, fingerprints
 from polyloop.features.statements import STEREO
 from polyloop.learners.baselines.elimination import eliminate
-from polyloop.learners.baselines.molecular import MolecularLearner, MolecularSettings
-from polyloop.learners.learner import Estimate, TrainingData, TrainOptions
+from polyloop.learners.baselines.molecular import MolecularSettings
+from polyloop.learners.learner import Estimate, Learner, TrainingData, TrainOptions
 from polyloop.learners.trees.boosters import boost, read_booster
+from polyloop.runtime.parallel import count_workers
 from polyloop.runtime.progress import track
 
 KEEP = {"avalon": 256, "avalon-count": 256, "layered": 512, "rdkit": 512}
 FOLDS = 5
 
-# The paper gives no settings. docs/methods.md says how these were chosen.
+# The paper gives no settings; docs/methods.md gives the reasons for these.
 LEVEL_1 = {
     "num_iterations": 200,
     "learning_rate": 0.1,
@@ -34,7 +34,7 @@ LEVEL_2 = {"num_iterations": 60, "learning_rate": 0.05, "num_leaves": 4, "min_da
 
 
 def block(inputs: Array, kind: str) -> Array:
-    """One fingerprint's columns."""
+    """Return one fingerprint's columns."""
     start = list(KINDS).index(kind) * BITS
     return inputs[:, start : start + BITS]
 
@@ -47,12 +47,13 @@ class Level1:
     model: lightgbm.Booster
 
     def predict(self, features: Array, conditions: Array) -> Array:
+        """Predict from one fingerprint's columns and the conditions."""
         return _predict(self.model, np.hstack([features[:, self.bits], conditions]))
 
 
 @dataclass(frozen=True)
 class Tower:
-    """The two levels for one target."""
+    """The two levels of the stack for one target."""
 
     first: Mapping[str, Level1]
     second: lightgbm.Booster
@@ -61,15 +62,17 @@ class Tower:
     def on(
         cls, first: Mapping[str, Level1], outputs: Array, data: TrainingData, seed: int
     ) -> "Tower":
-        """Level 2 starts from the mean of level 1, which trees could only approach in steps."""
+        """Fit level 2. It starts from level 1's mean, which trees could only approach in steps."""
         given = {"init_score": outputs.mean(axis=1), "weight": data.sample_weight}
         return cls(first, boost(LEVEL_2, outputs, data.values, seed, **given))
 
     def predict(self, inputs: Array, conditions: Array) -> Array:
+        """Predict from the four fingerprints and the conditions."""
         outputs = [self.first[kind].predict(block(inputs, kind), conditions) for kind in KEEP]
         return self.combine(np.column_stack(outputs))
 
     def combine(self, outputs: Array) -> Array:
+        """Apply level 2 to the outputs of level 1."""
         return np.asarray(outputs.mean(axis=1) + _predict(self.second, outputs))
 
 
@@ -78,6 +81,7 @@ def _predict(model: lightgbm.Booster, features: Array) -> Array:
 
 
 def _fit_tower(data: TrainingData, options: TrainOptions) -> tuple[Tower, Array]:
+    """Fit both levels for one target, and return them with their held-out predictions."""
     inputs, values, weight, seed = data.inputs, data.values, data.sample_weight, options.seed
     # Rows with one fingerprint share a fold, or level 2 would learn from remembered replicates.
     groups = number_groups(row.tobytes() for row in inputs)
@@ -94,9 +98,7 @@ def _fit_tower(data: TrainingData, options: TrainOptions) -> tuple[Tower, Array]
             held_out[test] = _predict(model, features[test])
         return Level1(bits, boost(LEVEL_1, features, values, seed, weight=weight)), held_out
 
-    with ThreadPoolExecutor(
-        joblib.effective_n_jobs(options.n_jobs)
-    ) as pool:  # LightGBM frees the GIL
+    with ThreadPoolExecutor(count_workers(options.n_jobs)) as pool:  # LightGBM frees the GIL
         branches = list(track(pool.map(branch, reversed(KEEP)), "Training", len(KEEP)))[::-1]
     first = {kind: level for kind, (level, _) in zip(KEEP, branches, strict=True)}
     outputs = np.column_stack([out for _, out in branches])
@@ -104,20 +106,28 @@ def _fit_tower(data: TrainingData, options: TrainOptions) -> tuple[Tower, Array]
     return tower, tower.combine(outputs)
 
 
+class StackSettings(MolecularSettings):
+    """The stack takes the four fingerprints, one after the other."""
+
+    features = fingerprints(*KINDS)
+
+
 @dataclass(frozen=True)
-class Stack(MolecularLearner):
+class Stack(Learner[MolecularSettings]):
+    """LGB-Stack, with a `Tower` for each target."""
+
     settings: MolecularSettings
     towers: list[Tower]
 
-    features = fingerprints(*KINDS)
+    settings_type = StackSettings
     blind_to = STEREO
-    chunk_chars = 10 * features.chunk_chars  # the trees are large to send with each chunk
+    chunk_chars = 10 * StackSettings.features.chunk_chars  # the trees are large to send
 
     @classmethod
     def learn(
         cls, data: TrainingData, settings: MolecularSettings, options: TrainOptions
     ) -> tuple[Self, Estimate]:
-        """Level 2 is fitted on held-out values of level 1, so they come at no further cost."""
+        """Fit all rows. Level 2 needs level 1's held-out values, so those cost nothing more."""
         towers, held_out = [], np.full(data.values.shape, np.nan)
         for target, rows in enumerate(data.by_target()):
             tower, held_out[~np.isnan(data.values[:, target]), target] = _fit_tower(rows, options)

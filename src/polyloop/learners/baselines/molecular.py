@@ -4,29 +4,25 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from polyloop.arrays import Array
-from polyloop.features.feature_set import FeatureSet
-from polyloop.features.molecules import REPRESENTATIONS
+from polyloop.features.molecules import REPRESENTATIONS, FeatureSet
 from polyloop.graph.batch import PolymerBatch
-from polyloop.learners.learner import Learner, Settings
+from polyloop.learners.learner import Settings
 
 
 @dataclass(frozen=True)
 class MolecularSettings(Settings):
-    """The papers take the unit as written, so their results depend on its spelling."""
+    """The settings of a method that takes a finite molecule in place of the chain.
+
+    The papers take the unit "as-written", so their results depend on its spelling.
+    """
 
     representation: str = field(default="canonical", metadata={"choices": REPRESENTATIONS})
 
-
-class MolecularLearner(Learner[MolecularSettings]):
-    settings_type = MolecularSettings
     features: ClassVar[FeatureSet]
 
-    @classmethod
-    def homopolymers_only(cls, settings: MolecularSettings) -> bool:
+    @property
+    def homopolymers_only(self) -> bool:
         return True
 
-    @classmethod
-    def inputs(
-        cls, polymers: PolymerBatch, settings: MolecularSettings, n_jobs: int | None = 1
-    ) -> Array:
-        return polymers.features(cls.features.compute, settings.representation, n_jobs=n_jobs)
+    def inputs(self, polymers: PolymerBatch, n_jobs: int | None = 1) -> Array:
+        return polymers.features(self.features.compute, self.representation, n_jobs=n_jobs)

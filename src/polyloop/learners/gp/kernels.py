@@ -110,7 +110,7 @@ _OWN: dict[str, Callable[[Points], Array]] = {
 
 
 def _matern(new: Array, old: Array) -> Array:
-    """Of order 3/2, with a length of two standard deviations in the mean column."""
+    """Compute Matérn's kernel of order 3/2. Its length is two standard deviations per column."""
     scale = 0.75 / new.shape[1]
     distance = (-2 * scale * new) @ old.T
     distance += scale * (new**2).sum(axis=1, keepdims=True)

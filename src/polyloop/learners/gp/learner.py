@@ -9,7 +9,6 @@ from scipy.linalg import cho_factor, cho_solve
 
 from polyloop.arrays import Array, StateDict, shaped
 from polyloop.features.periodic.table import Periodic
-from polyloop.graph.batch import PolymerBatch
 from polyloop.graph.sparse_counts import SparseCounts
 from polyloop.learners.gp.kernels import GPSettings, Points, kernels, own_kernels
 from polyloop.learners.gp.likelihood import maximise, unwarped, warped
@@ -38,26 +37,20 @@ class GaussianProcess(Learner[GPSettings]):
     holds_rows = True
 
     @classmethod
-    def inputs(
-        cls, polymers: PolymerBatch, settings: GPSettings, n_jobs: int | None = 1
-    ) -> Periodic:
-        return polymers.features(Periodic.of, settings.columns, n_jobs=n_jobs)
-
-    @classmethod
     def learn(
         cls, data: TrainingData, settings: GPSettings, options: TrainOptions
     ) -> tuple[Self, Estimate]:
         scaling, names = data.inputs.scaling(), settings.kernels_for(data.conditions.shape[1])
         points = Points.of(data.inputs, data.conditions, scaling, settings)
         order = np.random.default_rng(options.seed).permutation(len(points))
-        noisiness = np.ones(len(points)) if data.sample_weight is None else 1 / data.sample_weight
         chosen = [order[~np.isnan(column[order])][:MAX_ROWS] for column in data.values.T]
         kept, folds = np.unique(np.concatenate(chosen)), data.held_out()
         alpha = np.zeros((len(folds) + 1, len(chosen), len(kept)))
         weights, warps = np.empty((len(chosen), len(names))), np.empty(len(chosen))
         for target, rows in enumerate(track(chosen, "Training", len(chosen))):
             masks = [~held[rows] for held in folds] + [np.ones(len(rows), bool)]
-            found = _solve(names, points[rows], data.values[rows, target], noisiness[rows], masks)
+            values, noisiness = data.values[rows, target], 1 / data.weights[rows]
+            found = _solve(names, points[rows], values, noisiness, masks)
             weights[target], warps[target], alpha[:, target, np.searchsorted(kept, rows)] = found
         whole = cls(settings, scaling, points[kept], weights, warps, alpha[-1])
         parts = [
@@ -67,7 +60,7 @@ class GaussianProcess(Learner[GPSettings]):
         return whole, Estimate.gathered(parts, folds, data.values.shape, cls.n_uncertainty_terms)
 
     def estimate(self, inputs: Periodic, conditions: Array) -> Estimate:
-        """Its uncertainty term is the kernel's squared distance to the nearest training row."""
+        """Predict. The uncertainty term is the squared distance to the nearest training row."""
         return self._at(Points.of(inputs, conditions, self.scaling, self.settings))
 
     def _at(self, points: Points) -> Estimate:

@@ -10,12 +10,12 @@ _LEAST_NOISE = 1e-4
 
 
 def warped(values: Array, warp: float) -> Array:
-    """A shifted logarithm with slope 1 at the mean; a `warp` of 0 changes nothing."""
+    """Take a shifted logarithm whose slope is 1 at the mean. A `warp` of 0 changes nothing."""
     return np.log1p(warp * values) / warp if warp else values
 
 
 def unwarped(values: Array, warps: Array) -> Array:
-    """The inverse, with a warp for each column."""
+    """Undo `warped`, with a warp for each column."""
     safe = np.where(warps == 0, 1, warps)
     return np.where(warps == 0, values, np.expm1(np.minimum(safe * values, 5)) / safe)
 

@@ -10,8 +10,10 @@ from polyloop.graph.batch import PolymerBatch
 from polyloop.graph.cell import Cell, build_cell
 from polyloop.graph.refinement import refine
 from polyloop.learners.mpnn.encoding import Encoding
-from polyloop.learners.mpnn.settings import OLIGOMERS
 from polyloop.polymer.chain import open_chain
+
+# The paper's ablations: open chains of so many units, as written.
+OLIGOMERS = {"trimer": 3, "dimer": 2, "monomer": 1}
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,8 @@ class GraphBatch:
     ) -> "GraphBatch":
         """Build the graphs that a network of `depth` edge layers takes.
 
-        "periodic" joins a copolymer's units through weighted ports. "dyads", which only distilled
-        models of formats 2 and 3 have, takes it as the mixture of its sequences. For any other
+        "periodic" joins a copolymer's units through weighted ports. "dyads" takes it as the mixture
+        of its sequences; saved models that were distilled before 0.4.0 need that. For any other
         polymer the two are one graph, which the batch's own cell holds already.
         """
         if length := OLIGOMERS.get(representation):
@@ -53,7 +55,7 @@ class GraphBatch:
         return cls(tuple(hstack(parts, format="csr", dtype=np.float32) for parts in layers))
 
     def __getitem__(self, polymers: Array) -> "GraphBatch":
-        """The batch of some of the polymers: only the environments that they reach."""
+        """Return the batch of some polymers, with only the environments that they reach."""
         taken, rows = [], polymers
         below = [0, *(layer.shape[0] for layer in self.layers[:-1])]
         for layer, inputs in zip(reversed(self.layers), reversed(below), strict=True):

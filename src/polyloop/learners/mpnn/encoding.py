@@ -58,6 +58,6 @@ class Encoding(NamedTuple):
 
 
 def _levels(values: Array, low: int, high: int) -> Array:
-    """One-hot from `low` to `high`; a value between two levels is shared between them."""
+    """Encode as one-hot from `low` to `high`. A value between two levels is shared by them."""
     shares: Array = np.maximum(1 - np.abs(values[:, None] - np.arange(low, high + 1)), 0)
     return shares

@@ -11,17 +11,17 @@ import numpy as np
 from polyloop.arrays import Array, StateDict, shaped
 from polyloop.errors import PolyloopError
 from polyloop.features.statements import TACTICITY
-from polyloop.graph.batch import PolymerBatch
 from polyloop.learners.learner import Estimate, Refitted, TrainingData, TrainOptions
 from polyloop.learners.mpnn.batch import GraphBatch
 from polyloop.learners.mpnn.network import describe, forward, weight_shapes
-from polyloop.learners.mpnn.settings import OLIGOMERS, NetworkSettings
+from polyloop.learners.mpnn.settings import NetworkSettings
 from polyloop.runtime.progress import track
 
 _ROWS_AT_ONCE = 5_000
 
 
 def require_torch() -> None:
+    """Refuse to go on if PyTorch is not installed."""
     if find_spec("torch") is None:
         raise PolyloopError(
             "Training a network needs PyTorch: pip install torch, or install polyloop's "
@@ -31,6 +31,8 @@ def require_torch() -> None:
 
 @dataclass(frozen=True)
 class Network(Refitted[NetworkSettings]):
+    """A trained network. Its weights are NumPy arrays, so prediction needs no PyTorch."""
+
     settings: NetworkSettings
     weights: dict[str, Array]
 
@@ -39,21 +41,10 @@ class Network(Refitted[NetworkSettings]):
     chunk_chars = 70_000
 
     @classmethod
-    def homopolymers_only(cls, settings: NetworkSettings) -> bool:
-        return settings.representation in OLIGOMERS
-
-    @classmethod
-    def inputs(
-        cls, polymers: PolymerBatch, settings: NetworkSettings, n_jobs: int | None = 1
-    ) -> GraphBatch:
-        given = settings.representation, settings.depth, settings.encoding
-        return polymers.features(GraphBatch.of, *given)
-
-    @classmethod
     def epochs(
         cls, data: TrainingData, settings: NetworkSettings, options: TrainOptions
     ) -> Iterator[Self]:
-        """The network after each epoch of training."""
+        """Train, and yield the network after each epoch."""
         require_torch()
         # OpenMP's idle threads spin for so long that two trainings on two cores take ten times
         # as long. It reads this once, when PyTorch is imported.
@@ -85,7 +76,7 @@ class Network(Refitted[NetworkSettings]):
     def _in_parts(
         self, function: Callable[..., Array], inputs: GraphBatch, conditions: Array
     ) -> Array:
-        """A large table in parts, so that the hidden states do not grow with it."""
+        """Take a large table in parts, so that the hidden states do not grow with it."""
         given = conditions.astype(np.float32)
         if len(given) <= _ROWS_AT_ONCE:
             return function(self.weights, inputs.layers, given)

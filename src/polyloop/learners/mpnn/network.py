@@ -38,7 +38,7 @@ NUMPY = Backend(np, matmul, lambda values: np.maximum(values, 0, out=values))
 def weight_shapes(
     settings: NetworkSettings, conditions: int, targets: int
 ) -> dict[str, tuple[int, ...]]:
-    """Matrices are (inputs, outputs)."""
+    """Return the shape of each weight. Matrices are (inputs, outputs)."""
     (atom_columns, edge_columns), width = settings.encoding.widths(), settings.width
     shapes: dict[str, tuple[int, ...]] = {
         "edge_input": (edge_columns, width),
@@ -55,7 +55,7 @@ def weight_shapes(
 def initial_weights(
     shapes: Mapping[str, tuple[int, ...]], random: np.random.Generator
 ) -> dict[str, Array]:
-    """Glorot-normal matrices and zero biases."""
+    """Draw Glorot-normal matrices, and set the biases to zero."""
     return {
         name: random.standard_normal(shape, np.float32) * (len(shape) > 1) * (2 / sum(shape)) ** 0.5
         for name, shape in shapes.items()
@@ -65,7 +65,7 @@ def initial_weights(
 def describe(
     weights: Weights, layers: Sequence[Any], conditions: Tensor, backend: Backend = NUMPY
 ) -> Tensor:
-    """(polymers, width): the last hidden layer, given the matrices of a `Batch`."""
+    """Compute the last hidden layer from the matrices of a `GraphBatch`: (polymers, width)."""
     xp, product, relu = backend
     first, *edge_layers, atom_layer, readout = layers
     state = relu(product(first, weights["edge_input"]))
@@ -85,7 +85,6 @@ def describe(
 def forward(
     weights: Weights, layers: Sequence[Any], conditions: Tensor, backend: Backend = NUMPY
 ) -> Tensor:
-    """(polymers, targets): the standardised predictions."""
-    return (
-        describe(weights, layers, conditions, backend) @ weights["output"] + weights["output_bias"]
-    )
+    """Compute the standardised predictions: (polymers, targets)."""
+    hidden = describe(weights, layers, conditions, backend)
+    return hidden @ weights["output"] + weights["output_bias"]

@@ -1,18 +1,17 @@
 """The network's options."""
 
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar
 
+from polyloop.graph.batch import PolymerBatch
 from polyloop.learners.learner import Settings, feature_names
+from polyloop.learners.mpnn.batch import OLIGOMERS, GraphBatch
 from polyloop.learners.mpnn.encoding import ATOM_FEATURES, BOND_FEATURES, Encoding
-
-# The paper's ablations: open chains of so many units, as written.
-OLIGOMERS = {"trimer": 3, "dimer": 2, "monomer": 1}
 
 
 @dataclass(frozen=True)
 class NetworkSettings(Settings):
-    """The defaults are those of Antoniuk et al."""
+    """A network's size and training. The defaults are those of Antoniuk et al."""
 
     representation: str = field(default="periodic", metadata={"choices": ("periodic", *OLIGOMERS)})
     depth: int = field(default=3, metadata={"range": (1, 16)})
@@ -30,3 +29,10 @@ class NetworkSettings(Settings):
     def encoding(self) -> Encoding:
         """How atoms and bonds become input vectors."""
         return Encoding(self.atom_features, self.bond_features)
+
+    @property
+    def homopolymers_only(self) -> bool:
+        return self.representation in OLIGOMERS
+
+    def inputs(self, polymers: PolymerBatch, n_jobs: int | None = 1) -> Any:
+        return polymers.features(GraphBatch.of, self.representation, self.depth, self.encoding)

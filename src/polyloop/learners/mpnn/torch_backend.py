@@ -12,7 +12,7 @@ from polyloop.learners.mpnn.network import Backend
 
 
 def choose_device(name: str) -> torch.device:
-    """The device called `name`; for "auto", CUDA where there is one."""
+    """Return the device called `name`. "auto" is CUDA where there is one."""
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
     kind, _, number = name.partition(":")
@@ -25,7 +25,7 @@ def choose_device(name: str) -> torch.device:
 
 @contextmanager
 def limited_threads(n_jobs: int | None) -> Iterator[None]:
-    """At most `n_jobs` threads, and at most four: the matrices are too small to feed more."""
+    """Use at most `n_jobs` threads, and at most four: the matrices are too small to feed more."""
     before = torch.get_num_threads()
     torch.set_num_threads(min(before, 4, n_jobs if n_jobs and n_jobs > 0 else before))
     try:
@@ -35,7 +35,7 @@ def limited_threads(n_jobs: int | None) -> Iterator[None]:
 
 
 def _product(matrix: csr_array | csc_array, dense: torch.Tensor) -> torch.Tensor:
-    """A bag of embeddings is a row of a sparse product, and sums in a fixed order on any device."""
+    """Multiply sparse by dense as a bag of embeddings, which sums in one order on any device."""
     indices, offsets, values = (
         torch.from_numpy(array).to(dense.device, non_blocking=True)
         for array in (matrix.indices, matrix.indptr, matrix.data)

@@ -34,7 +34,7 @@ def train_epochs(
         for name, array in start.items()
     }
     optimiser = _Adam(list(weights.values()))
-    weight = 1 if data.sample_weight is None else data.sample_weight.reshape(rows, -1)
+    weight = data.weights.reshape(rows, -1)
     given, wanted, known = (
         torch.tensor(array, dtype=torch.float32, device=device)
         for array in (conditions, np.nan_to_num(values), ~np.isnan(values) * np.sqrt(weight))
@@ -56,14 +56,14 @@ def train_epochs(
 
 
 def _silence_unseen(weights: dict[str, Array], table: GraphBatch, conditions: Array) -> None:
-    """A feature that no training polymer has is never trained: let it add nothing, not noise."""
+    """Zero the weights of features that no training row has. They would stay random noise."""
     for name, layer in (("edge_input", table.layers[0]), ("atom_input", table.layers[-2])):
         weights[name] *= np.isin(np.arange(len(weights[name])), layer.indices)[:, None]
     weights["hidden_0"][len(weights["atom_message"]) :] *= conditions.T.any(axis=1, keepdims=True)
 
 
 def _learning_rates(peak: float, steps: int, to_zero: bool) -> list[float]:
-    """Chemprop's schedule: up from a tenth of the peak in a line, and back exponentially."""
+    """Follow Chemprop's schedule: rise from a tenth of the peak in a line, and then decay."""
     rising = int(WARM_UP * steps)
     up = np.linspace(peak / 10, peak, rising, endpoint=False)
     down = (

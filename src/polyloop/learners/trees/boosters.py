@@ -11,7 +11,7 @@ from polyloop.arrays import Array, StateDict
 def boost(
     parameters: dict[str, Any], features: Array, values: Array, seed: int, **dataset: Any
 ) -> lightgbm.Booster:
-    """One LightGBM model, on one thread and the same in every run."""
+    """Fit one LightGBM model, on one thread and with the same result in every run."""
     fixed = {
         "seed": seed,
         "num_threads": 1,
@@ -26,6 +26,7 @@ def boost(
 
 
 def read_booster(state: StateDict, name: str, features: int) -> lightgbm.Booster:
+    """Read a saved LightGBM model, which must take so many `features`."""
     try:
         booster = lightgbm.Booster(model_str=str(state[name]))
     except lightgbm.basic.LightGBMError as error:

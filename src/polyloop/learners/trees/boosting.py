@@ -12,7 +12,6 @@ from scipy.sparse import csr_array
 
 from polyloop.arrays import Array, StateDict
 from polyloop.features.periodic.table import Periodic
-from polyloop.graph.batch import PolymerBatch
 from polyloop.graph.colours import colour_of, distinct
 from polyloop.learners.learner import (
     Estimate,
@@ -26,12 +25,7 @@ from polyloop.learners.learner import (
 if TYPE_CHECKING:
     import lightgbm
 
-COLUMNS = {
-    "near": 300,
-    "homo": 100,
-    "lumo": 100,
-    "spacing": 60,
-}  # the commonest of each set of counts
+COLUMNS = {"near": 300, "homo": 100, "lumo": 100, "spacing": 60}  # the commonest of each count
 PARAMETERS = {
     "num_iterations": 500,
     "learning_rate": 0.05,
@@ -52,6 +46,8 @@ class BoostingSettings(PeriodicSettings):
 
 @dataclass(frozen=True)
 class BoostedTrees(Refitted[BoostingSettings]):
+    """A LightGBM model for each target, and the colours whose counts it takes as columns."""
+
     settings: BoostingSettings
     colours: dict[str, Array]
     boosters: "list[lightgbm.Booster]"
@@ -59,12 +55,6 @@ class BoostedTrees(Refitted[BoostingSettings]):
     settings_type = BoostingSettings
     chunk_chars = 15_000
     residuals_wanted = 10_000
-
-    @classmethod
-    def inputs(
-        cls, polymers: PolymerBatch, settings: BoostingSettings, n_jobs: int | None = 1
-    ) -> Periodic:
-        return polymers.features(Periodic.of, settings.columns, n_jobs=n_jobs)
 
     @classmethod
     def seconds(cls, data: TrainingData, settings: BoostingSettings) -> float:
@@ -96,9 +86,7 @@ class BoostedTrees(Refitted[BoostingSettings]):
     ) -> Self:
         from polyloop.learners.trees.boosters import read_booster
 
-        colours = {
-            name: np.asarray(state[name], np.uint64).ravel() for name in settings.tree_counts
-        }
+        colours = {n: np.asarray(state[n], np.uint64).ravel() for n in settings.tree_counts}
         width = len(settings.columns) + sum(map(len, colours.values())) + conditions
         boosters = [read_booster(state, f"trees-{n}", width) for n in range(targets)]
         return cls(settings, colours, boosters)
@@ -120,10 +108,11 @@ def _cases(
 
 
 def _boost(data: TrainingData, colours: dict[str, Array], seed: int) -> "lightgbm.Booster":
+    """Fit one target. The loss is on each row's mixture of its sequences' values."""
     from polyloop.learners.trees.boosters import boost
 
     (mixture, features), values = _cases(data.inputs, data.conditions, colours), data.values
-    weight = np.ones(len(values)) if data.sample_weight is None else data.sample_weight
+    weight = data.weights
     shares, back = mixture.T @ weight, mixture.T.tocsr()
 
     def squared_error(each: Array, _: Any) -> tuple[Array, Array]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from polyloop.arrays import Array, StateDict
+from polyloop.arrays import Array, StateDict, blocks
 from polyloop.learners.learner import TrainingData, TrainOptions
 
 TREES = 500
@@ -22,7 +22,7 @@ class RandomForest:
 
     @classmethod
     def fit(cls, data: TrainingData, options: TrainOptions) -> "RandomForest":
-        """A forest with scikit-learn's defaults for each target, on the rows that have it."""
+        """Fit a forest with scikit-learn's defaults for each target, on the rows that have it."""
         from sklearn.ensemble import RandomForestRegressor
 
         trees = []
@@ -45,10 +45,9 @@ class RandomForest:
         )
 
     def predict(self, features: Array) -> Array:
-        """(rows, targets)"""
-        features = features.astype(np.float32)
-        starts = range(0, len(features), _ROWS_AT_ONCE)
-        return np.concatenate([self._descend(features[n : n + _ROWS_AT_ONCE]) for n in starts])
+        """Average the trees' predictions: (rows, targets)."""
+        parts = blocks(features.astype(np.float32), _ROWS_AT_ONCE)
+        return np.concatenate(list(map(self._descend, parts)))
 
     def _descend(self, features: Array) -> Array:
         nodes = np.repeat(self.roots.ravel(), len(features))
@@ -61,10 +60,12 @@ class RandomForest:
         return np.asarray(self.number[nodes].reshape(*self.roots.shape, -1).mean(1, float).T)
 
     def state_dict(self) -> StateDict:
+        """Return its arrays for saving."""
         return {f"trees_{name}": array for name, array in vars(self).items()}
 
     @classmethod
     def from_state_dict(cls, state: StateDict, features: int, targets: int) -> "RandomForest":
+        """Rebuild a saved forest, and check that no branch leads outside it."""
         trees = cls(*(np.asarray(state[f"trees_{each.name}"]) for each in fields(cls)))
         size, branches = len(trees.feature), np.flatnonzero(trees.feature >= 0)
         if not (

@@ -73,6 +73,7 @@ def without_uncertainty(targets: int) -> tuple[Domain, Intervals]:
 
 
 def _with_feature_names(stated: Any) -> Any:
+    """Add the names of the features that the earlier formats use without naming them."""
     names = tomllib.loads(Path(__file__).with_name("unnamed_features.toml").read_text("utf-8"))
     descriptors, bands, edges = (names.pop(each) for each in ("descriptors", "bands", "edges"))
     names["columns"], settings = descriptors + bands, stated["settings"]
@@ -83,14 +84,14 @@ def _with_feature_names(stated: Any) -> Any:
 
 
 def _has_its_sizes(trees: str) -> bool:
-    """LightGBM finds each tree by its stated size, and aborts the process if one is wrong."""
+    """Check the stated size of each tree, since LightGBM aborts the process if one is wrong."""
     sizes = re.search(r"^tree_sizes=([\d ]*)$", trees, re.MULTILINE)
     starts = [found.start() for found in re.finditer(r"\n(?=Tree=\d|end of trees)", trees)]
     return sizes is not None and np.diff(starts).tolist() == list(map(int, sizes[1].split()))
 
 
 def _learned(stated: Any, state: StateDict) -> LearnedStatements:
-    """What the training rows state, as far as the file shows it."""
+    """Work out what the training rows of a format 2 model state, as far as its file shows."""
     targets, conditions = len(stated["targets"]), stated["conditions"]
     # The first row stands for all that state nothing.
     polymers, has_value = [Polymer("*C*")], np.ones((1, targets), bool)

@@ -34,7 +34,7 @@ _MANIFEST, _HASHES = "manifest.json", "sha256.json"
 
 
 def manifest(model: Predictor) -> dict[str, Any]:
-    """All of a model but what it learned."""
+    """Describe a model as JSON, without the arrays that it learned."""
     return {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
@@ -62,17 +62,13 @@ def _state_dict(model: Predictor) -> StateDict:
 
 
 def save_model(model: Predictor, path: PathLike) -> None:
-    """Members carry no date, so that one training always gives the same bytes."""
+    """Write a model. The members carry no date, so one training always gives the same bytes."""
     stated, members = json.dumps(manifest(model), indent=2), _members(model)
     hashes = {os.path.splitext(name)[0]: _hash(content) for name, content in members.items()}
     hashes[_MANIFEST] = _hash_of_manifest(json.loads(stated))
-    members = {
-        _MANIFEST: stated.encode(),
-        _HASHES: json.dumps(hashes, indent=2).encode(),
-        **members,
-    }
+    texts = {_MANIFEST: stated, _HASHES: json.dumps(hashes, indent=2)}
     with write_atomically(path) as stream, zipfile.ZipFile(stream, "w") as archive:
-        for name, content in members.items():
+        for name, content in (texts | members).items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
 
 
@@ -81,7 +77,7 @@ def _hash(content: bytes) -> str:
 
 
 def _hash_of_manifest(stated: Any) -> str:
-    """Of what it says, and not of its spacing or its line ends."""
+    """Hash what a manifest says, and not its spacing or its line ends."""
     return _hash(json.dumps(stated, sort_keys=True).encode())
 
 
@@ -97,6 +93,7 @@ def _members(model: Predictor) -> dict[str, bytes]:
 
 
 def read_model(path: PathLike) -> Predictor:
+    """Open a model file of any format, or raise a `ModelFileError` that names the cause."""
     try:
         stream = open(os.path.expanduser(path), "rb")  # noqa: SIM115
     except OSError as error:
@@ -152,7 +149,7 @@ def _read(archive: zipfile.ZipFile, path: PathLike) -> Predictor:
 
 
 def _read_state(archive: zipfile.ZipFile, hashes: Mapping[str, str] | None) -> StateDict:
-    """The arrays and texts. Each is checked before it is read, if the format has `hashes`."""
+    """Read the arrays and texts. Each is checked first, if the format has `hashes`."""
     state: dict[str, Array | str] = {}
     for member in archive.namelist():
         name, suffix = os.path.splitext(member)

@@ -82,7 +82,7 @@ def annotate_pages(
     mapper: Mapper,
     conditions: Mapping[str, Any] | None = None,
 ) -> Generator[Annotated, None, None]:
-    """The same for a table that comes in pages, with only a few of them in memory at a time."""
+    """Run `job` on a table that comes in pages, with only a few of them in memory at a time."""
     fixed = fixed_values(job.conditions, conditions or {})
     waiting: deque[tuple[Table, list[str], int]] = deque()
 

@@ -67,32 +67,30 @@ class Annotated:
         return replace(pages[-1], source=Table.join([p.source for p in pages]), results=results)
 
     def table(self) -> Table:
+        """Return the input's columns and the results as one table."""
         header = [*self._input_titles(), *self.added.header]
         columns = self.source.columns + self.added.columns
         kinds = [*self.source.column_kinds, *self.added.column_kinds]
         return replace(self.source, header=header, columns=columns, kinds=kinds)
 
     def frame(self) -> "pd.DataFrame":
-        """The result, with the index and the types of the input if that was a frame."""
+        """Return `table` as a frame, with the index and the types of the input if that was one."""
         import pandas as pd
 
         from polyloop.tables.results.polymer_frame import PolymerFrame
 
-        given = self.source.frame
-        if given is None:
-            given = self.source.to_frame()
+        given = self.source.to_frame() if self.source.frame is None else self.source.frame
         labels = self.source.header if self.source.frame is None else given.columns
         titles = zip(labels, self.source.header, self._input_titles(), strict=True)
         given = given.set_axis([label if old == new else new for label, old, new in titles], axis=1)
-        frame = PolymerFrame(
-            pd.concat([given, self.added.to_frame().set_axis(given.index)], axis=1)
-        )
+        added = self.added.to_frame().set_axis(given.index)
+        frame = PolymerFrame(pd.concat([given, added], axis=1))
         if self.reading:
             frame.attrs["reading"] = asdict(self.reading)  # plain, as pandas saves it with Parquet
         return frame
 
     def _input_titles(self) -> list[str]:
-        """An input column keeps its cells even where a result takes its name."""
+        """Rename the input's columns whose titles a result takes, so that they keep their cells."""
         ours, taken = set(self.added.header), {*self.added.header, *self.source.header}
         titles = []
         for title in self.source.header:

@@ -13,7 +13,6 @@ from polyloop.data.dataset import Inputs
 from polyloop.data.prediction import Prediction
 from polyloop.errors import PolyloopError
 from polyloop.features.catalogue import named_features
-from polyloop.graph.batch import PolymerBatch
 from polyloop.models.card import Property
 from polyloop.models.model_set import ModelSet
 from polyloop.models.predictor import PredictOptions, Predictor
@@ -40,36 +39,26 @@ class Job:
         """The titles of its columns."""
         return list(self.as_columns({**self.gaps, "error": np.array([""])}))
 
-    @classmethod
-    def of_columns(
-        cls,
-        title: str,
-        columns: Sequence[str],
-        compute: Callable[[Inputs], Array],
-        *how: Any,
-        gap: Any = np.nan,
-    ) -> "Job":
-        """Make a job whose one result, `values`, is (rows, columns). `how` are the last fields."""
-        gaps = {"values": np.full((1, len(columns)), gap)}
-        return cls(title, partial(_as_values, compute), gaps, partial(_titled, columns), *how)
-
 
 def canonical_job() -> Job:
     """Make the job of each polymer's canonical form."""
-    return Job.of_columns("Canonicalizing", ["canonical"], _canonical, 20_000, gap=_NO_TEXT)
+
+    def compute(inputs: Inputs) -> Array:
+        return np.array([[polymer.canonical] for polymer in inputs.polymers], object)
+
+    return _matrix_job("Canonicalizing", ["canonical"], compute, (20_000,), _NO_TEXT)
 
 
 def feature_job(name: str, representation: str | None = None) -> Job:
     """Make the job of a fixed feature set."""
-    columns, compute, *how, dtype = named_features(name, representation)
-    work = partial(_of_polymers, compute)
-    return Job.of_columns("Describing", columns, work, *how, gap=dtype(np.nan))
+    columns, compute, *needs, dtype = named_features(name, representation)
+    return _matrix_job("Describing", columns, lambda x: compute(x.polymers), needs, dtype(np.nan))
 
 
 def values_job(model: Predictor) -> Job:
     """Make the job of a model's values, with no intervals."""
     names = [target.name for target in model.targets]
-    return Job.of_columns("Predicting", names, model.predict_values, *_needs(ModelSet([model])))
+    return _matrix_job("Predicting", names, model.predict_values, _needs(ModelSet([model])))
 
 
 def descriptor_job(model: Predictor) -> Job:
@@ -79,9 +68,20 @@ def descriptor_job(model: Predictor) -> Job:
             f"Learned descriptors come from a network, and this {model.method} model has none."
         )
     names = [f"learned_{n}" for n in range(len(weights))]
-    return Job.of_columns(
-        "Describing", names, model.learned_descriptors, *_needs(ModelSet([model]))
-    )
+    return _matrix_job("Describing", names, model.learned_descriptors, _needs(ModelSet([model])))
+
+
+def _matrix_job(
+    title: str, names: Sequence[str], compute: Callable[..., Array], needs: Any, gap: Any = np.nan
+) -> Job:
+    """Make a job whose one result, `values`, is (rows, names). `needs` are its last fields."""
+
+    def as_columns(results: Arrays) -> dict[str, Column]:
+        values = results["values"].T
+        return dict(zip(names, values.tolist() if values.dtype == object else values, strict=True))
+
+    gaps = {"values": np.full((1, len(names)), gap)}
+    return Job(title, lambda inputs: {"values": compute(inputs)}, gaps, as_columns, *needs)
 
 
 def prediction_job(models: ModelSet, options: PredictOptions) -> Job:
@@ -129,22 +129,5 @@ def _needs(models: ModelSet) -> tuple[int, str, Sequence[ScaledCondition]]:
     return chunk_chars, max(model.homopolymers_only for model in models.models), models.conditions
 
 
-def _titled(titles: Sequence[str], results: Arrays) -> dict[str, Column]:
-    values = results["values"].T
-    return dict(zip(titles, values.tolist() if values.dtype == object else values, strict=True))
-
-
 def _predict(models: ModelSet, options: PredictOptions, inputs: Inputs) -> Arrays:
     return models.predict(inputs, options).arrays()
-
-
-def _as_values(compute: Callable[[Inputs], Array], inputs: Inputs) -> Arrays:
-    return {"values": compute(inputs)}
-
-
-def _of_polymers(compute: Callable[[PolymerBatch], Array], inputs: Inputs) -> Array:
-    return compute(inputs.polymers)
-
-
-def _canonical(inputs: Inputs) -> Array:
-    return np.array([[polymer.canonical] for polymer in inputs.polymers], object)

@@ -29,7 +29,7 @@ _WORTH_KEEPING = 4  # chunks
 
 @contextmanager
 def journaled(mapper: Mapper, output: PathLike, resume: bool) -> Iterator[Mapper]:
-    """`mapper` with a journal, which is removed once the block has ended without an error."""
+    """Give `mapper` a journal, which is removed once the block has ended without an error."""
     target = Path(output).resolve()
     if target.exists() and not target.is_file():
         yield mapper
@@ -55,6 +55,7 @@ def journaled(mapper: Mapper, output: PathLike, resume: bool) -> Iterator[Mapper
 def _through(
     mapper: Mapper, path: Path, function: Callable[[Chunk], Arrays], chunks: Iterable[Chunk]
 ) -> Generator[Arrays, None, None]:
+    """Yield the journal's outcomes for as long as they fit, then compute and record the rest."""
     chunks = iter(chunks)
     first = list(islice(chunks, _WORTH_KEEPING))
     if len(first) < _WORTH_KEEPING:
@@ -109,7 +110,7 @@ def _record(journal: BinaryIO, key: bytes, outcome: Arrays) -> None:
 
 
 def _replay(journal: BinaryIO, key: bytes) -> Arrays | None:
-    """The next record if it is this chunk's; otherwise the journal is cut off here."""
+    """Return the next record if it is this chunk's. Otherwise cut the journal off here."""
     start, seal = journal.tell(), journal.read(_SEAL)
     content = journal.read(min(int.from_bytes(journal.read(_LENGTH)), 2**30))
     if hashlib.sha256(key + content).digest() != seal:

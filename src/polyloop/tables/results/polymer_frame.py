@@ -16,7 +16,7 @@ MAX_ATOMS = 300  # of a polymer that is drawn
 
 
 class PolymerFrame(pd.DataFrame):  # type: ignore[misc]
-    """A data frame like any other, but that Jupyter shows a structure above each polymer's text."""
+    """An ordinary data frame, except that Jupyter shows a structure above each polymer's text."""
 
     @property
     def _constructor(self) -> type["PolymerFrame"]:
@@ -24,11 +24,8 @@ class PolymerFrame(pd.DataFrame):  # type: ignore[misc]
 
     def _repr_html_(self) -> str | None:
         # pandas shortens and escapes a copy whose polymers are tokens. Only those left are drawn.
-        reading, shown, token = (
-            self.attrs.get("reading", {}),
-            pd.DataFrame(self, copy=True),
-            token_hex(6),
-        )
+        shown, token = pd.DataFrame(self, copy=True), token_hex(6)
+        reading = self.attrs.get("reading", {})
         for column, title in enumerate(self.columns):
             if reading.get("roles", {}).get(str(title)) in ("polymer", "comonomer"):
                 shown.isetitem(column, [f"{token}-{row}-{column}" for row in range(len(self))])

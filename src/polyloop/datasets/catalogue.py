@@ -45,6 +45,7 @@ def catalogue() -> dict[str, PublicDataset]:
     for name, entry in listed["tables"].items():
         entry |= listed["sources"].get(entry.pop("source", None), {})
         entry["url"] = entry.pop("address", "") + entry["url"]
+        entry["citation"] += f"; {entry.pop('paper')}" if "paper" in entry else ""
         found[name] = PublicDataset(name, **entry)
     return found
 

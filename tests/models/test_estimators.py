@@ -103,3 +103,53 @@ def test_score_passes_over_gaps(made_up):
     predicted = pd.DataFrame(fitted.predict(X), columns=y.columns)
     expected = np.mean([r2_score(y[n].dropna(), predicted[n][y[n].notna()]) for n in y])
     assert fitted.score(X, y) == fitted.score(X, y.iloc[:, ::-1]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "regressor",
+    [
+        polyloop.AutoRegressor(n_jobs=1),
+        polyloop.GPRegressor(),
+        polyloop.BoostingRegressor(n_jobs=1),
+        MPNNRegressor(**SMALL),
+        polyloop.LGBStackRegressor(),
+        polyloop.ForestRegressor(),
+    ],
+    ids=lambda each: each.method,
+)
+def test_the_heavier_of_two_measurements_wins(regressor, family):
+    X, y = family.smiles[:40].tolist(), family.y[:40].to_numpy()
+    regressor.fit(X + X, np.r_[y, y + 200], sample_weight=np.repeat([20, 1], 40))
+    assert np.mean(regressor.predict(X) - y) == pytest.approx(200 / 21, abs=15)  # unweighted: 100
+
+
+def test_only_the_weights_ratios_matter_and_a_row_of_none_is_left_out(family):
+    X, y = family.smiles[:30], family.y[:30]
+    plain = polyloop.GPRegressor().fit(X[:20], y[:20]).predict(X)
+    weighted = polyloop.GPRegressor().fit(X, y, sample_weight=np.repeat([7, 7, 0], 10))
+    assert weighted.predict(X) == pytest.approx(plain)
+    for wrong in ([1] * 29, [-1] + [1] * 29, [np.nan] * 30, [0] * 30):
+        with pytest.raises(PolyloopError, match="sample_weight"):
+            polyloop.GPRegressor().fit(X, y, sample_weight=wrong)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"split": "cluster", "folds": 3}, {"split": "extrapolation"}, {"train_size": 0.7}],
+    ids=str,
+)
+def test_polymer_split_gives_the_scores_of_evaluate(options, family):
+    rows, kind = family[:60], options.get("split", "random")
+    cv = polyloop.PolymerSplit(kind, **{k: v for k, v in options.items() if k != "split"})
+    scores = cross_val_score(polyloop.GPRegressor(), rows.smiles, rows.y, cv=cv)
+    summary = polyloop.evaluate(rows, "y", "gp", n_jobs=1, **options).summary()
+    assert len(scores) == cv.get_n_splits() == summary["splits"]
+    assert scores.mean() == pytest.approx(summary["targets"]["y"]["r2"], abs=1e-4)
+
+
+def test_polymer_split_holds_out_whole_groups_in_a_search(family):
+    labs, cv = np.array(list("abc"))[family.index % 3], polyloop.PolymerSplit()
+    held_out = [set(labs[test]) for _, test in cv.split(family.smiles, groups=labs)]
+    assert sorted(map(sorted, held_out)) == [["a"], ["b"], ["c"]]
+    search = GridSearchCV(polyloop.GPRegressor(), {"random_state": [0]}, cv=cv)
+    assert search.fit(family.smiles, family.y, groups=labs).n_splits_ == 3

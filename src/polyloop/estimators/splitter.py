@@ -74,7 +74,7 @@ class PolymerSplit:
             yield each.train, each.test
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        """Count the splits. The arguments are those of `split`, and matter only with `groups`."""
+        """Count the splits. `X`, `y` and `groups` are as for `split`, and needed with groups."""
         if groups is not None:
             return len(list(self.split(X, y, groups)))
         return 2 if self.kind == "extrapolation" else self.repeats or self.folds or 5

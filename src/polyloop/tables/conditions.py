@@ -77,8 +77,7 @@ def _read_numbers(condition: Condition, source: Source) -> tuple[Array, dict[int
     if unit and not same_unit(unit, own) and (is_unit(own) or not is_in_title):
         taken = f"in {own}" if own else "as a bare number, in its training table's unit"
         raise TableError(f"The model takes '{condition.name}' {taken}, and not in {unit}.")
-    numbers = numbers_in(*source)
-    return numbers.values, numbers.faults
+    return numbers_in(*source)
 
 
 def _is_gap(text: str) -> bool:

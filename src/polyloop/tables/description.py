@@ -9,7 +9,6 @@ from polyloop.tables.roles.roles import Roles
 from polyloop.tables.table import Table
 
 _LISTED = 8  # rows or columns in the one line
-_SIGNS = {sign: name for name, sign in DECIMAL_SIGNS.items()}
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class TableReading:
             {titles[n]: found[n] for n in sorted(found)},
             roles.basis * has_shares,
             ("percent" if roles.whole == 100 else "fractions") * has_shares,
-            {title: _SIGNS[s.decimal] for title, s in styles.items() if s.decimal in _SIGNS},
+            {title: s.decimal for title, s in styles.items() if s.decimal in DECIMAL_SIGNS},
             {title: style.unit for title, style in styles.items() if style.unit},
             roles.implicit_ends,
         )

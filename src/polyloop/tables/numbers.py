@@ -5,10 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from polyloop.arrays import Array
 from polyloop.data.units import is_unit, plain_unit, same_unit, unit_in_title
 from polyloop.errors import TableError, shorten
 from polyloop.tables.table import Column, NumberStyle, Table, as_text
@@ -37,9 +38,8 @@ _POINT_TO_PYTHON = str.maketrans("", "", ", '")
 _COMMA_TO_PYTHON = str.maketrans(",", ".", ". '")
 
 
-@dataclass(frozen=True)
-class Numbers:
-    values: NDArray[np.float64]  # NaN for a gap or a fault
+class Numbers(NamedTuple):
+    values: Array  # NaN for a gap or a fault
     faults: dict[int, str]  # by place in the column
 
 
@@ -58,7 +58,7 @@ class _Quantity:
     @property
     def sign(self) -> str:
         """The decimal sign without which it would be no number; or ""."""
-        return "," if self.point is None else "." if self.comma is None else ""
+        return "comma" if self.point is None else "point" if self.comma is None else ""
 
 
 def is_missing(text: str) -> bool:
@@ -103,7 +103,7 @@ def read_numbers(column: Column, style: NumberStyle | None = None) -> Numbers:
             continue
         value = found.comma if found.point is None else found.point
         if found.is_ambiguous and isinstance(cell, str):
-            value = {".": found.point, ",": found.comma}.get(decimal)
+            value = {"point": found.point, "comma": found.comma}.get(decimal)
             value = found.point if not decimal and "." in text else value
         if found.unit and not same_unit(found.unit, unit):
             expected = f"in {unit}, as its column is" if unit else "a single number"
@@ -154,19 +154,20 @@ def _decimal_sign(table: Table, place: int) -> str:
         return shown.pop() if len(shown) == 1 else ""
     if table.layout.decimal or shown:
         return table.layout.decimal or "both"
-    usual, other = (",", ".") if table.layout.delimiter == ";" else (".", ",")
+    usual, other = ("comma", "point") if table.layout.delimiter == ";" else ("point", "comma")
     others = (cell for column in table.columns for cell in column[:_ROWS_COMPARED])
     elsewhere = {each.sign for each in _quantities(others).values()}
-    is_sure = other not in elsewhere or (usual == "," and usual in elsewhere)
+    is_sure = other not in elsewhere or (usual == "comma" and usual in elsewhere)
     if table.layout.delimiter in ("\t", ";"):  # 1,200 beside 950, or beside 3,100, is thousands
         is_beside_hundreds = any(
             abs(cells[text].point or 0) >= 100 for text in cells.keys() - unclear
         )
         is_round = 2 * sum(text.endswith("00") for text in unclear) > len(unclear)
         is_sure &= not (is_beside_hundreds or is_round)
-    if is_sure and not any(other in text for text in unclear):
+    misfits = [text for text in unclear if DECIMAL_SIGNS[other] in text]
+    if is_sure and not misfits:
         return usual
-    text = min(unclear, key=lambda text: other not in text)
+    text = next(iter(misfits or unclear))
     raise TableError(
         f"In the column {shorten(table.header[place])} of {table.name}, "
         f'{_both(text, unclear[text])}; say which is the decimal sign with `decimal="point"` '

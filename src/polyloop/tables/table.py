@@ -29,7 +29,7 @@ class Layout:
     # Under a header of several rows, each row's own title finds a column too.
     other_titles: Mapping[int, Sequence[str]] = field(default_factory=dict)
     delimiter: str = ""
-    decimal: str = ""  # the sign that the user gave, for columns that do not show theirs
+    decimal: str | None = None  # the sign that the user gave, for columns that do not show theirs
     hides_percent: bool = False  # whether a cell that is shown as 70% arrives as 0.7
 
 
@@ -37,7 +37,7 @@ class Layout:
 class NumberStyle:
     """How a column's numbers are written."""
 
-    decimal: str  # ".", ",", "both", or "" if no cell has had either
+    decimal: str  # "point", "comma", "both", or "" if no cell has had either
     unit: str
 
 

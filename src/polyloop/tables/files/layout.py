@@ -46,10 +46,6 @@ class FileOptions:
         if row is not None and not (isinstance(row, Integral) and row >= 0):
             raise TableError(f"The header row is a row's number, or 0 for none; it is {row!r}.")
 
-    @property
-    def decimal_sign(self) -> str:
-        return DECIMAL_SIGNS.get(self.decimal or "", "")
-
 
 def page_rows(columns: int) -> int:
     return min(PAGE_ROWS, PAGE_CELLS // max(columns, 1))
@@ -94,7 +90,7 @@ def lay_out(
             for new, old in enumerate(kept)
             if old in header.other_titles
         },
-        decimal=how.decimal_sign,
+        decimal=how.decimal,
     )
     titles, styles = [titles[n] for n in kept], dict[int, NumberStyle]()
     while body:

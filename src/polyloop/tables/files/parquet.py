@@ -26,7 +26,7 @@ def read_parquet(
         titles, kinds = schema.names, schema.types
         places = range(len(own)) if own.names == titles else list(map(own.get_field_index, titles))
         batches = stored.iter_batches(page_rows(len(schema)), use_threads=False)
-        layout, styles = Layout(decimal=how.decimal_sign), dict[int, NumberStyle]()
+        layout, styles = Layout(decimal=how.decimal), dict[int, NumberStyle]()
         for batch in batches if stored.metadata.num_rows else [own.empty_table()]:
             columns: list[Column] = [batch.column(n).to_pylist() for n in places]
             rows, row = range(row, row + batch.num_rows), row + batch.num_rows

@@ -34,7 +34,7 @@ def read_table(data: Any, how: FileOptions = _AS_FOUND) -> Table:
             size += sum(sum(map(len, map(str, column))) + len(page) for column in page.columns)
             check_size(size, page.name)
         return Table.join(pages)
-    return replace(_in_memory(data), layout=Layout(decimal=how.decimal_sign))
+    return replace(_in_memory(data), layout=Layout(decimal=how.decimal))
 
 
 def _in_memory(data: Any) -> Table:

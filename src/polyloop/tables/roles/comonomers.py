@@ -43,8 +43,7 @@ def _amounts(table: Table, roles: Roles) -> tuple[Array, dict[int, str]]:
             continue
         cells, title = table.columns[comonomer.share], table.header[comonomer.share]
         has_sign = np.array([as_text(cell).endswith("%") for cell in cells], bool)
-        numbers = share_numbers(table, comonomer.share)
-        values, causes = numbers.values, dict(numbers.faults)
+        values, causes = share_numbers(table, comonomer.share)
         if roles.whole != 100:
             values[has_sign] /= 100
         elif has_sign.any():

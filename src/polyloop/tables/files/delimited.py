@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, count, islice
 
 from polyloop.errors import TableError
 from polyloop.polymer.notation.reading import (
@@ -131,9 +131,7 @@ def _split(lines: Iterator[str], delimiter: str, name: str) -> Iterator[list[str
 
     csv.field_size_limit(max(csv.field_size_limit(), HEAD))  # a huge cell is one bad row
     reader = csv.reader(recorded(), delimiter=delimiter, strict=True, skipinitialspace=True)
-    number = 0
-    while True:
-        number += 1
+    for number in count(1):
         record.clear()
         try:
             row: list[str] | None = next(reader)

@@ -255,7 +255,7 @@ class _Sheet:
 
     def _is_like_data(self, row: Row) -> bool:
         """Whether a cell is a number above numbers, or a label such as S1 above S2."""
-        for cell, below, column in zip(row, self.cells, range(self.width), strict=False):
+        for column, (cell, below) in enumerate(zip(row, self.cells, strict=False)):
             if column in self.numeric:
                 if _NUMERIC.match(cell) and not cell.startswith("1/"):  # which begins a unit
                     return True

@@ -73,7 +73,7 @@ def lay_out(
     header = _with_row_names(header, body)
     width = max(len(header.titles), *(len(row) for _, row in body))
     check_width(width, name)
-    shape = _RowShape.of(header, body, layout.delimiter)
+    shape = _RowShape(header, body, layout.delimiter)
     titles, columns = header.titles + [""] * (width - len(header.titles)), _columns(body, width)
     # A later page may fill a column that has no title and is empty so far.
     spare = range(shape.cells if len(body) == size else 0)
@@ -85,22 +85,13 @@ def lay_out(
         header_rows=tuple(numbers[n] for n in header.places),
         skipped_rows=tuple(numbers[: header.places.start]),
         notes=" ".join(as_text(cell) for _, row in head[: header.places.start] for cell in row),
-        other_titles={
-            new: header.other_titles[old]
-            for new, old in enumerate(kept)
-            if old in header.other_titles
-        },
+        other_titles={new: header.other_titles.get(old, ()) for new, old in enumerate(kept)},
         decimal=how.decimal,
     )
     titles, styles = [titles[n] for n in kept], dict[int, NumberStyle]()
     while body:
-        faults = {
-            n: _RAGGED
-            for n, row in body
-            if len(row) > shape.never_shifted and shape.is_shifted(row)
-        }
         rows, page = [number for number, _ in body], [columns[n] for n in kept]
-        yield Table(name, titles, page, rows, faults, layout=layout, styles=styles)
+        yield Table(name, titles, page, rows, shape.faults(body), layout=layout, styles=styles)
         columns = _columns(body := list(islice(numbered, size)), width)
 
 
@@ -151,27 +142,24 @@ def _columns(body: list[Numbered], width: int) -> list[Column]:
     return columns + [[""] * len(body)] * (width - len(columns))
 
 
-@dataclass(frozen=True)
 class _RowShape:
     """How many cells a row has. One unquoted comma shifts the rest of it into the wrong columns."""
 
-    cells: int
-    never_shifted: int  # the most cells that a row can have without being looked at
-    with_empty: int  # the same with the empty cells that most rows end in
-    may_end_empty: bool  # whether the last column has gaps, which a shift could push out
-    delimiter: str
-
-    @classmethod
-    def of(cls, header: Header, body: list[Numbered], delimiter: str) -> "_RowShape":
+    def __init__(self, header: Header, body: list[Numbered], delimiter: str) -> None:
+        self.delimiter = delimiter
         lengths = Counter(len(row) for _, row in body)
         usual = max(lengths, key=lambda length: (lengths[length], length))
-        cells = len(header.titles) or usual
-        has_gaps = not all(_is_filled(row[cells - 1 :]) for _, row in body)
+        self.cells = len(header.titles) or usual
+        self.with_empty = max(self.cells, usual)
+        self.may_end_empty = not all(_is_filled(row[self.cells - 1 :]) for _, row in body)
         # With no header, every row may have the same comma too many.
-        never_shifted = min(cells, usual if header.places else 2)
-        return cls(cells, never_shifted, max(cells, usual), has_gaps, delimiter)
+        self.never_shifted = min(self.cells, usual if header.places else 2)
 
-    def is_shifted(self, row: Sequence[Any]) -> bool:
+    def faults(self, body: list[Numbered]) -> dict[int, str]:
+        long_rows = ((number, row) for number, row in body if len(row) > self.never_shifted)
+        return {number: _RAGGED for number, row in long_rows if self._is_shifted(row)}
+
+    def _is_shifted(self, row: Sequence[Any]) -> bool:
         if _is_filled(row[self.cells :]):
             return True
         splits_name = self.delimiter == "," and bool(_SPLIT_NYLON.search("\t".join(row)))

@@ -71,9 +71,9 @@ def read_input(data: Any, how: FileOptions = _AS_FOUND) -> Table:
 
 def read_pages(data: Any, how: FileOptions = _AS_FOUND) -> Iterator[Table]:
     """As `read_input`, a page at a time. A folder or a list of paths holds parts of one table."""
-    return (
-        read_parts(data, how, whole=False) if input_files(data) else iter([read_input(data, how)])
-    )
+    if input_files(data):
+        return read_parts(data, how, whole=False)
+    return iter([read_input(data, how)])
 
 
 def input_files(data: Any) -> list[str]:

@@ -4,7 +4,6 @@ import io
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
@@ -20,62 +19,59 @@ MAX_EMPTY_CELLS = 5_000_000  # within a sheet's corners, if nine in ten are empt
 _ROWS_SEARCHED = 100
 
 
-@dataclass(frozen=True)
-class _Sheet:
-    cells: Any  # calamine's
-    markup: SheetMarkup | None  # of an .xlsx file
-
-
 def read_workbook(content: bytes, name: str, how: FileOptions) -> Iterator[Table]:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    is_open_document = content.startswith(b"PK") and b"opendocument" in content[:200]
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         titles = book.sheet_names
         if how.sheet is not None and how.sheet not in titles:
             hint = nearest(how.sheet, titles, cutoff=0)
             raise TableError(f"{name} has no sheet '{how.sheet}'.{hint}")
-        wanted = [how.sheet] if how.sheet else titles
-        sheet = _choose({title: _open(book, content, title, name) for title in wanted}, name)
-        rows = _rows(sheet)
+        sheets, markups = {}, {}
+        for title in [how.sheet] if how.sheet else titles:
+            markups[title] = _checked_markup(content, title, name)  # before the sheet takes memory
+            sheets[title] = book.get_sheet_by_name(title, load_merged_cells=not is_open_document)
+        chosen = _choose(sheets, name)
+        rows = _rows(sheets[chosen], markups[chosen])
     except (CalamineError, ParseError, KeyError, IndexError) as error:
         raise TableError(f"{name} is not a workbook that can be read: {error}.") from None
     # One page, so that a Parquet file made from it sees every type of cell in a column.
-    return lay_out(rows, name, how, Layout(hides_percent=sheet.markup is None), whole=True)
+    return lay_out(rows, name, how, Layout(hides_percent=markups[chosen] is None), whole=True)
 
 
-def _open(book: Any, content: bytes, title: str, name: str) -> _Sheet:
-    markup = None
-    if content.startswith(b"PK"):
-        archive = zipfile.ZipFile(io.BytesIO(content))
-        markup = read_markup(archive, title) if "xl/workbook.xml" in archive.namelist() else None
-    if markup and markup.rows * markup.columns > max(MAX_EMPTY_CELLS, 10 * markup.filled):
+def _checked_markup(content: bytes, title: str, name: str) -> SheetMarkup | None:
+    archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
+    if archive is None or "xl/workbook.xml" not in archive.namelist():
+        return None
+    markup = read_markup(archive, title)
+    if markup.rows * markup.columns > max(MAX_EMPTY_CELLS, 10 * markup.filled):
         raise TableError(
             f"The sheet {shorten(title)} of {name} spans {markup.rows:,} rows and "
             f"{markup.columns:,} columns, nearly all empty; delete stray cells such as "
             f"{markup.last_cell}."
         )
-    is_open_document = content.startswith(b"PK") and b"opendocument" in content[:200]
-    return _Sheet(book.get_sheet_by_name(title, load_merged_cells=not is_open_document), markup)
+    return markup
 
 
-def _choose(sheets: dict[str, _Sheet], name: str) -> _Sheet:
+def _choose(sheets: dict[str, Any], name: str) -> str:
     """The one sheet with polymers, or else with anything."""
-    filled = [title for title, sheet in sheets.items() if sheet.cells.height] or list(sheets)[:1]
+    filled = [title for title, sheet in sheets.items() if sheet.height] or list(sheets)[:1]
     chosen = [title for title in filled if len(filled) > 1 and _has_polymers(sheets[title])]
     if len(chosen := chosen or filled) != 1:
         listed = ", ".join(map(shorten, chosen))
         raise TableError(f"{name} has several sheets ({listed}); choose one with `sheet`.")
-    return sheets[chosen[0]]
+    return chosen[0]
 
 
-def _has_polymers(sheet: _Sheet) -> bool:
-    rows = sheet.cells.to_python(nrows=_ROWS_SEARCHED)
+def _has_polymers(sheet: Any) -> bool:
+    rows = sheet.to_python(nrows=_ROWS_SEARCHED)
     texts = {as_text(cell) for row in rows for cell in row if isinstance(cell, str)}
     return any(looks_like_polymer(split_comonomer(text)[0]) for text in texts)
 
 
-def _rows(sheet: _Sheet) -> list[list[Any]]:
+def _rows(sheet: Any, markup: SheetMarkup | None) -> list[list[Any]]:
     from python_calamine import CellError, MergedCellsNotLoaded, MergedCellsNotSupported
 
     def plain(cell: Any) -> Any:
@@ -83,22 +79,22 @@ def _rows(sheet: _Sheet) -> list[list[Any]]:
             return int(cell)  # a workbook stores 7 as 7.0
         return cell.value if isinstance(cell, CellError) else cell
 
-    found = sheet.cells.to_python(skip_empty_area=False, preserve_errors=True)
+    found = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     rows = [row if row.count("") == len(row) else list(map(plain, row)) for row in found]
-    if markup := sheet.markup:
+    if markup:
         if markup.formulas:  # calamine ends a sheet at its last value
             rows += [[] for _ in range(markup.rows - len(rows))]
             rows = [row + [""] * (markup.columns - len(row)) for row in rows]
         for (row, column), formula in markup.formulas.items():
             rows[row][column] = formula
         for (row, column), code in markup.formats.items():
-            for cell in rows[row][column : column + 1] if row < len(rows) else ():
-                if not isinstance(cell, str | bool):
-                    is_share = isinstance(cell, int | float) and is_percent(code)
-                    rows[row][column] = Formatted(cell, code, is_share, percent_suffix(code))
+            cell = rows[row][column] if row < len(rows) and column < len(rows[row]) else ""
+            if not isinstance(cell, str | bool):
+                is_share = isinstance(cell, int | float) and is_percent(code)
+                rows[row][column] = Formatted(cell, code, is_share, percent_suffix(code))
     with suppress(MergedCellsNotLoaded, MergedCellsNotSupported):
         # A cell merged down a column belongs to each of its rows.
-        for (top, left), (bottom, _) in sheet.cells.merged_cell_ranges:
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
             for below in rows[top + 1 : bottom + 1]:
                 if left < len(below) and below.count("") < len(below):
                     below[left] = rows[top][left]

@@ -29,10 +29,6 @@ class Source(NamedTuple):
     table: Table
     place: int
 
-    @property
-    def cells(self) -> Column:
-        return self.table.columns[self.place]
-
     @classmethod
     def beside(cls, table: Table, name: str, cells: Column) -> "Source":
         """Cells for the rows of `table` that are in none of its columns."""
@@ -44,7 +40,8 @@ def condition_in(name: str, source: Source, rows: Sequence[int]) -> Condition:
 
     It is a number if most of those are, so that a stray ">300" is a bad cell and no level.
     """
-    texts = [text for text in (as_text(source.cells[n]) for n in rows) if not _is_gap(text)]
+    cells = source.table.columns[source.place]
+    texts = [text for text in (as_text(cells[n]) for n in rows) if not _is_gap(text)]
     if 2 * sum(map(is_number, texts)) >= len(texts):
         read, unit = numbers_in(*source), style_of(*source).unit
         if 2 * sum(row in read.faults for row in rows) <= len(texts):  # not 1a, 1b and 2c
@@ -60,7 +57,7 @@ def condition_in(name: str, source: Source, rows: Sequence[int]) -> Condition:
 
 
 def _read_levels(condition: Condition, source: Source) -> tuple[Array, dict[int, str]]:
-    texts, levels = list(map(as_text, source.cells)), condition.levels
+    texts, levels = list(map(as_text, source.table.columns[source.place])), condition.levels
     spell = fold if condition.ignores_case else str
     number = {text: find_level(spell(text), levels) for text in set(texts)}
     causes = {

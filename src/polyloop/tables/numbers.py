@@ -150,8 +150,10 @@ def _decimal_sign(table: Table, place: int) -> str:
     cells = _quantities(table.columns[place])
     shown = {each.sign for each in cells.values()} - {""}
     unclear = {text: each for text, each in cells.items() if each.is_ambiguous}
-    if len(shown) == 1 or not unclear:
-        return shown.pop() if len(shown) == 1 else ""
+    if len(shown) == 1:
+        return shown.pop()
+    if not unclear:
+        return ""
     if table.layout.decimal or shown:
         return table.layout.decimal or "both"
     usual, other = ("comma", "point") if table.layout.delimiter == ";" else ("point", "comma")

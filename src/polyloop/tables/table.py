@@ -125,11 +125,13 @@ class Table:
 
     def with_polymers_as_text(self) -> "Table":
         """Return the table with any `Polymer` or RDKit molecule in it as text, for output."""
+        if self.path:  # a file holds no such objects
+            return self
         columns: list[Column] = [
             [text_of(cell) if isinstance(cell, Polymer | Chem.Mol) else cell for cell in column]
-            for column in ([] if self.path else self.columns)
+            for column in self.columns
         ]
-        return replace(self, columns=columns or self.columns)
+        return replace(self, columns=columns)
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd

@@ -99,11 +99,9 @@ def _is_numeric(column: Column) -> bool:
     return isinstance(column, np.ndarray) and column.dtype.kind in "fiub"
 
 
-def _numbers(column: Any) -> Column:
+def _numbers(column: Any) -> Any:
     """An array as Python's own values, with None for a gap."""
-    cells = column.astype(object)
-    cells[np.isnan(column)] = None
-    return list(cells.tolist())
+    return np.where(np.isnan(column), np.array(None), column).tolist()
 
 
 def _write_parquet(pages: Iterable[Table], stream: BinaryIO) -> None:

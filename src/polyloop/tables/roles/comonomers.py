@@ -25,13 +25,12 @@ def compose(table: Table, roles: Roles) -> tuple[list[str], dict[int, str]]:
         for each in roles.comonomers
     ]
     rows = zip(zip(*units, strict=True), amounts.tolist(), roles.architectures(table), strict=True)
-    texts = []
+    texts = [""] * len(table)
     for place, (row, given, architecture) in enumerate(rows):
         try:
-            texts.append(_one_row(row, given, roles, architecture))
+            texts[place] = _one_row(row, given, roles, architecture)
         except PolymerError as error:
             faults.setdefault(place, str(error))
-            texts.append("")
     return ["" if place in faults else text for place, text in enumerate(texts)], faults
 
 

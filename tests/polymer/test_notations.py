@@ -5,7 +5,7 @@ from rdkit import Chem
 from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 
 from polyloop import Polymer
-from polyloop.polymer.ladder.ladder import LADDER_MARKER
+from polyloop.polymer.ladder.oligomer import LADDER_MARKER
 from polyloop.polymer.notation.names import _key, listed
 
 ENTRIES = listed()["polymers"]

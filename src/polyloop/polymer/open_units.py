@@ -1,13 +1,10 @@
 """Conversion between the text of a repeat unit and an RDKit molecule with numbered ends."""
 
-import re
-
 from rdkit import Chem
 
 from polyloop.errors import PolymerError
 from polyloop.polymer.chemistry.smiles import label_ends
-from polyloop.polymer.ladder.ladder import LADDER_MARKER
-from polyloop.polymer.ladder.oligomer import LETTERS
+from polyloop.polymer.ladder.oligomer import letter_ends, number_ends
 
 
 def to_molecule(text: str) -> Chem.Mol:
@@ -16,12 +13,11 @@ def to_molecule(text: str) -> Chem.Mol:
     The ends become dummy atoms with isotopes 1 (head) and 2 (tail), or 1 to 4 in a ladder. A
     ladder's unit that RDKit cannot sanitize on its own is returned unsanitized.
     """
-    ladder = LADDER_MARKER.sub(lambda end: f"[{LETTERS.index(end[1]) + 1}*]", text)
     if "*" in text:
         mol = Chem.MolFromSmiles(label_ends(text))
-    elif (mol := Chem.MolFromSmiles(ladder)) is None:
+    elif (mol := Chem.MolFromSmiles(number_ends(text))) is None:
         # The unit may hold only part of an aromatic ring, which its bonds to the next one close.
-        mol = Chem.MolFromSmiles(ladder, sanitize=False)
+        mol = Chem.MolFromSmiles(number_ends(text), sanitize=False)
         mol.UpdatePropertyCache(strict=False)
         Chem.GetSymmSSSR(mol)
     if mol is None:
@@ -32,9 +28,7 @@ def to_molecule(text: str) -> Chem.Mol:
 def to_text(mol: Chem.Mol) -> str:
     """Write a unit as SMILES, with a ladder's four ends as `[t]`, `[e]`, `[g]` and `[d]`."""
     smiles = str(Chem.MolToSmiles(mol))
-    if "[3*]" not in smiles:
-        return smiles
-    return re.sub(r"\[(\d)\*\]", lambda end: f"[{LETTERS[int(end[1]) - 1]}]", smiles)
+    return letter_ends(smiles) if "[3*]" in smiles else smiles
 
 
 def add_hydrogens(atom: Chem.Atom, had: int, change: int) -> None:

@@ -14,7 +14,7 @@ from rdkit import Chem
 
 from polyloop.polymer.chemistry.smiles import OpenUnit
 from polyloop.polymer.chemistry.zipping import markers_of
-from polyloop.polymer.ladder.oligomer import LETTERS, Oligomer, repeat
+from polyloop.polymer.ladder.oligomer import Oligomer, letter_ends, repeat
 
 Bond = tuple[int, int]  # the atom before the cut, and the atom after it
 
@@ -34,10 +34,10 @@ def canonical_ladder(oligomer: Oligomer) -> str:
     loose = sorted(text for text in Chem.MolToSmiles(mol).split(".") if "*" not in text)
     ions = Counter(loose[:: 2 * oligomer.middle + 1])  # the counter-ions of one copy
     place = {atom: key for key, atom in oligomer.atom_at.items()}
-    ways = [list(_cuts(oligomer, direction)) for direction in (1, -1)]
+    ways = {direction: list(_cuts(oligomer, direction)) for direction in (1, -1)}
     starts = [
         (_kind(mol, cut), direction, cut, cuts)
-        for direction, cuts in zip((1, -1), ways, strict=True)
+        for direction, cuts in ways.items()
         for cut in cuts
         if min(place[before][0] * direction for before, _ in cut.bonds)
         == oligomer.middle * direction - 1
@@ -56,9 +56,8 @@ def canonical_ladder(oligomer: Oligomer) -> str:
             (period,) = (other for other in alike if set(other.bonds) == {first, second})
             found += _smallest(mol, cut, _Cut((first, second), period.before), alike, ions)
     copies, text = min(found, key=lambda each: (-each[0], each[1]))
-    for isotope, letter in enumerate(LETTERS, 1):
-        text = text.replace(f"[{isotope}*]", f"[{letter}]")
-    return ".".join([text, *sorted(ion for ion, n in ions.items() for _ in range(n // copies))])
+    own_ions = sorted(ion for ion, count in ions.items() for _ in range(count // copies))
+    return ".".join([letter_ends(text), *own_ions])
 
 
 def _cuts(oligomer: Oligomer, direction: int) -> Iterator[_Cut]:
@@ -77,24 +76,13 @@ def _cuts(oligomer: Oligomer, direction: int) -> Iterator[_Cut]:
     for bond, rings in rings_of.items():
         alike[tuple(rings)].append(bond)
     on_path = {mol.GetBondBetweenAtoms(*pair).GetIdx(): pair for pair in pairwise(path)}
-    neighbours = [[other.GetIdx() for other in atom.GetNeighbors()] for atom in mol.GetAtoms()]
     for bond, pair in on_path.items():
         for other in set(alike[tuple(rings_of[bond])]).difference(on_path):
             second = mol.GetBondWithIdx(other)
             ends = second.GetBeginAtomIdx(), second.GetEndAtomIdx()
-            before = _reach(neighbours, pair[0], {pair, ends, ends[::-1]})
+            halves = Chem.GetMolFrags(Chem.FragmentOnBonds(mol, [bond, other], addDummies=False))
+            before = next(frozenset(atoms) for atoms in halves if pair[0] in atoms)
             yield _Cut((pair, ends if ends[0] in before else ends[::-1]), before)
-
-
-def _reach(neighbours: list[list[int]], start: int, closed: set[Bond]) -> frozenset[int]:
-    """Return the atoms that can be reached from `start` without crossing a `closed` bond."""
-    reached, waiting = {start}, [start]
-    while waiting:
-        atom = waiting.pop()
-        new = [n for n in neighbours[atom] if n not in reached and (atom, n) not in closed]
-        reached.update(new)
-        waiting += new
-    return frozenset(reached)
 
 
 def _kind(mol: Chem.Mol, cut: _Cut) -> list[tuple[float, ...]]:
@@ -139,13 +127,10 @@ def _smallest(
 
 def _piece(mol: Chem.Mol, heads: tuple[Bond, ...], tails: tuple[Bond, ...]) -> Chem.Mol:
     """Cut out the piece between two cuts, with markers 1, 2 on one strand and 3, 4 on the other."""
-    bonds, labels = [], []
-    for isotope, (before, after) in enumerate([heads[0], tails[0], heads[1], tails[1]], 1):
-        bond = mol.GetBondBetweenAtoms(before, after)
-        bonds.append(bond.GetIdx())
-        labels.append((isotope, isotope))
+    ends = heads[0], tails[0], heads[1], tails[1]
+    bonds = [mol.GetBondBetweenAtoms(*pair).GetIdx() for pair in ends]
     members: list[tuple[int, ...]] = []
-    cut = Chem.FragmentOnBonds(mol, bonds, dummyLabels=labels)
+    cut = Chem.FragmentOnBonds(mol, bonds, dummyLabels=[(1, 1), (2, 2), (3, 3), (4, 4)])
     pieces = Chem.GetMolFrags(cut, asMols=True, sanitizeFrags=False, fragsMolAtomMapping=members)
     return next(piece for piece, atoms in zip(pieces, members, strict=True) if heads[0][1] in atoms)
 

@@ -4,7 +4,6 @@
 ring, so rings and aromaticity are read from the middle unit of a finite oligomer.
 """
 
-import re
 from dataclasses import dataclass
 
 from rdkit import Chem, rdBase
@@ -14,12 +13,10 @@ from polyloop.polymer.chain import HEAD_TO_TAIL, Chain, Link
 from polyloop.polymer.chemistry.smiles import OpenUnit, check_markers, parse_smiles
 from polyloop.polymer.chemistry.zipping import markers_of
 from polyloop.polymer.ladder.canonical import canonical_ladder
-from polyloop.polymer.ladder.oligomer import LETTERS, Oligomer
+from polyloop.polymer.ladder.oligomer import LADDER_MARKER, LETTERS, Oligomer, number_ends
 from polyloop.polymer.sequence import RepeatSequence, without_stereo
 from polyloop.polymer.structure import Structure
-from polyloop.polymer.unit import Unit
 
-LADDER_MARKER = re.compile(r"\[([tegd])\]")
 MAX_ATOMS = 300  # rings are found in five copies, at a cost cubic in the largest ring's size
 
 _TWO_STRANDS = (*HEAD_TO_TAIL, Link(2, 3, 1.0), Link(3, 2, 1.0))
@@ -37,9 +34,7 @@ class Ladder(Structure):
     def read(cls, text: str) -> "Ladder":
         """Read a SMILES whose four ends are marked `[e]`, `[t]`, `[d]` and `[g]`."""
         with rdBase.BlockLogs():
-            oligomer = _oligomer(text)
-            whole = Unit.of(OpenUnit.of(oligomer.mol, "/" in text or "\\" in text))
-        unit = whole.part(oligomer.middle_atoms(), oligomer.middle_stubs())
+            unit = _oligomer(text).middle_unit()
         return cls(Chain((unit,), links=_TWO_STRANDS), unit.size - len(unit.ends), text)
 
     @property
@@ -67,13 +62,12 @@ def _oligomer(text: str) -> Oligomer:
     """Check the text of a ladder's unit, and build an oligomer of it."""
     if sorted(LADDER_MARKER.findall(text)) != sorted(LETTERS) or "*" in text:
         raise PolymerError("a ladder has each of the ends [e], [t], [d] and [g] once, and no *")
-    labelled = LADDER_MARKER.sub(lambda end: f"[{LETTERS.index(end[1]) + 1}*]", text)
-    mol = parse_smiles(LADDER_MARKER.sub("[*]", text), labelled)
+    mol = parse_smiles(LADDER_MARKER.sub("[*]", text), number_ends(text))
     if (atoms := mol.GetNumHeavyAtoms()) > MAX_ATOMS:
         raise PolymerError(f"the ladder has {atoms:,} heavy atoms; the limit is {MAX_ATOMS}")
     if "->" in text or "<-" in text:
         raise PolymerError("dative bonds are not supported in a ladder")
-    unit = OpenUnit.of(mol, False)
+    unit = OpenUnit.of(mol, "/" in text or "\\" in text)
     check_markers(unit, len(LETTERS))
     markers = set(markers_of(mol))
     if not any(markers <= set(fragment) for fragment in Chem.GetMolFrags(mol)):

@@ -3,6 +3,7 @@
 A strand is one of the ladder's two rails, and a wrap bond joins one unit to the next along it.
 """
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
@@ -13,12 +14,24 @@ from polyloop.errors import PolymerError
 from polyloop.polymer.chemistry.smiles import OpenUnit
 from polyloop.polymer.chemistry.syntax import chemistry_fault
 from polyloop.polymer.chemistry.zipping import markers_of, zip_markers
+from polyloop.polymer.unit import Unit
 
 LETTERS = "tegd"  # the markers with isotopes 1 to 4: one strand's head and tail, then the other's
+LADDER_MARKER = re.compile(r"\[([tegd])\]")
 
 _MARGIN = 24  # heavy atoms on each side of the middle; RDKit's aromatic systems span six rings
 _NOT_AROMATIC = "the ladder's lower-case rings are not aromatic; write their double bonds out"
 _PLACE = "place"  # an atom's number in the unit, plus the unit's size for each copy before
+
+
+def number_ends(text: str) -> str:
+    """Rewrite a ladder's ends `[t]`, `[e]`, `[g]` and `[d]` as `[1*]` to `[4*]`."""
+    return LADDER_MARKER.sub(lambda end: f"[{LETTERS.index(end[1]) + 1}*]", text)
+
+
+def letter_ends(smiles: str) -> str:
+    """Rewrite a ladder's ends `[1*]` to `[4*]` as `[t]`, `[e]`, `[g]` and `[d]`."""
+    return re.sub(r"\[(\d)\*\]", lambda end: f"[{LETTERS[int(end[1]) - 1]}]", smiles)
 
 
 def repeat(unit: Chem.Mol, copies: int) -> Chem.Mol:
@@ -51,16 +64,14 @@ class Oligomer:
         cuts_aromatic_ring = _mark_aromatic_ends(unit)
         try:
             mol = Chem.RWMol(repeat(unit.mol, 2 * middle + 1))
-            if cuts_aromatic_ring:
-                _close_end_rings(mol)
+            closures = _close_end_rings(mol) if cuts_aromatic_ring else []
             Chem.SanitizeMol(mol)
         except Chem.MolSanitizeException as error:
             raise PolymerError(_fault(unit, text, error)) from None
         if cuts_aromatic_ring:
             _check_still_aromatic(mol, unit, middle)
-            head, tail, other_head, other_tail = _ends(mol)
-            mol.RemoveBond(head, other_head)
-            mol.RemoveBond(tail, other_tail)
+            for pair in closures:
+                mol.RemoveBond(*pair)
             Chem.GetSymmSSSR(mol)
         for atom in mol.GetAtoms():
             atom.SetAtomMapNum(0)
@@ -70,36 +81,19 @@ class Oligomer:
         places = {divmod(atom.GetIntProp(_PLACE), size): atom.GetIdx() for atom in mol.GetAtoms()}
         return cls(mol, unit, middle, places)
 
-    def middle_atoms(self) -> list[int]:
-        """Return the middle unit's heavy atoms, numbered as in the oligomer's `Unit`."""
-        heavy = self._heavy_numbers()
-        return [
-            heavy[a] for (copy, _), a in self.atom_at.items() if copy == self.middle and a in heavy
-        ]
-
-    def middle_stubs(self) -> list[tuple[int, int]]:
-        """Return each wrap bond of the middle unit as (its own atom, the neighbouring unit's).
-
-        The atoms are numbered as in the oligomer's `Unit`.
-        """
-        heavy, bearers = self._heavy_numbers(), [atom for _, atom in self.unit.stubs]
-        return [
-            (
-                heavy[self.atom_at[self.middle, bearers[end]]],
-                heavy[self.atom_at[self.middle + (1 if end % 2 else -1), bearers[end ^ 1]]],
-            )
-            for end in range(len(bearers))
-        ]
-
-    def _heavy_numbers(self) -> dict[int, int]:
-        """Map each atom's index in `mol` to its index once hydrogen atoms are left out."""
-        kept = (atom.GetIdx() for atom in self.mol.GetAtoms() if atom.GetAtomicNum() != 1)
-        return {atom: number for number, atom in enumerate(kept)}
-
-
-def _ends(mol: Chem.Mol) -> list[int]:
-    """Return the end markers in the order of their isotopes, which is that of `LETTERS`."""
-    return sorted(markers_of(mol), key=lambda marker: mol.GetAtomWithIdx(marker).GetIsotope())
+    def middle_unit(self) -> Unit:
+        """Return the arrays of the middle unit, whose ends are its four wrap bonds."""
+        whole = Unit.of(OpenUnit.of(self.mol, self.unit.has_geometry))
+        # The arrays leave out hydrogen atoms, so the other atoms have new numbers there.
+        heavy = (atom.GetIdx() for atom in self.mol.GetAtoms() if atom.GetAtomicNum() != 1)
+        number = {atom: new for new, atom in enumerate(heavy)}
+        at = {place: number[atom] for place, atom in self.atom_at.items() if atom in number}
+        atoms = [atom for (copy, _), atom in at.items() if copy == self.middle]
+        bearers, stubs = [atom for _, atom in self.unit.stubs], []
+        for end, bearer in enumerate(bearers):
+            neighbour = self.middle + (1 if end % 2 else -1)
+            stubs.append((at[self.middle, bearer], at[neighbour, bearers[end ^ 1]]))
+        return whole.part(atoms, stubs)
 
 
 def _mark_aromatic_ends(unit: OpenUnit) -> bool:
@@ -121,16 +115,20 @@ def _mark_aromatic_ends(unit: OpenUnit) -> bool:
     return True
 
 
-def _close_end_rings(mol: Chem.RWMol) -> None:
+def _close_end_rings(mol: Chem.RWMol) -> list[tuple[int, int]]:
     """Bond the two markers at each end of the oligomer, to close the aromatic rings cut there.
 
-    A marker in a ring takes a double bond or not, whichever lets the other bonds alternate.
+    A marker in a ring takes a double bond or not, whichever lets the other bonds alternate. Return
+    the two pairs of markers.
     """
-    head, tail, other_head, other_tail = ends = _ends(mol)
-    for pair in ((head, other_head), (tail, other_tail)):
+    ends = sorted(markers_of(mol), key=lambda marker: mol.GetAtomWithIdx(marker).GetIsotope())
+    head, tail, other_head, other_tail = ends
+    closures = [(head, other_head), (tail, other_tail)]
+    for pair in closures:
         mol.AddBond(*pair, Chem.BondType.AROMATIC)
     for marker in ends:
         mol.GetAtomWithIdx(marker).SetIsAromatic(True)
+    return closures
 
 
 def _check_still_aromatic(mol: Chem.Mol, unit: OpenUnit, middle: int) -> None:

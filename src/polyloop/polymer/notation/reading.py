@@ -16,7 +16,8 @@ from polyloop.polymer.chemistry.smiles import (
 )
 from polyloop.polymer.copolymer.architecture import Architecture
 from polyloop.polymer.copolymer.comonomer import read_comonomer
-from polyloop.polymer.ladder.ladder import LADDER_MARKER, Ladder
+from polyloop.polymer.ladder.ladder import Ladder
+from polyloop.polymer.ladder.oligomer import LADDER_MARKER
 from polyloop.polymer.notation import names
 from polyloop.polymer.notation.bigsmiles import BigSmiles, read_bigsmiles, states_composition
 from polyloop.polymer.notation.composition import (

@@ -1,4 +1,6 @@
-"""Conversion between the text of a repeat unit and an RDKit molecule with numbered ends."""
+"""A repeat unit as an RDKit molecule with numbered ends: read from text, edited and written."""
+
+from collections.abc import Iterable
 
 from rdkit import Chem
 
@@ -38,3 +40,9 @@ def add_hydrogens(atom: Chem.Atom, had: int, change: int) -> None:
     """
     atom.SetNumExplicitHs(had + change)
     atom.SetChiralTag(Chem.CHI_UNSPECIFIED)
+
+
+def remove_atoms(mol: Chem.RWMol, atoms: Iterable[int]) -> None:
+    """Remove atoms by index, the last first, so that no removal renumbers those still to go."""
+    for atom in sorted(atoms, reverse=True):
+        mol.RemoveAtom(atom)

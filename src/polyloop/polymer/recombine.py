@@ -5,7 +5,6 @@ bonds that are in no ring.
 """
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from random import Random
@@ -15,14 +14,13 @@ from rdkit import Chem, rdBase
 from polyloop.errors import PolymerError
 from polyloop.polymer.chemistry.canonical import segments_of
 from polyloop.polymer.chemistry.smiles import read_smiles
-from polyloop.polymer.chemistry.splice import join
-from polyloop.polymer.open_units import add_hydrogens, to_molecule, to_text
+from polyloop.polymer.chemistry.splice import SINGLE_BOND, join
+from polyloop.polymer.open_units import add_hydrogens, remove_atoms, to_molecule, to_text
 from polyloop.polymer.polymer import Polymer
 
 MAX_ATOMS = 120
 _COPOLYMERS = 0.12  # the chance that a parent with one unit gives a copolymer
 _MULTIPLE_END = re.compile(r"\*\][=#]|[=#]\[\d\*")
-_SINGLE = Chem.MolFromSmarts("[!#0]-!@[!#0]")
 
 
 def recombine(first: Polymer, second: Polymer, random: Random) -> Polymer | None:
@@ -79,7 +77,7 @@ def _side_groups(text: str) -> tuple[Chem.Mol, list[tuple[int, int, frozenset[in
     mol = to_molecule(text)
     distances, groups = Chem.GetDistanceMatrix(mol), []
     markers = {atom.GetIdx() for atom in mol.GetAtoms() if not atom.GetAtomicNum()}
-    for bearer, first in mol.GetSubstructMatches(_SINGLE, uniquify=False):
+    for bearer, first in mol.GetSubstructMatches(SINGLE_BOND, uniquify=False):
         atoms = frozenset((distances[first] < distances[bearer]).nonzero()[0].tolist())
         if markers.isdisjoint(atoms):
             groups.append((bearer, first, atoms))
@@ -90,7 +88,7 @@ def _move_side_group(text: str, other: str, random: Random) -> str:
     """Replace a hydrogen or a side group of `text` with a side group of `other` or a hydrogen."""
     (mol, own), (donor, given) = _side_groups(text), _side_groups(other)
     hydrogens = [atom.GetIdx() for atom in mol.GetAtoms() if atom.GetTotalNumHs()]
-    gone: Sequence[int] | frozenset[int] = ()
+    gone = frozenset[int]()
     if own and (not hydrogens or random.random() < 0.6):
         place, _, gone = random.choice(own)
     elif hydrogens:
@@ -106,7 +104,6 @@ def _move_side_group(text: str, other: str, random: Random) -> str:
         freed -= 1
     add_hydrogens(atom, mol.GetAtomWithIdx(place).GetTotalNumHs(), freed)
     unused = (size + n for n in range(donor.GetNumAtoms()) if n not in taken)
-    for number in sorted([*gone, *unused], reverse=True):
-        both.RemoveAtom(number)
+    remove_atoms(both, [*gone, *unused])
     Chem.SanitizeMol(both)
     return to_text(both)

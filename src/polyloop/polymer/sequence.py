@@ -10,8 +10,8 @@ from typing import ClassVar
 
 from polyloop.polymer.chain import Chain, closed_chain
 from polyloop.polymer.chemistry.canonical import canonical_chain
-from polyloop.polymer.chemistry.smiles import label_ends, read_smiles
-from polyloop.polymer.chemistry.splice import join
+from polyloop.polymer.chemistry.smiles import read_smiles
+from polyloop.polymer.chemistry.splice import join_units
 
 _STEREO = re.compile(r"@[A-Z]{2}\d+|[@/\\]")
 
@@ -28,7 +28,7 @@ class RepeatSequence:
     def smallest(self) -> Chain:
         """Return the same chain without stereo, in its shortest repeat."""
         units = list(map(without_stereo, self.units))
-        text = units[0] if len(units) == 1 else join(list(map(label_ends, units)))
+        text = units[0] if len(units) == 1 else join_units(units)
         return closed_chain(read_smiles(canonical_chain(read_smiles(text))))
 
 

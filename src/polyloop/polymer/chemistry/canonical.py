@@ -29,7 +29,7 @@ def canonical_chain(unit: OpenUnit) -> str:
         spelling = _spell(sequence, ions)
         if unit.has_geometry:
             # SMILES can leave a double bond unmarked between two marked ones only at the cut.
-            spellings = (_spell(turn, ions) for turn in _rotations(sequence))
+            spellings = (_spell(turn, ions) for turn in rotations(sequence))
             faithful = (s for s in spellings if _smallest(read_smiles(s))[0] == sequence)
             spelling = next(faithful, spelling)
     return spelling
@@ -43,11 +43,12 @@ def _smallest(unit: OpenUnit) -> tuple[Segments, list[str]]:
     period = next(n for n in range(1, size + 1) if forward[n:] + forward[:n] == forward)
     repeats = gcd(size // period, *ions.values())  # two acrylates share one Ca2+
     length = size // repeats
-    sequence = min(_rotations(forward[:length]) + _rotations(backward[:length][::-1]))
+    sequence = min(rotations(forward[:length]) + rotations(backward[:length][::-1]))
     return sequence, sorted(ion for ion, count in ions.items() for _ in range(count // repeats))
 
 
-def _rotations(sequence: Segments) -> list[Segments]:
+def rotations(sequence: Segments) -> list[Segments]:
+    """Return a cyclic sequence once from each of its starting points."""
     return [sequence[n:] + sequence[:n] for n in range(len(sequence))]
 
 

@@ -22,7 +22,7 @@ NEITHER = "this is neither a SMILES nor a known name"
 
 MARKER = re.compile(r"\[\d*\*(?::\d+)?\]|\*")
 ALPHABET = re.compile(r"[A-Za-z0-9*()\[\]=#:+\-./\\@%<>]+")
-_STUB = Chem.MolFromSmarts("[#0]~*")
+STUB = Chem.MolFromSmarts("[#0]~*")
 _VINYL = Chem.MolFromSmarts("[CD1]=C")
 _BARE_ELEMENT = re.compile(r"\[([A-Z][a-z]?)\]")
 _REAL_WITH_ONE_BOND = {"H", "B", "C", "N", "O", "F", "Si", "P", "S", "Cl", "Se", "Br", "Te", "I"}
@@ -58,7 +58,7 @@ class OpenUnit:
     @classmethod
     def of(cls, mol: Chem.Mol, has_geometry: bool) -> "OpenUnit":
         """Wrap a molecule whose end markers are put in order by their isotopes."""
-        stubs = mol.GetSubstructMatches(_STUB, False)
+        stubs = mol.GetSubstructMatches(STUB, False)
         ordered = sorted(stubs, key=lambda stub: mol.GetAtomWithIdx(stub[0]).GetIsotope())
         return cls.with_stubs(mol, tuple(ordered), has_geometry)
 
@@ -107,7 +107,7 @@ def read_smiles(text: str) -> OpenUnit:
         mol = parse_smiles(text, label_ends(text))
         if ends != 2:
             raise PolymerError(_wrong_number_of_ends(ends) if ends else _no_ends(text, mol))
-        stubs = tuple(sorted(mol.GetSubstructMatches(_STUB, False)))  # in the order of the text
+        stubs = tuple(sorted(mol.GetSubstructMatches(STUB, False)))  # in the order of the text
         unit = OpenUnit.with_stubs(mol, stubs, "/" in text or "\\" in text)
         _check_ends(unit, has_fragments="." in text)
         if stand_ins := lone_metals(text, mol):

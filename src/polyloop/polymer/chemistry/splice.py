@@ -3,15 +3,17 @@
 The wrap bond is the bond that a unit's two ends cut. Marks are the `/` and `\\` of SMILES.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from rdkit import Chem
 
 from polyloop.errors import PolymerError
-from polyloop.polymer.chemistry.smiles import FOR_STEREO, OpenUnit
+from polyloop.polymer.chemistry.smiles import FOR_STEREO, OpenUnit, label_ends
 from polyloop.polymer.chemistry.zipping import DOWN, UP, zip_markers
+
+SINGLE_BOND = Chem.MolFromSmarts("[!#0]-!@[!#0]")  # in no ring, and to no end marker
 
 
 def links(unit: OpenUnit) -> list[Chem.Bond]:
@@ -105,3 +107,8 @@ def join(pieces: Sequence[str]) -> str:
     has_stereo = any(mark in text for mark in "@/\\")
     mol = zip_markers(Chem.MolFromSmiles(text, sanitize=has_stereo), has_stereo)
     return str(Chem.MolToSmiles(mol))
+
+
+def join_units(units: Iterable[str]) -> str:
+    """Join units as `join` does, taking the first end marker in each SMILES as its head."""
+    return join([label_ends(unit) for unit in units])

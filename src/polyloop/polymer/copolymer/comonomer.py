@@ -11,12 +11,12 @@ from typing import Any
 
 from rdkit import Chem
 
-from polyloop.polymer.chemistry.smiles import MARKER, OpenUnit, label_ends, read_smiles
+from polyloop.polymer.chemistry.smiles import MARKER, OpenUnit, read_smiles
 from polyloop.polymer.chemistry.splice import (
     cut_at,
     has_wrap_geometry,
     is_single,
-    join,
+    join_units,
     links,
     with_stereo,
 )
@@ -81,7 +81,7 @@ def read_comonomer(smiles: str) -> Comonomer:
 
 def joined(units: Sequence[Comonomer]) -> Comonomer:
     """Join several units into one, with each one's tail bonded to the next one's head."""
-    return _from_labelled(join([label_ends(unit.smiles) for unit in units]))
+    return _from_labelled(join_units(unit.smiles for unit in units))
 
 
 @lru_cache(maxsize=20_000)

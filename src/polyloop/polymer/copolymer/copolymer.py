@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 
 from polyloop.errors import PolymerError
 from polyloop.polymer.chain import Chain
-from polyloop.polymer.chemistry.smiles import label_ends
-from polyloop.polymer.chemistry.splice import join
+from polyloop.polymer.chemistry.splice import join_units
 from polyloop.polymer.copolymer.architecture import Architecture, links_of
 from polyloop.polymer.copolymer.comonomer import Comonomer
 from polyloop.polymer.copolymer.dyads import ComonomerStructure
@@ -155,7 +154,7 @@ def _sequence(parts: list[Part], rule: Architecture, heavy_atoms: float) -> Stru
         rule = Architecture(regio_random=regio_random, as_written=rule.as_written)
     units, fractions = _apart(parts if rule.kind == "alternating" else merged)
     if not regio_random and (len(units) == 1 or rule.kind == "alternating"):
-        joined = join([label_ends(unit.smiles) for unit in units])
+        joined = join_units(unit.smiles for unit in units)
         return replace(Homopolymer.read(joined), heavy_atoms=heavy_atoms)
     links = links_of(rule, tuple(fractions))
     chain = Chain(tuple(unit.unit for unit in units), tuple(fractions), links)

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from polyloop.polymer.chain import Chain, Link
-from polyloop.polymer.chemistry.smiles import label_ends
-from polyloop.polymer.chemistry.splice import join
+from polyloop.polymer.chemistry.splice import join_units
 from polyloop.polymer.copolymer.comonomer import Comonomer
 from polyloop.polymer.sequence import RepeatSequence
 from polyloop.polymer.structure import Homopolymer, Structure
@@ -55,7 +54,7 @@ def _dyad(first: Comonomer, second: Comonomer, opposed: bool) -> RepeatSequence:
         first, second = second, first
     texts = first.smiles, second.backward if opposed else second.smiles
     if first.end_order > 1:  # a multiple bond decides the aromaticity of the rings beside it
-        return RepeatSequence(texts, Homopolymer.read(join(list(map(label_ends, texts)))).chain)
+        return RepeatSequence(texts, Homopolymer.read(join_units(texts)).chain)
     if texts[0] == texts[1]:
         return RepeatSequence(texts[:1], Chain((first.unit,)))
     links = _OPPOSED if opposed else _ONE_WAY

@@ -12,15 +12,13 @@ from pathlib import Path
 
 from rdkit import Chem, rdBase
 
-from polyloop.polymer.chemistry.canonical import segments_of
-from polyloop.polymer.chemistry.smiles import MARKER, read_smiles
-from polyloop.polymer.chemistry.splice import join
-from polyloop.polymer.open_units import add_hydrogens, to_molecule, to_text
+from polyloop.polymer.chemistry.canonical import rotations, segments_of
+from polyloop.polymer.chemistry.smiles import MARKER, STUB, read_smiles
+from polyloop.polymer.chemistry.splice import SINGLE_BOND, join
+from polyloop.polymer.open_units import add_hydrogens, remove_atoms, to_molecule, to_text
 
-_SINGLE = Chem.MolFromSmarts("[!#0]-!@[!#0]")
 # Single bonds that lie inside one group, such as the C-O of an ester or the S-N of a sulfonamide.
 _BOUND = Chem.MolFromSmarts("[$([C,S,P,N;!R]=[O,S,N;!R]),$([N+])]-[N,O,S;!R]")
-_WRAPS = Chem.MolFromSmarts("[#0]~*")
 
 
 @dataclass(frozen=True)
@@ -81,8 +79,7 @@ class DividedUnit:
             else:
                 return None
             gone |= branch
-        for atom in sorted(gone, reverse=True):
-            mol.RemoveAtom(atom)
+        remove_atoms(mol, gone)
         mol.UpdatePropertyCache(strict=False)
         return to_text(mol)
 
@@ -93,23 +90,21 @@ def _cut_between_groups(canonical: str) -> str:
     The unit is returned as it is if there is no such rotation.
     """
     segments, ions = segments_of(read_smiles(canonical))
-    forward = [each[0] for each in segments]
+    forward = tuple(each[0] for each in segments)
     own = len(to_molecule(canonical).GetSubstructMatches(_BOUND))
     if len(to_molecule(join(forward * 2)).GetSubstructMatches(_BOUND)) <= 2 * own:
         return canonical
-    turns = (
-        ".".join([join(forward[n:] + forward[:n]), *ions.elements()]) for n in range(len(forward))
-    )
+    turns = (".".join([join(turn), *ions.elements()]) for turn in rotations(forward))
     whole = (t for t in turns if len(to_molecule(t).GetSubstructMatches(_BOUND)) > own)
     return next(whole, canonical)
 
 
 def _divide(mol: Chem.Mol) -> list[Group]:
     """Divide a unit into groups: the backbone's, then the side groups, then the counter-ions."""
-    ends = dict(mol.GetSubstructMatches(_WRAPS, uniquify=False))
+    ends = dict(mol.GetSubstructMatches(STUB, uniquify=False))
     paths = [Chem.GetShortestPath(mol, min(ends), end) for end in ends if end != min(ends)]
     backbone = {atom for path in paths for atom in path}
-    pairs = set(map(frozenset, mol.GetSubstructMatches(_SINGLE)))
+    pairs = set(map(frozenset, mol.GetSubstructMatches(SINGLE_BOND)))
     pairs -= set(map(frozenset, mol.GetSubstructMatches(_BOUND)))
     if len(ends) > 2:  # a ladder's wrap bonds close rings, so its backbone is one piece
         pairs = {pair for pair in pairs if not pair <= backbone}
@@ -153,9 +148,7 @@ def _name(mol: Chem.Mol, piece: tuple[int, ...]) -> str:
         for other in () if in_ring else outside:
             part.ReplaceAtom(other, Chem.Atom(0))
             kept.add(other)
-    for number in reversed(range(mol.GetNumAtoms())):
-        if number not in kept:
-            part.RemoveAtom(number)
+    remove_atoms(part, set(range(mol.GetNumAtoms())) - kept)
     part.UpdatePropertyCache(strict=False)
     smiles = MARKER.sub("*", Chem.MolToSmiles(part, isomericSmiles=False))
     if (read := Chem.MolFromSmiles(smiles)) is not None:

@@ -8,9 +8,8 @@ from rdkit import Chem
 
 from polyloop.errors import PolymerError, shorten
 from polyloop.polymer.chain import Chain
+from polyloop.polymer.notation import reading
 from polyloop.polymer.notation.composition import write_composition
-from polyloop.polymer.notation.rdkit_molecule import smiles_of_molecule
-from polyloop.polymer.notation.reading import looks_like_polymer, read_structure, stated_length
 from polyloop.polymer.structure import Structure
 
 
@@ -59,8 +58,8 @@ class Polymer:
                 f"a polymer is given as text or an RDKit molecule, not as {shorten(str(text))}"
             )
         self.written = text_of(text).strip()
-        self.structure = read_structure(self.written, implicit_ends)
-        if implicit_ends and not looks_like_polymer(self.written):  # store it with marked ends
+        self.structure = reading.read_structure(self.written, implicit_ends)
+        if implicit_ends and not reading.looks_like_polymer(self.written):  # store its ends marked
             marked = self.structure.unit_smiles or self.canonical
             self.written = marked + "".join(self.written.partition("~")[1:])
 
@@ -105,7 +104,7 @@ class Polymer:
     @cached_property
     def degree_of_polymerization(self) -> float | None:
         """The number of units in a chain, such as 100 for `PS~100`, or None if it is not stated."""
-        return float(length) if (length := stated_length(self.written)) else None
+        return float(length) if (length := reading.stated_length(self.written)) else None
 
     def with_length(self, degree_of_polymerization: float) -> "Polymer":
         """Return the same chain with this many units, unless its own text states a length."""
@@ -160,4 +159,4 @@ PolymerLike: TypeAlias = str | Polymer | Chem.Mol
 
 def text_of(polymer: object) -> str:
     """Return the SMILES of an RDKit molecule, or the text of any other polymer as written."""
-    return smiles_of_molecule(polymer) if isinstance(polymer, Chem.Mol) else str(polymer)
+    return reading.smiles_of_molecule(polymer) if isinstance(polymer, Chem.Mol) else str(polymer)

@@ -18,7 +18,7 @@ from polyloop.polymer.chemistry.zipping import markers_of
 from polyloop.polymer.copolymer.architecture import BLOCK_LENGTH, Architecture
 from polyloop.polymer.copolymer.comonomer import Comonomer, joined, read_comonomer
 from polyloop.polymer.copolymer.copolymer import check_count, copolymer
-from polyloop.polymer.copolymer.joining import Part, check_junctions, with_dioxide_inserted
+from polyloop.polymer.copolymer.joining import check_junctions, with_dioxide_inserted
 from polyloop.polymer.notation.stochastic_object import StochasticObject
 from polyloop.polymer.structure import Structure
 
@@ -50,10 +50,9 @@ def read_bigsmiles(text: str, rule: Architecture | None = None) -> BigSmiles:
     objects = [StochasticObject.read(each[1], each[2], as_written) for each in found]
     for place, each in zip(found, objects, strict=True):
         before, after = text[: place.start()][-1:], text[place.end() :][:1]
-        bonded = before not in ("", "."), after not in ("", ".", ")")
-        if any(
-            is_bonded > is_open for is_bonded, is_open in zip(bonded, each.is_open, strict=True)
-        ):
+        left_bonded, right_bonded = before not in ("", "."), after not in ("", ".", ")")
+        left_open, right_open = each.is_open
+        if (left_bonded and not left_open) or (right_bonded and not right_open):
             raise PolymerError(
                 "the terminal descriptor [] says that nothing is bonded there, but something is; "
                 "write [$], [<] or [>]"
@@ -138,18 +137,14 @@ def _charge(unit: Comonomer) -> int:
 
 def _one_object(found: StochasticObject, rule: Architecture) -> BigSmiles:
     """Build the homopolymer or copolymer of a single stochastic object."""
-    units, shares = zip(
-        *found.parts if rule.as_written else with_dioxide_inserted(found.parts), strict=True
-    )
+    parts = found.parts if rule.as_written else with_dioxide_inserted(found.parts)
+    units, shares = zip(*parts, strict=True)
     if found.is_directed and not (rule.as_written or rule.regio_random) and len(units) > 1:
         check_junctions(units, rule.kind == "alternating")
         rule = replace(rule, as_written=True)
-    length = found.molar_mass and max(found.molar_mass / _mean_mass(found.parts), 1)
+    unit_mass = sum(unit.mass * share for unit, share in found.parts)
+    length = found.molar_mass and max(found.molar_mass / unit_mass, 1)
     return BigSmiles(copolymer(units, shares, rule), length)
-
-
-def _mean_mass(parts: list[Part]) -> float:
-    return sum(unit.mass * share for unit, share in parts)
 
 
 def _blocks(objects: list[StochasticObject], rule: Architecture | None) -> BigSmiles:

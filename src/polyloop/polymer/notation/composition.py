@@ -20,8 +20,8 @@ _AMOUNT = re.compile(
 
 
 def is_composition(text: str) -> bool:
-    """Return whether `text` has a composition's architecture, ` + ` or leading amount."""
-    return bool(_PREFIX.match(text) or _PLUS.search(text) or _AMOUNT.match(text))
+    """Return whether `text` has a space, and an architecture, a ` + ` or a leading amount."""
+    return " " in text and bool(_PREFIX.match(text) or _PLUS.search(text) or _AMOUNT.match(text))
 
 
 def split_composition(text: str) -> tuple[str, list[tuple[re.Match[str] | None, str]]]:

@@ -25,19 +25,35 @@ from polyloop.polymer.notation.composition import (
     read_composition,
     split_composition,
 )
-from polyloop.polymer.notation.rdkit_molecule import NO_UNIT
 from polyloop.polymer.notation.weighted import read_weighted
 from polyloop.polymer.structure import Homopolymer, Structure
 
 # Elements that other programs put at the ends of a unit. Of two, the earlier here is the head.
 STAND_INS = ("Ce", "Th", "Lr", "Cu", "Au", "At", "Fr", "Cs", "Rb", "Xe", "Rn", "U")
 
+_NO_UNIT = " (RDKit molecule)"  # follows the SMILES of a molecule that is no repeat unit
 _STAND_IN = re.compile(rf"\[({'|'.join(STAND_INS)})\]")
 _BIGSMILES = re.compile(
     r"[^{},;\s]*\{(?:[^{}$<>]*[$<>].*|[A-Z][\w()=#,]*)\}(?:\|[^|;\t]*\|)?[^{},;\s]*"
 )
 _WEIGHTED = re.compile(r"[^|,;\s]*\*[^|,;\s]*\|[^,;\s]*")
 _NO_SMILES_LETTER = re.compile(r"(?<![CB])[lr]|[^\W\d_BCNOPSFIHbcnopslr]")
+
+
+def smiles_of_molecule(mol: Chem.Mol) -> str:
+    """Write a molecule as SMILES, with its dummy atoms as the ends of the unit.
+
+    Two kinds of molecule could be taken for a polymer that they are not, so `_NO_UNIT` is added and
+    the reader refuses them. One has no dummy atoms: it has no first and last atoms to serve as
+    implicit ends. The other has repeat brackets around only a part, which SMILES cannot show.
+    """
+    heavy = {atom.GetIdx() for atom in mol.GetAtoms() if atom.GetAtomicNum() > 1}
+    is_partly_bracketed = any(
+        group.GetProp("TYPE") in ("SRU", "MON", "MER") and not heavy <= set(group.GetAtoms())
+        for group in Chem.GetMolSubstanceGroups(mol)
+    )
+    smiles = str(Chem.MolToSmiles(mol, canonical=False))  # the first dummy atom stays the head
+    return smiles + _NO_UNIT * (is_partly_bracketed or "*" not in smiles)
 
 
 def split_length(text: str) -> tuple[str, str]:
@@ -69,7 +85,7 @@ def read_structure(text: str, implicit_ends: bool) -> Structure:
         raise PolymerError(
             f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}"
         )
-    if NO_UNIT in text:
+    if _NO_UNIT in text:
         raise PolymerError(
             "an RDKit molecule must be one repeat unit, with dummy atoms (*) at its ends "
             "and no repeat brackets inside it"
@@ -84,7 +100,7 @@ def read_structure(text: str, implicit_ends: bool) -> Structure:
             return found.structure
     elif "|" in text and " |" not in text:
         return read_weighted(text)
-    if " " in text and is_composition(text):
+    if is_composition(text):
         return read_composition(text, partial(_comonomer_smiles, implicit_ends=implicit_ends))
     smiles = _smiles(text, implicit_ends)
     return Ladder.read(smiles) if LADDER_MARKER.search(smiles) else Homopolymer.read(smiles)
@@ -95,7 +111,7 @@ def _read_bigsmiles(text: str) -> BigSmiles | None:
 
     Return None for a composition such as `30% {...} + 70% {...}`, whose braces are its comonomers.
     """
-    if " " not in text or not is_composition(text):
+    if not is_composition(text):
         return read_bigsmiles(text)
     words, ((amount, unit), *others) = split_composition(text)
     return None if amount or others else read_bigsmiles(unit, Architecture.read(words))
@@ -181,7 +197,7 @@ def looks_like_structure(text: str) -> bool:
         return not is_footnote and (ends >= 2 or len(_other_stand_ins(text)) == 2)
     if _BIGSMILES.fullmatch(text) or _WEIGHTED.fullmatch(text):
         return True
-    if " " not in text or not is_composition(text):
+    if not is_composition(text):
         return False
     units = [unit for _, unit in split_composition(text)[1]]
     return all(names.is_name(u) or (" " not in u and looks_like_structure(u)) for u in units)

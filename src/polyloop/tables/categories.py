@@ -21,8 +21,8 @@ def levels_of(texts: Iterable[str]) -> list[str]:
 
 
 def find_level(text: str, levels: Sequence[str]) -> int | None:
-    """The place of the one level that `text` names."""
+    """The index of the one level that `text` names."""
     if text in levels:
         return levels.index(text)
-    alike = [place for place, level in enumerate(levels) if is_same_category(text, level)]
+    alike = [index for index, level in enumerate(levels) if is_same_category(text, level)]
     return alike[0] if len(alike) == 1 else None

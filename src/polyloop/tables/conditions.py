@@ -61,8 +61,8 @@ def _read_levels(condition: Condition, source: Source) -> tuple[Array, dict[int,
     spell = fold if condition.ignores_case else str
     number = {text: find_level(spell(text), levels) for text in set(texts)}
     causes = {
-        place: f"{shorten(text)} is no known category; use {', '.join(levels)}"
-        for place, text in enumerate(texts)
+        index: f"{shorten(text)} is no known category; use {', '.join(levels)}"
+        for index, text in enumerate(texts)
         if number[text] is None and not _is_gap(text)
     }
     return np.array([number[text] for text in texts], float), causes
@@ -84,7 +84,7 @@ def _is_gap(text: str) -> bool:
 def read_conditions(
     conditions: Sequence[Condition], sources: Sequence[Source]
 ) -> tuple[Arrays, dict[int, str]]:
-    """Return each condition's values by its name, and by place each row's first fault."""
+    """Return each condition's values by its name, and by index each row's first fault."""
     found, faults = {}, dict[int, str]()
     for each, source in zip(conditions, sources, strict=True):
         found[each.name], causes = (_read_levels if each.levels else _read_numbers)(each, source)

@@ -17,8 +17,8 @@ def report(source: str, faults: Sequence[Fault], strict: bool) -> None:
         log.warning("%s", fault)
 
 
-def tally(faults: Sequence[Fault]) -> str:
-    """The commonest causes with their counts, stripped of remedies, values and places."""
+def summarize(faults: Sequence[Fault]) -> str:
+    """The commonest causes with their counts, stripped of remedies, values and indices."""
     kinds = (sub(r";.*| \(.*?\)| at character \d+", "", fault.cause) for fault in faults)
     counts = Counter(sub(r"(?<= )'.*'", "the cell", kind) for kind in kinds)
     listed = [f"{kind} ({count:,})" for kind, count in counts.most_common(5)]

@@ -19,7 +19,7 @@ from polyloop.polymer.polymer import Polymer
 from polyloop.runtime.progress import log, track
 from polyloop.tables.conditions import condition_in, find_source, read_conditions
 from polyloop.tables.description import TableReading
-from polyloop.tables.faults import report, tally
+from polyloop.tables.faults import report, summarize
 from polyloop.tables.numbers import numbers_in, style_of
 from polyloop.tables.reading import (
     ReadOptions,
@@ -95,7 +95,7 @@ def read_measurements(
     parsed, given = list[Polymer | str](), given_polymers(table, roles)
     for start in track(starts := range(0, len(texts), 2_000), "Reading", len(starts)):
         parsed += reading.parse(texts[start : start + 2_000], given)
-    polymers = {place: each for place, each in enumerate(parsed) if isinstance(each, Polymer)}
+    polymers = {index: each for index, each in enumerate(parsed) if isinstance(each, Polymer)}
     if LENGTH not in features and any(each.degree_of_polymerization for each in polymers.values()):
         features.append(LENGTH)
     values, cell_faults = _read_targets(table, targets)
@@ -103,34 +103,34 @@ def read_measurements(
     described = announce(table, roles, used)
     say_assumptions(texts, set())
 
-    places, faults, bad_rows, bad_cells = [], [], [], []
-    for place, polymer in enumerate(parsed):
-        has_value = not np.isnan(values[place]).all()
-        cause = causes.get(place) or (polymer if isinstance(polymer, str) else "")
+    indices, faults, bad_rows, bad_cells = [], [], [], []
+    for index, polymer in enumerate(parsed):
+        has_value = not np.isnan(values[index]).all()
+        cause = causes.get(index) or (polymer if isinstance(polymer, str) else "")
         if has_value and not cause:
-            cause = lacking.get(place) or unsupported_reason(homopolymers_only, polymers[place])
-        fault = partial(Fault, table.rows[place], texts[place])
-        found = list(map(fault, [cause] if cause else cell_faults[place]))
+            cause = lacking.get(index) or unsupported_reason(homopolymers_only, polymers[index])
+        fault = partial(Fault, table.rows[index], texts[index])
+        found = list(map(fault, [cause] if cause else cell_faults[index]))
         faults += found
         if has_value and not cause:
-            places.append(place)
+            indices.append(index)
             bad_cells += found
         else:  # a gap in a sparse table is no mistake, so it is counted and gets no line
             bad_rows += found[:1] or [fault("no target value")]
     report(table.name, faults, reading.strict)
     if bad_rows:
-        log.warning(f"Left out {len(bad_rows):,} of {len(table):,} rows: %s.", tally(bad_rows))
-    for name, count in zip(targets, (~np.isnan(values[places])).sum(axis=0), strict=True):
+        log.warning(f"Left out {len(bad_rows):,} of {len(table):,} rows: %s.", summarize(bad_rows))
+    for name, count in zip(targets, (~np.isnan(values[indices])).sum(axis=0), strict=True):
         if count < 2:
-            why = f" Left out: {tally(faults)}." if faults else ""
+            why = f" Left out: {summarize(faults)}." if faults else ""
             raise TableError(f"{table.name} has {count} usable values of '{name}'; too few.{why}")
 
-    _check_units(table, targets, places)
-    conditions, read, _ = _read_features(table, texts, features, places)
-    batch, used_rows = PolymerBatch(polymers[place] for place in places), table.take(places)
-    inputs = Inputs(batch, {name: each[places] for name, each in read.items()})
+    _check_units(table, targets, indices)
+    conditions, read, _ = _read_features(table, texts, features, indices)
+    batch, used_rows = PolymerBatch(polymers[index] for index in indices), table.take(indices)
+    inputs = Inputs(batch, {name: each[indices] for name, each in read.items()})
     scaled, numbers = [name in per_unit for name in targets], np.array(used_rows.rows)
-    dataset = Dataset(inputs, values[places], targets, scaled, conditions, numbers)
+    dataset = Dataset(inputs, values[indices], targets, scaled, conditions, numbers)
     units = [style_of(table, table.find(name)).unit for name in targets]
     kept = Measurements(dataset, used_rows, described, units, left_out + bad_rows, bad_cells)
     kept = _merge_replicates(kept, apart) if selection.replicates == "median" else kept
@@ -142,8 +142,8 @@ def _read_targets(table: Table, targets: list[str]) -> tuple[Array, list[list[st
     columns = [numbers_in(table, table.find(name)) for name in targets]
     faults: list[list[str]] = [[] for _ in range(len(table))]
     for name, column in zip(targets, columns, strict=True):
-        for place, cause in column.faults.items():
-            faults[place].append(f"for {name}, {cause}")
+        for index, cause in column.faults.items():
+            faults[index].append(f"for {name}, {cause}")
     return np.column_stack([column.values for column in columns]), faults
 
 
@@ -180,13 +180,13 @@ def _merge_replicates(read: Measurements, apart: str | None) -> Measurements:
     labels = [] if apart is None else [list(map(as_text, read.table[apart]))]
     groups = data.replicates(range(len(data)), *labels)
     values, sizes = data.values.copy(), data.sizes
-    for places in (places for places in groups if len(places) > 1):
-        measured, first = values[places] / sizes[places], places[0]
+    for indices in (indices for indices in groups if len(indices) > 1):
+        measured, first = values[indices] / sizes[indices], indices[0]
         some = ~np.isnan(measured).all(axis=0)
         values[first, some] = np.nanmedian(measured[:, some], 0) * sizes[first, some]
         cause = f"it was merged with its replicate in row {data.row_numbers[first]}"
-        left_out += [data.fault(place, cause) for place in places[1:]]
+        left_out += [data.fault(index, cause) for index in indices[1:]]
     log.info("Merged the replicates: %s rows became %s.", f"{len(data):,}", f"{len(groups):,}")
-    firsts = [places[0] for places in groups]
+    firsts = [indices[0] for indices in groups]
     merged = replace(data, values=values)[np.array(firsts)]
     return replace(read, dataset=merged, table=read.table.take(firsts), left_out=left_out)

@@ -17,8 +17,8 @@ from polyloop.tables.table import Column, NumberStyle, Table, as_text
 MISSING = {"", "-", "--", "?", "n/a", "n.a.", "na", "#n/a", "nan", "none", "null", "n.d.", "nd"}
 DECIMAL_SIGNS = {"point": ".", "comma": ","}
 
-_PLAIN = str.maketrans("\u2212\u2013\u2014\u2010\u2011\u00a0\u202f\u2009\u2019", "-----   '")
-_PLAIN |= {ord(wide): ord(wide) - 0xFEE0 for wide in "０１２３４５６７８９．，＋－"}
+_TO_ASCII = str.maketrans("\u2212\u2013\u2014\u2010\u2011\u00a0\u202f\u2009\u2019", "-----   '")
+_TO_ASCII |= {ord(wide): ord(wide) - 0xFEE0 for wide in "０１２３４５６７８９．，＋－"}
 _EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
 _DIGITS = rf"[0-9.,](?:[0-9.,']| (?=[0-9]))*{_EXPONENT}"
 # No unit holds a second number, as "to 110" or "x 10-5" would.
@@ -40,7 +40,7 @@ _COMMA_TO_PYTHON = str.maketrans(",", ".", ". '")
 
 class Numbers(NamedTuple):
     values: Array  # NaN for a gap or a fault
-    faults: dict[int, str]  # by place in the column
+    faults: dict[int, str]  # by index in the column
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +62,7 @@ class _Quantity:
 
 
 def is_missing(text: str) -> bool:
-    return text.translate(_PLAIN).casefold() in MISSING
+    return text.translate(_TO_ASCII).casefold() in MISSING
 
 
 def is_number(text: str) -> bool:
@@ -71,7 +71,7 @@ def is_number(text: str) -> bool:
 
 
 def _quantity(text: str) -> _Quantity | None:
-    found = _QUANTITY.fullmatch(text.translate(_PLAIN)) if len(text) <= _LONGEST else None
+    found = _QUANTITY.fullmatch(text.translate(_TO_ASCII)) if len(text) <= _LONGEST else None
     if found is None:
         return None
     number = found[1]
@@ -90,16 +90,16 @@ def read_numbers(column: Column, style: NumberStyle | None = None) -> Numbers:
     """The numbers of cells in one style. With none, "1.234" has a point, and "1,234" is a fault."""
     values, faults = np.full(len(column), np.nan), {}
     decimal, unit = (style.decimal, style.unit) if style else ("", "")
-    for place, cell in enumerate(column):
+    for index, cell in enumerate(column):
         text = as_text(cell)
         if (found := _quantity(text)) is None:
             if text.startswith("="):
-                faults[place] = (
+                faults[index] = (
                     f"{shorten(text)} is a formula that was saved without its value; "
                     "open the workbook in a spreadsheet program and save it again"
                 )
             elif not is_missing(text):
-                faults[place] = f"{shorten(text)} is not a single number"
+                faults[index] = f"{shorten(text)} is not a single number"
             continue
         value = found.comma if found.point is None else found.point
         if found.is_ambiguous and isinstance(cell, str):
@@ -107,34 +107,34 @@ def read_numbers(column: Column, style: NumberStyle | None = None) -> Numbers:
             value = found.point if not decimal and "." in text else value
         if found.unit and not same_unit(found.unit, unit):
             expected = f"in {unit}, as its column is" if unit else "a single number"
-            faults[place] = f"{shorten(text)} is not {expected}"
+            faults[index] = f"{shorten(text)} is not {expected}"
         elif value is None:
-            faults[place] = f"{_both(text, found)}; write it with no thousands separator"
+            faults[index] = f"{_both_values(text, found)}; write it with no thousands separator"
         elif math.isfinite(value):
-            values[place] = value
+            values[index] = value
         else:
-            faults[place] = f"{shorten(text)} is not a single number"
+            faults[index] = f"{shorten(text)} is not a single number"
     return Numbers(values, faults)
 
 
-def numbers_in(table: Table, place: int) -> Numbers:
-    return read_numbers(table.columns[place], style_of(table, place))
+def numbers_in(table: Table, index: int) -> Numbers:
+    return read_numbers(table.columns[index], style_of(table, index))
 
 
-def style_of(table: Table, place: int) -> NumberStyle:
+def style_of(table: Table, index: int) -> NumberStyle:
     """A column's unit, from its first page, and decimal sign, from the first that shows one."""
-    known = table.styles.get(place)
+    known = table.styles.get(index)
     if known is None or not known.decimal:
-        unit = known.unit if known else _unit(table, place)
-        table.styles[place] = NumberStyle(_decimal_sign(table, place), unit)
-    return table.styles[place]
+        unit = known.unit if known else _unit(table, index)
+        table.styles[index] = NumberStyle(_decimal_sign(table, index), unit)
+    return table.styles[index]
 
 
-def _unit(table: Table, place: int) -> str:
+def _unit(table: Table, index: int) -> str:
     """That of most of its numbers, or else of its title."""
-    found = filter(None, (_quantity(as_text(cell)) for cell in table.columns[place]))
+    found = filter(None, (_quantity(as_text(cell)) for cell in table.columns[index]))
     units = Counter(plain_unit(each.unit) for each in found)
-    titled = unit_in_title(table.header[place])
+    titled = unit_in_title(table.header[index])
     commonest, count = (units.most_common(1) or [("", 0)])[0]
     # The K and M of 12K and 1.2M may be thousands and millions, and the a of 101a a footnote.
     is_word = len(commonest) > 1 and not re.search(r"\d", commonest)
@@ -145,14 +145,14 @@ def _unit(table: Table, place: int) -> str:
     return commonest if (is_usual or is_throughout) and not is_overruled else titled
 
 
-def _decimal_sign(table: Table, place: int) -> str:
+def _decimal_sign(table: Table, index: int) -> str:
     """The sign that a column's own cells show. Other columns may cast doubt, but never decide."""
-    cells = _quantities(table.columns[place])
+    cells = _quantities(table.columns[index])
     shown = {each.sign for each in cells.values()} - {""}
-    unclear = {text: each for text, each in cells.items() if each.is_ambiguous}
+    ambiguous = {text: each for text, each in cells.items() if each.is_ambiguous}
     if len(shown) == 1:
         return shown.pop()
-    if not unclear:
+    if not ambiguous:
         return ""
     if table.layout.decimal or shown:
         return table.layout.decimal or "both"
@@ -162,20 +162,20 @@ def _decimal_sign(table: Table, place: int) -> str:
     is_sure = other not in elsewhere or (usual == "comma" and usual in elsewhere)
     if table.layout.delimiter in ("\t", ";"):  # 1,200 beside 950, or beside 3,100, is thousands
         is_beside_hundreds = any(
-            abs(cells[text].point or 0) >= 100 for text in cells.keys() - unclear
+            abs(cells[text].point or 0) >= 100 for text in cells.keys() - ambiguous
         )
-        is_round = 2 * sum(text.endswith("00") for text in unclear) > len(unclear)
+        is_round = 2 * sum(text.endswith("00") for text in ambiguous) > len(ambiguous)
         is_sure &= not (is_beside_hundreds or is_round)
-    misfits = [text for text in unclear if DECIMAL_SIGNS[other] in text]
+    misfits = [text for text in ambiguous if DECIMAL_SIGNS[other] in text]
     if is_sure and not misfits:
         return usual
-    text = next(iter(misfits or unclear))
+    text = next(iter(misfits or ambiguous))
     raise TableError(
-        f"In the column {shorten(table.header[place])} of {table.name}, "
-        f'{_both(text, unclear[text])}; say which is the decimal sign with `decimal="point"` '
+        f"In the column {shorten(table.header[index])} of {table.name}, "
+        f'{_both_values(text, ambiguous[text])}; say which is the decimal sign with `decimal="point"` '
         'or `decimal="comma"`.'
     )
 
 
-def _both(text: str, found: _Quantity) -> str:
+def _both_values(text: str, found: _Quantity) -> str:
     return f"{shorten(text)} may be {found.point:g} or {found.comma:g}"

@@ -31,7 +31,7 @@ class ReadOptions(RoleOptions):
         return replace(decide_roles(table, self, used), implicit_ends=self.implicit_ends)
 
     def texts(self, table: Table, roles: Roles | None = None) -> tuple[list[str], dict[int, str]]:
-        """Each row's polymer as text, and by place the rows that are already known to be bad."""
+        """Each row's polymer as text, and by index the rows that are already known to be bad."""
         if roles is None:
             announce(table, roles := self.locate(table), {})
         faults = {n: table.faults[row] for n, row in enumerate(table.rows) if row in table.faults}
@@ -86,11 +86,11 @@ def check_one_table(table: Table, roles: Roles) -> None:
     for column in roles.unit_columns[:1] if table.layout.header_rows else ():
         own = {fold(title) for title in table.layout.other_titles.get(column, ())}
         own.add(fold(table.header[column]))
-        for place, text in enumerate(map(as_text, table.columns[column])):
+        for index, text in enumerate(map(as_text, table.columns[column])):
             if "*" in text or not text or len(text) > 60:
                 continue
             if fold(text) in own or (holds(text) == Holds.POLYMERS and not mark_of(text)):
-                row = (fold(as_text(each[place])) for each in table.columns)
+                row = (fold(as_text(each[index])) for each in table.columns)
                 others = [
                     cell
                     for n, cell in enumerate(row)
@@ -98,6 +98,6 @@ def check_one_table(table: Table, roles: Roles) -> None:
                 ]
                 if others and not any(map(is_number, others)):
                     raise TableError(
-                        f"A second table with other titles begins in row {table.rows[place]} of "
+                        f"A second table with other titles begins in row {table.rows[index]} of "
                         f"{table.name}; put each in a file or a sheet of its own."
                     )

@@ -96,8 +96,8 @@ class Table:
 
     def title(self, name: str) -> str:
         """`name` as the table spells it."""
-        place = self.find(name)
-        spellings = [self.header[place], *self.layout.other_titles.get(place, ())]
+        index = self.find(name)
+        spellings = [self.header[index], *self.layout.other_titles.get(index, ())]
         return next(title for title in spellings if fold(title) == fold(name))
 
     def find(self, name: str) -> int:
@@ -114,14 +114,14 @@ class Table:
         titles = [shorten(title) for title in self.header if title]
         return f"Its columns are {', '.join(titles[:30])}{', ...' if len(titles) > 30 else '.'}"
 
-    def take(self, places: Sequence[int]) -> "Table":
-        at = np.asarray(places, int)
+    def take(self, indices: Sequence[int]) -> "Table":
+        at = np.asarray(indices, int)
         columns: list[Column] = [
-            column[at] if isinstance(column, np.ndarray) else [column[n] for n in places]
+            column[at] if isinstance(column, np.ndarray) else [column[n] for n in indices]
             for column in self.columns
         ]
-        frame = None if self.frame is None else self.frame.iloc[list(places)]
-        return replace(self, columns=columns, rows=[self.rows[n] for n in places], frame=frame)
+        frame = None if self.frame is None else self.frame.iloc[list(indices)]
+        return replace(self, columns=columns, rows=[self.rows[n] for n in indices], frame=frame)
 
     def with_polymers_as_text(self) -> "Table":
         """Return the table with any `Polymer` or RDKit molecule in it as text, for output."""
@@ -137,9 +137,9 @@ class Table:
         import pandas as pd
 
         columns: dict[int, Any] = dict(enumerate(map(stored_values, self.columns)))
-        for place in (place for place, kind in enumerate(self.kinds) if kind is bool):
-            flags = pd.array(columns[place], "boolean")
-            columns[place] = flags if flags.isna().any() else flags.to_numpy(bool)
+        for index in (index for index, kind in enumerate(self.kinds) if kind is bool):
+            flags = pd.array(columns[index], "boolean")
+            columns[index] = flags if flags.isna().any() else flags.to_numpy(bool)
         return pd.DataFrame(columns).set_axis(self.header, axis=1)
 
     @classmethod

@@ -26,12 +26,12 @@ def _words(text: str) -> frozenset[str]:
 _POLYMER = _words("smiles psmiles bigsmiles polymer polymers polym structure structures repeat")
 _BESIDE_POLYMER = _words("p big canonical isomeric string name names unit units repeating chemical")
 _LABEL = _words("name names id sample samples label code abbreviation abbr no entry")
-_THING = _words(
+_MATERIAL = _words(
     "material materials resin matrix monomer monomers comonomer copolymer copolymers compound "
     "compounds molecule molecules candidate candidates input inputs library list my of the grade"
 )
 _REMARK = _words("note notes comment comments remark remarks source description date batch lab")
-_NO_POLYMER = _words(
+_OTHER_SUBSTANCE = _words(
     "solvent additive salt plasticizer plasticiser filler initiator catalyst reference substrate "
     "water solids ash"
 )
@@ -91,7 +91,7 @@ def holds(title: str) -> Holds:
     words = set(stem_of(title))
     if words & _POLYMER and words <= _POLYMER | _BESIDE_POLYMER:
         return Holds.POLYMERS
-    is_known = bool(words) and words <= _POLYMER | _BESIDE_POLYMER | _LABEL | _THING
+    is_known = bool(words) and words <= _POLYMER | _BESIDE_POLYMER | _LABEL | _MATERIAL
     return Holds.PERHAPS if is_known or "smiles" in words else Holds.NOTHING
 
 
@@ -106,7 +106,7 @@ def is_common_title(title: str) -> bool:
 
 
 def is_other_substance(title: str) -> bool:
-    return not _NO_POLYMER.isdisjoint(words_of(title))
+    return not _OTHER_SUBSTANCE.isdisjoint(words_of(title))
 
 
 def share_title(title: str) -> ShareTitle | None:

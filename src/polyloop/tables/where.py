@@ -24,7 +24,7 @@ ORDERS: dict[str, Callable[[Any, Any], Any]] = {
 
 
 def unmet_rules(table: Table, rules: Sequence[str]) -> dict[int, str]:
-    """By place, the first rule that each row fails."""
+    """By index, the first rule that each row fails."""
     failed: dict[int, str] = {}
     for rule in rules:
         before = len(table) - len(failed)
@@ -51,11 +51,11 @@ def read_rule(rule: str) -> tuple[str, str, str, float]:
 
 def meets(table: Table, rule: str) -> Any:
     name, sign, wanted, number = read_rule(rule)
-    place = table.find(name)
-    values = np.nan if np.isnan(number) or "~" in sign else numbers_in(table, place).values
+    index = table.find(name)
+    values = np.nan if np.isnan(number) or "~" in sign else numbers_in(table, index).values
     if sign in ORDERS:
         return ORDERS[sign](values, number)
-    texts = list(map(as_text, table.columns[place]))
+    texts = list(map(as_text, table.columns[index]))
     if sign.endswith("~"):
         # A ring's letter case says whether it is aromatic.
         spell = str if is_molecule(wanted) and not wanted.isalpha() else fold

@@ -36,12 +36,12 @@ def read_text(stream: io.BufferedReader, name: str, how: FileOptions) -> Iterato
         rows = map(_split_label, lines) if delimiter == " " else _split(lines, delimiter, name)
         yield from lay_out(rows, name, how, Layout(delimiter=delimiter))
     except UnicodeError:
-        raise _unknown(name, how.encoding) from None
+        raise _encoding_error(name, how.encoding) from None
     finally:
         text.detach()
 
 
-def _unknown(name: str, encoding: str | None) -> TableError:
+def _encoding_error(name: str, encoding: str | None) -> TableError:
     return TableError(
         f"{name} is not a table in {encoding or 'a known format or encoding'}; save it as CSV "
         'in UTF-8, Excel or Parquet, or name its encoding, as in `encoding="gbk"`.'
@@ -50,19 +50,19 @@ def _unknown(name: str, encoding: str | None) -> TableError:
 
 def _decode(head: bytes, name: str, encoding: str | None) -> tuple[str, str]:
     """The encoding, and the first of the text."""
-    code = encoding or _detect(head)
+    code = encoding or _detect_encoding(head)
     try:
         start = head[:800_000].decode(code or "", "replace").removeprefix("\ufeff")
     except (LookupError, ValueError):  # no such codec, or one that is not for text
-        raise _unknown(name, encoding) from None
+        raise _encoding_error(name, encoding) from None
     if "\0" in start:
-        raise _unknown(name, encoding)
+        raise _encoding_error(name, encoding)
     if code == "cp1252" and not encoding:
         log.info("Reading %s as Western European text; if it is not, use `encoding`.", name)
     return str(code), start
 
 
-def _detect(head: bytes) -> str | None:
+def _detect_encoding(head: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
     # On a table's few words, other code pages cannot be told from Western Europe's. And SMILES

@@ -17,7 +17,7 @@ from polyloop.tables.files.workbook import read_workbook
 from polyloop.tables.table import Table
 
 MAX_BYTES = 2**30  # of what is held in memory at once
-MAX_PACKING = 100  # times smaller, for a file past that; a repetitive real table reaches 37
+MAX_COMPRESSION = 100  # times smaller, for a file past that; a repetitive real table reaches 37
 TABLE_SUFFIXES = (
     ".csv",
     ".tsv",
@@ -48,11 +48,13 @@ def unpack(
             check_size(_stated_size(stream), name)
         head = buffered.peek()[:4]
         if head.startswith(_GZIP) and not packed:
-            _check_packing(buffered.peek(), name)
+            _check_compression(buffered.peek(), name)
             yield from unpack(gzip.GzipFile(fileobj=buffered), name, how, whole, packed=True)
         elif head in (_ZIP, _OLD_EXCEL, _PARQUET):
             # These are read from their ends, which a pipe or a packed file has not reached.
-            file = io.BytesIO(_drain(buffered, name)) if packed or not stream.seekable() else stream
+            file = (
+                io.BytesIO(_read_all(buffered, name)) if packed or not stream.seekable() else stream
+            )
             file.seek(0)
             yield from _read_container(file, head, name, how, whole, packed)
         else:
@@ -65,25 +67,25 @@ def unpack(
 
 
 def _read_container(
-    file: Any, mark: bytes, name: str, how: FileOptions, whole: bool, packed: bool
+    file: Any, signature: bytes, name: str, how: FileOptions, whole: bool, packed: bool
 ) -> Iterator[Table]:
-    if mark == _PARQUET:
+    if signature == _PARQUET:
         yield from read_parquet(file, name, how)
         return
-    if mark == _ZIP:
+    if signature == _ZIP:
         archive = zipfile.ZipFile(file)
         if not {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):
             if packed:
                 raise TableError(f"{name} is an archive in an archive; unpack it.")
             table = archive.getinfo(_only_table(archive, name))
-            if whole or table.file_size > MAX_PACKING * table.compress_size:
+            if whole or table.file_size > MAX_COMPRESSION * table.compress_size:
                 check_size(table.file_size, name)
             with archive.open(table) as member:
                 yield from unpack(member, name, how, whole, packed=True)
             return
         check_size(sum(member.file_size for member in archive.infolist()), name)
     file.seek(0)
-    yield from read_workbook(_drain(file, name), name, how)
+    yield from read_workbook(_read_all(file, name), name, how)
 
 
 def _stated_size(file: Any) -> int:
@@ -98,16 +100,16 @@ def _stated_size(file: Any) -> int:
     return size
 
 
-def _check_packing(head: bytes, name: str) -> None:
+def _check_compression(head: bytes, name: str) -> None:
     """Refuse a gzip whose first few bytes unpack past the limit."""
     if len(head) > MAX_BYTES // _TIGHTEST_DEFLATE:
-        start, size = gzip.GzipFile(fileobj=io.BytesIO(head[: MAX_BYTES // MAX_PACKING])), 0
+        start, size = gzip.GzipFile(fileobj=io.BytesIO(head[: MAX_BYTES // MAX_COMPRESSION])), 0
         with suppress(EOFError):
             while piece := start.read(2**20):
                 check_size(size := size + len(piece), name)
 
 
-def _drain(stream: Any, name: str) -> bytes:
+def _read_all(stream: Any, name: str) -> bytes:
     content: bytes = stream.read(MAX_BYTES + 1)
     check_size(len(content), name)
     return content

@@ -38,15 +38,15 @@ _DIGITS = re.compile(r"\d+")
 
 @dataclass(frozen=True)
 class Header:
-    places: range  # among the rows that were searched; empty if there is no header
+    indices: range  # among the rows that were searched; empty if there is no header
     titles: list[str]
     other_titles: dict[int, list[str]]  # by column, under a header of several rows
 
     @classmethod
-    def of(cls, rows: Sequence[Row], places: range) -> "Header":
+    def of(cls, rows: Sequence[Row], indices: range) -> "Header":
         """Several rows give titles such as "Thermal Tg (°C)"."""
         titles, others, group = [], {}, ""
-        for column, cells in enumerate(zip_longest(*(rows[n] for n in places), fillvalue="")):
+        for column, cells in enumerate(zip_longest(*(rows[n] for n in indices), fillvalue="")):
             top, below = cells[0], [cell for cell in cells[1:] if not is_missing(cell)]
             unit = below.pop() if below and is_unit(below[-1]) else ""
             # A title over several columns is given once.
@@ -56,9 +56,9 @@ class Header:
                 words, unit = below, re.sub(r"[()\[\]]", "", group)  # "Composition (wt%)" over PS
             unit = unit if not unit or unit[0] in "([" else f"({unit})"
             titles.append(" ".join(filter(None, [*words, unit])))
-            if len(places) > 1 and words:
+            if len(indices) > 1 and words:
                 others[column] = [*words, " ".join(words), f"{words[-1]} {unit}".strip()]
-        return cls(places, titles, others)
+        return cls(indices, titles, others)
 
 
 def find_header(rows: Sequence[Row], numbers: Sequence[int], named: Collection[str]) -> Header:
@@ -67,21 +67,21 @@ def find_header(rows: Sequence[Row], numbers: Sequence[int], named: Collection[s
     `numbers` are the rows' numbers, and `named` are titles that the user has mentioned.
     """
     sheet = _Sheet(rows, set(map(fold, named)))
-    candidates, place = {}, 0
-    while place < sheet.first_data:
-        places = range(place, place + 1)
-        if sheet.may_be_header(rows[place]):
-            places = sheet.header_from(place, numbers)
-            is_joined_to_next = numbers[places[-1]] + 1 in numbers
-            candidates[places] = (*sheet.merit(places), is_joined_to_next)
-        place = places.stop
+    candidates, index = {}, 0
+    while index < sheet.first_data:
+        indices = range(index, index + 1)
+        if sheet.may_be_header(rows[index]):
+            indices = sheet.header_from(index, numbers)
+            is_joined_to_next = numbers[indices[-1]] + 1 in numbers
+            candidates[indices] = (*sheet.score(indices), is_joined_to_next)
+        index = indices.stop
     if not candidates:
         return Header(range(0), [], {})
     if sheet.width == 1:
         return Header.of(rows, list(candidates)[-1])
     chosen = max(reversed(candidates), key=candidates.__getitem__)
     top, number = rows[chosen[0]], numbers[chosen[0]]
-    rivals = [each[0] for each, merit in candidates.items() if merit == candidates[chosen]]
+    rivals = [each[0] for each, score in candidates.items() if score == candidates[chosen]]
     if rivals := [n for n in rivals + sheet.rivals_below(chosen) if rows[n] != top]:
         first, second = sorted((numbers[rivals[0]], number))
         raise TableError(
@@ -139,36 +139,36 @@ class _Sheet:
         """The row's cell in the column of polymers."""
         return "" if self.column is None else "".join(row[self.column : self.column + 1])
 
-    def header_from(self, place: int, numbers: Sequence[int]) -> range:
-        """A header that began at `place`, with any rows of subtitles and units below it."""
-        stop = place + 1
-        while numbers[stop - 1] + 1 in numbers and self._continues(self.rows[place], stop):
+    def header_from(self, index: int, numbers: Sequence[int]) -> range:
+        """A header that began at `index`, with any rows of subtitles and units below it."""
+        stop = index + 1
+        while numbers[stop - 1] + 1 in numbers and self._continues(self.rows[index], stop):
             stop += 1
-        return range(place, stop)
+        return range(index, stop)
 
-    def _continues(self, top: Row, place: int) -> bool:
-        """Whether the row at `place` has the units or the subtitles of the header `top`."""
-        row, cell = self.rows[place], self.cell(self.rows[place])
+    def _continues(self, top: Row, index: int) -> bool:
+        """Whether the row at `index` has the units or the subtitles of the header `top`."""
+        row, cell = self.rows[index], self.cell(self.rows[index])
         if len(_words(top)) < 2 or self._is_like_data(row) or looks_like_polymer(cell):
             return False
         if not (self._over_numbers(row) or set("".join(row)) == {"-"}):
             return False
         if all(is_unit(row[n]) for n in _words(row) if n != self.column):
             return True
-        if self._titles_comonomers(place):
+        if self._titles_comonomers(index):
             return any(map(share_title, top))
         return bool(self.cell(top)) and (is_missing(cell) or cell == self.cell(top))
 
-    def with_groups_above(self, places: range, numbers: Sequence[int]) -> range:
-        """`places` with the row above, if that tells equal titles apart or says what shares are."""
-        first = places.start
+    def with_groups_above(self, indices: range, numbers: Sequence[int]) -> range:
+        """`indices` with the row above, if that tells equal titles apart or says what shares are."""
+        first = indices.start
         if not first or numbers[first - 1] + 1 != numbers[first]:
-            return places
+            return indices
         above, titles = self.rows[first - 1], list(filter(None, self.rows[first]))
         has_twins = len(set(titles)) < len(titles) and len(_words(above)) > 1
         pairs = zip(above, self.rows[first], strict=False)
         has_shares = any(share_title(top) and looks_like_polymer(title) for top, title in pairs)
-        return range(first - 1, places.stop) if has_twins or has_shares else places
+        return range(first - 1, indices.stop) if has_twins or has_shares else indices
 
     def may_be_header(self, row: Row) -> bool:
         if self._has_title(row, Holds.PERHAPS):
@@ -184,13 +184,13 @@ class _Sheet:
             return False
         return not all(map(looks_like_structure, self.cells[self.column])) or row != self.rows[0]
 
-    def merit(self, places: range) -> tuple[int, ...]:
+    def score(self, indices: range) -> tuple[int, ...]:
         """A header has a word above each column of numbers, and a known title; so it sorts last."""
-        top, words = self.rows[places[0]], {n for row in places for n in _words(self.rows[row])}
+        top, words = self.rows[indices[0]], {n for row in indices for n in _words(self.rows[row])}
         title = sum(self._has_title(top, least) for least in (Holds.PERHAPS, Holds.POLYMERS))
         # A line such as "Polymers" is no header if a row with titles follows it.
         is_heading = len(words) == 1 and any(
-            map(self._is_titled, self.rows[places.stop : self.first_data])
+            map(self._is_titled, self.rows[indices.stop : self.first_data])
         )
         return (
             len(words & self.numeric),
@@ -201,17 +201,17 @@ class _Sheet:
             len(words.intersection(self.used)),
         )
 
-    def rivals_below(self, places: range) -> list[int]:
+    def rivals_below(self, indices: range) -> list[int]:
         """The rows of words between a doubtful header and the data, which may be the true one."""
-        top = self.rows[places[0]]
+        top = self.rows[indices[0]]
         # "Sample" heads a note as often as a column.
         is_titled = self._has_title(top, Holds.PERHAPS) and not is_label(self.cell(top))
         is_titled &= not self._is_note(top)
         least = len(_words(top)) if is_titled else 1
         return [
-            place
-            for place in range(places.stop, self.first_data)
-            if len(_words(row := self.rows[place])) > least
+            index
+            for index in range(indices.stop, self.first_data)
+            if len(_words(row := self.rows[index])) > least
             and len(self._over_numbers(row)) >= len(self._over_numbers(top))
             and not (self._is_like_data(row) or _is_bad_polymer(self.cell(row)))
         ]
@@ -239,9 +239,9 @@ class _Sheet:
             return False
         return (bool(titles) and len(_words(row)) > 1) or self._has_title(row, Holds.PERHAPS)
 
-    def _titles_comonomers(self, place: int) -> bool:
+    def _titles_comonomers(self, index: int) -> bool:
         """Whether polymers stand above numbers here, as where each has a column of shares."""
-        row, below = self.rows[place], self.rows[place + 1 : place + 4]
+        row, below = self.rows[index], self.rows[index + 1 : index + 4]
         columns = [n for n in _words(row) if looks_like_polymer(split_comonomer(row[n])[0])]
         cells = [cell for each in below for n in columns for cell in each[n : n + 1]]
         return (
@@ -276,13 +276,13 @@ def _polymer_column(rows: Sequence[Row]) -> tuple[int | None, Callable[[str], bo
     """The column with the most polymers, or else molecules; and the test that found them."""
     columns = list(zip_longest(*rows, fillvalue=""))
     for test in map(cache, (looks_like_polymer, looks_like_molecule)):
-        counts = [_count(column, test) for column in columns]
+        counts = [_count_polymers(column, test) for column in columns]
         if max(counts, default=0) > 0:
             return counts.index(max(counts)), test
     return None, test
 
 
-def _count(column: Row, test: Callable[[str], bool]) -> int:
+def _count_polymers(column: Row, test: Callable[[str], bool]) -> int:
     """Its polymers, less the numbers below them: above numbers, "PI" is a title."""
     found = 0
     for cell in filter(None, column):

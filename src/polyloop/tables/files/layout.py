@@ -66,7 +66,7 @@ def lay_out(
     numbered: Iterator[Numbered] = ((n, row) for n, row in enumerate(cells, 1) if _is_filled(row))
     head = _first_rows(numbered, name)
     header, numbers = _header(head, name, how), [number for number, _ in head]
-    numbered = chain(head[header.places.stop :], numbered)
+    numbered = chain(head[header.indices.stop :], numbered)
     size = None if whole else page_rows(max(len(row) for _, row in head))
     if not (body := list(islice(numbered, size))):
         raise NoRowsError(f"{name} has a header and no rows.")
@@ -78,13 +78,13 @@ def lay_out(
     # A later page may fill a column that has no title and is empty so far.
     spare = range(shape.cells if len(body) == size else 0)
     kept = [n for n in range(width) if titles[n] or n in spare or _is_filled(columns[n])]
-    if not header.places:
+    if not header.indices:
         titles = ["polymer" if len(kept) == 1 else f"column {n + 1}" for n in range(width)]
     layout = replace(
         layout,
-        header_rows=tuple(numbers[n] for n in header.places),
-        skipped_rows=tuple(numbers[: header.places.start]),
-        notes=" ".join(as_text(cell) for _, row in head[: header.places.start] for cell in row),
+        header_rows=tuple(numbers[n] for n in header.indices),
+        skipped_rows=tuple(numbers[: header.indices.start]),
+        notes=" ".join(as_text(cell) for _, row in head[: header.indices.start] for cell in row),
         other_titles={new: header.other_titles.get(old, ()) for new, old in enumerate(kept)},
         decimal=how.decimal,
     )
@@ -125,7 +125,7 @@ def _with_row_names(header: Header, body: list[Numbered]) -> Header:
     """R writes no title for its first column, of row names, so every title stands one too early."""
     count, names = len(header.titles), {as_text(row[0]) for _, row in body}
     is_one_short = all(len(row) == count + 1 for _, row in body) and len(names) == len(body)
-    if len(header.places) != 1 or not is_one_short or not any(as_text(r[-1]) for _, r in body):
+    if len(header.indices) != 1 or not is_one_short or not any(as_text(r[-1]) for _, r in body):
         return header
     # The other reading is that each row has one unquoted comma.
     titled = [n for n, title in enumerate(header.titles) if holds(title)]
@@ -153,7 +153,7 @@ class _RowShape:
         self.with_empty = max(self.cells, usual)
         self.may_end_empty = not all(_is_filled(row[self.cells - 1 :]) for _, row in body)
         # With no header, every row may have the same comma too many.
-        self.never_shifted = min(self.cells, usual if header.places else 2)
+        self.never_shifted = min(self.cells, usual if header.indices else 2)
 
     def faults(self, body: list[Numbered]) -> dict[int, str]:
         long_rows = ((number, row) for number, row in body if len(row) > self.never_shifted)

@@ -18,17 +18,17 @@ def read_parquet(
     """Pages of a file. `schema` is that of the data set whose part it is."""
     from pyarrow import parquet
 
-    with _damage_reported(name):
+    with _reporting_damage(name):
         stored, row = parquet.ParquetFile(file, buffer_size=2**20, pre_buffer=False), 1
         own = stored.schema_arrow
         schema = schema or _without(own, [_DASK_INDEX])
         check_width(len(schema), name)
         titles, kinds = schema.names, schema.types
-        places = range(len(own)) if own.names == titles else list(map(own.get_field_index, titles))
+        indices = range(len(own)) if own.names == titles else list(map(own.get_field_index, titles))
         batches = stored.iter_batches(page_rows(len(schema)), use_threads=False)
         layout, styles = Layout(decimal=how.decimal), dict[int, NumberStyle]()
         for batch in batches if stored.metadata.num_rows else [own.empty_table()]:
-            columns: list[Column] = [batch.column(n).to_pylist() for n in places]
+            columns: list[Column] = [batch.column(n).to_pylist() for n in indices]
             rows, row = range(row, row + batch.num_rows), row + batch.num_rows
             yield Table(name, titles, columns, rows, {}, None, layout, styles, kinds=kinds)
 
@@ -40,7 +40,7 @@ def common_schema(paths: Sequence[str]) -> tuple[list[str], Any]:
 
     filled, schemas = [], []
     for path in paths:
-        with _damage_reported(path):
+        with _reporting_damage(path):
             (part,) = dataset.dataset(path, format="parquet").get_fragments()
             if part.metadata.num_rows:
                 filled.append(path)
@@ -89,7 +89,7 @@ def _without(schema: Any, names: Sequence[str]) -> Any:
 
 
 @contextmanager
-def _damage_reported(name: str) -> Iterator[None]:
+def _reporting_damage(name: str) -> Iterator[None]:
     import pyarrow as pa
 
     try:

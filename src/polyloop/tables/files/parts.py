@@ -36,7 +36,7 @@ def parts_of(data: Any) -> dict[str, Keys]:
         ]
         if not tables:
             raise TableError(f"The folder {given} holds no table.")
-        for path in sorted(tables, key=_by_number):
+        for path in sorted(tables, key=_natural_order):
             found[str(folder / path)] = partition_keys(path.parts[:-1])
     return found
 
@@ -55,14 +55,14 @@ def read_parts(data: Any, how: FileOptions, whole: bool) -> Iterator[Table]:
         try:
             for page in map(_without_index, _read_file(path, how, whole, schema)):
                 first = first or (page.header, parts[path])
-                yield _like_first(page, parts[path], *first)
+                yield _match_first_part(page, parts[path], *first)
         except NoRowsError:
             continue
     if first is None:
         raise NoRowsError(f"{next(iter(parts))} has no rows, nor has any part beside it.")
 
 
-def _like_first(page: Table, keys: Keys, header: list[str], first_keys: Keys) -> Table:
+def _match_first_part(page: Table, keys: Keys, header: list[str], first_keys: Keys) -> Table:
     """The page with the first part's columns, and its own keys behind them."""
     # A row with too many cells, which is a bad row, adds columns that have no title.
     titles = zip_longest(header, page.header, fillvalue="")
@@ -85,7 +85,7 @@ def _without_index(page: Table) -> Table:
     return replace(page, header=page.header[1:], columns=page.columns[1:])
 
 
-def _by_number(path: Path) -> str:
+def _natural_order(path: Path) -> str:
     """So that part.10 follows part.9."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path))
 
@@ -94,13 +94,13 @@ def _read_file(path: str, how: FileOptions, whole: bool, schema: Any = None) -> 
     if path == "-":
         yield from unpack(sys.stdin.buffer, "standard input", how, whole)
         return
-    with _opened(path) as file:
+    with _open(path) as file:
         pages = read_parquet(file, path, how, schema) if schema else unpack(file, path, how, whole)
         with closing(pages):  # before the file, if the reader stops early
             yield from (replace(page, path=Path(path).expanduser()) for page in pages)
 
 
-def _opened(path: str) -> BinaryIO:
+def _open(path: str) -> BinaryIO:
     try:
         return open(os.path.expanduser(path), "rb")
     except OSError as error:

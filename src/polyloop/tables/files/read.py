@@ -15,10 +15,10 @@ from polyloop.tables.files.layout import FileOptions
 from polyloop.tables.files.parts import parts_of, read_parts
 from polyloop.tables.table import Column, Layout, Table
 
-_AS_FOUND = FileOptions()
+_DEFAULTS = FileOptions()
 
 
-def read_table(data: Any, how: FileOptions = _AS_FOUND) -> Table:
+def read_table(data: Any, how: FileOptions = _DEFAULTS) -> Table:
     """The table in a file ("-" is standard input), a data frame, or a mapping of columns."""
     if isinstance(data, Table):
         return data
@@ -57,7 +57,7 @@ def is_file_name(text: str) -> bool:
     return text == "-" or is_there or text.lower().endswith(TABLE_SUFFIXES)
 
 
-def read_input(data: Any, how: FileOptions = _AS_FOUND) -> Table:
+def read_input(data: Any, how: FileOptions = _DEFAULTS) -> Table:
     """As `read_table`, but one polymer or a sequence of them will do too."""
     if isinstance(data, Polymer | Chem.Mol) or (isinstance(data, str) and not is_file_name(data)):
         data = [data]
@@ -69,7 +69,7 @@ def read_input(data: Any, how: FileOptions = _AS_FOUND) -> Table:
     return read_table(data, how)
 
 
-def read_pages(data: Any, how: FileOptions = _AS_FOUND) -> Iterator[Table]:
+def read_pages(data: Any, how: FileOptions = _DEFAULTS) -> Iterator[Table]:
     """As `read_input`, a page at a time. A folder or a list of paths holds parts of one table."""
     if input_files(data):
         return read_parts(data, how, whole=False)

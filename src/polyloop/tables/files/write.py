@@ -76,11 +76,11 @@ def write_delimited(pages: Iterable[Table], stream: TextIO, delimiter: str = ","
     writer = csv.writer(lines, delimiter=delimiter, lineterminator="\r\n")
     for number, page in enumerate(pages):
         if not number:
-            writer.writerow(_inert(page.header))
-        writer.writerows(_rows(page, _inert))
+            writer.writerow(_escape_formulas(page.header))
+        writer.writerows(_rows(page, _escape_formulas))
 
 
-def _inert(cells: Column) -> Column:
+def _escape_formulas(cells: Column) -> Column:
     """The cells with an apostrophe before any text that a spreadsheet would run as a formula."""
     if not _SIGN_FIRST.search("\0".join(["", *filter(str.__instancecheck__, cells)])):
         return cells
@@ -147,23 +147,23 @@ def _write_workbook(pages: Iterable[Table], stream: BinaryIO) -> None:
             sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
             styled = cache(lambda code: book.add_format({"num_format": code}))
             sheet.freeze_panes(1, 0)
-            for place, title in enumerate(first.header):
-                sheet.set_column(place, place, min(max(len(title) + 2, _width(first, place)), 40))
-                sheet.write_string(0, place, title, bold)
+            for index, title in enumerate(first.header):
+                sheet.set_column(index, index, min(max(len(title) + 2, _width(first, index)), 40))
+                sheet.write_string(0, index, title, bold)
             for number, row in enumerate(chain.from_iterable(map(_rows, chain([first], pages))), 1):
                 if number > _EXCEL_ROWS:
                     raise too_large
-                for place, cell in enumerate(row):
-                    _write_cell(sheet, number, place, cell, styled)
+                for index, cell in enumerate(row):
+                    _write_cell(sheet, number, index, cell, styled)
             book.close()
     except FileCreateError as error:
         raise error.args[0] from None
     stream.write(packed.getbuffer())
 
 
-def _width(table: Table, place: int) -> int:
+def _width(table: Table, index: int) -> int:
     """A date with its time would show as #### in a column of the usual width."""
-    cells = stored_values(table.columns[place][:100])
+    cells = stored_values(table.columns[index][:100])
     return 20 if any(isinstance(cell, datetime.date) for cell in cells) else 14
 
 

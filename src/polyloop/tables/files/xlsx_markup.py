@@ -8,7 +8,7 @@ from html import unescape
 from typing import Any
 from xml.etree import ElementTree
 
-Place = tuple[int, int]  # a cell's row and column, from 0
+Position = tuple[int, int]  # a cell's row and column, from 0
 
 _PREFIX = rb"(?:\w+:)?"
 _FILLED_CELL = re.compile(
@@ -28,8 +28,8 @@ class SheetMarkup:
     rows: int
     columns: int
     last_cell: str  # the farthest down, such as AZ1048576
-    formats: dict[Place, str | int]
-    formulas: dict[Place, str]  # those without a value
+    formats: dict[Position, str | int]
+    formulas: dict[Position, str]  # those without a value
 
 
 def is_percent(number_format: str | int) -> bool:
@@ -56,17 +56,17 @@ def read_markup(archive: zipfile.ZipFile, sheet: str) -> SheetMarkup:
         if int(row) >= last_row:
             last_row, last_cell = int(row), letters + row
         if style in formats:
-            formatted[_place(letters, row)] = formats[style]
+            formatted[_position(letters, row)] = formats[style]
     # Programs that cannot calculate write no value or 0, and ask for it to be done on opening.
     is_pending = any(each.get("fullCalcOnLoad") == "1" for each in book.iterfind("{*}calcPr"))
     formulas = _FORMULA.findall(markup) if b"f>" in markup else []
     is_pending &= all(value in (b"", b"0") for *_, value in formulas)
     lacking = {
-        _place(letters, row): "=" + unescape(formula.decode())
+        _position(letters, row): "=" + unescape(formula.decode())
         for letters, row, attributes, formula, value in formulas
         if is_pending or not (value or b't="str"' in attributes)
     }
-    columns = _place(widest, b"1")[1] + 1
+    columns = _position(widest, b"1")[1] + 1
     return SheetMarkup(filled, last_row, columns, last_cell.decode(), formatted, lacking)
 
 
@@ -93,7 +93,7 @@ def _number_formats(archive: zipfile.ZipFile) -> dict[bytes, str | int]:
     }
 
 
-def _place(letters: bytes, row: bytes) -> Place:
+def _position(letters: bytes, row: bytes) -> Position:
     column = 0
     for letter in letters:
         column = 26 * column + letter - ord("A") + 1

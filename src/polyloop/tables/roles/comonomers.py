@@ -16,7 +16,7 @@ from polyloop.tables.table import Table, as_text
 
 
 def compose(table: Table, roles: Roles) -> tuple[list[str], dict[int, str]]:
-    """Each row's copolymer in the text form, and by place the rows that make none."""
+    """Each row's copolymer in the text form, and by index the rows that make none."""
     amounts, faults = _amounts(table, roles)
     units = [
         [each.unit] * len(table)
@@ -26,18 +26,18 @@ def compose(table: Table, roles: Roles) -> tuple[list[str], dict[int, str]]:
     ]
     rows = zip(zip(*units, strict=True), amounts.tolist(), roles.architectures(table), strict=True)
     texts = [""] * len(table)
-    for place, (row, given, architecture) in enumerate(rows):
+    for index, (row, given, architecture) in enumerate(rows):
         try:
-            texts[place] = _one_row(row, given, roles, architecture)
+            texts[index] = _compose_row(row, given, roles, architecture)
         except PolymerError as error:
-            faults.setdefault(place, str(error))
-    return ["" if place in faults else text for place, text in enumerate(texts)], faults
+            faults.setdefault(index, str(error))
+    return ["" if index in faults else text for index, text in enumerate(texts)], faults
 
 
 def _amounts(table: Table, roles: Roles) -> tuple[Array, dict[int, str]]:
-    """(rows, comonomers), with NaN for one that has the rest; and by place the bad rows."""
+    """(rows, comonomers), with NaN for one that has the rest; and by index the bad rows."""
     amounts, faults = np.full((len(table), len(roles.comonomers)), np.nan), dict[int, str]()
-    for place, comonomer in enumerate(roles.comonomers):
+    for index, comonomer in enumerate(roles.comonomers):
         if comonomer.share is None:
             continue
         cells, title = table.columns[comonomer.share], table.header[comonomer.share]
@@ -50,7 +50,7 @@ def _amounts(table: Table, roles: Roles) -> tuple[Array, dict[int, str]]:
                 causes[row] = (
                     f"{values[row]:g} among percentages may be {100 * values[row]:g}%; add its %"
                 )
-        amounts[:, place] = np.nan_to_num(values) if isinstance(comonomer.unit, str) else values
+        amounts[:, index] = np.nan_to_num(values) if isinstance(comonomer.unit, str) else values
         faults = {row: f"for {title}, {cause}" for row, cause in causes.items()} | faults
     has_rest = np.isnan(amounts).any(axis=1, keepdims=True)
     if not roles.is_whole_stated:  # a row that gives every share shows its own whole
@@ -58,7 +58,9 @@ def _amounts(table: Table, roles: Roles) -> tuple[Array, dict[int, str]]:
     return amounts, faults
 
 
-def _one_row(units: Sequence[str], amounts: list[float], roles: Roles, architecture: str) -> str:
+def _compose_row(
+    units: Sequence[str], amounts: list[float], roles: Roles, architecture: str
+) -> str:
     if any(is_missing(unit) and amount > 0 for unit, amount in zip(units, amounts, strict=True)):
         raise PolymerError("a comonomer has a fraction but no unit")
     parts = [(u, a) for u, a in zip(units, amounts, strict=True) if not is_missing(u) and a != 0]

@@ -25,17 +25,18 @@ class Contents:
     def __init__(self, table: Table, used: Collection[int], implicit_ends: bool) -> None:
         self.table, self.implicit_ends = table, implicit_ends
         self.free = [n for n in range(len(table.header)) if n not in used]
+        self.titled = [n for n in self.free if holds(table.header[n]) == Holds.POLYMERS]
         self.step = len(table) // min(_ROWS, _CELLS // len(table.header)) + 1
         self.cells = cache(self._cells)
         self.structures, self.names, self.molecules = (
-            cache(lambda column, test=test: self._share(column, test))
+            cache(lambda column, test=test: self._fraction(column, test))
             for test in (looks_like_structure, is_name, _is_molecule)
         )
 
     def _cells(self, column: int) -> list[str]:
         return list(map(as_text, self.table.columns[column][:: self.step]))
 
-    def _share(self, column: int, test: Callable[[str], bool]) -> float:
+    def _fraction(self, column: int, test: Callable[[str], bool]) -> float:
         cells = self.cells(column)
         words = (cell for cell in cells if cell.strip("0123456789.,+-eE"))
         return sum(map(test, words)) / max(len(cells), 1)
@@ -45,16 +46,13 @@ class Contents:
         unmarked = self.molecules(column) if self.implicit_ends else 0
         return float(self.structures(column) + self.names(column) + unmarked)
 
-    def titled(self) -> list[int]:
-        return [n for n in self.free if holds(self.table.header[n]) == Holds.POLYMERS]
-
     def has_titled_polymers(self) -> bool:
         """Whether a column is titled as the polymers, and most of it is."""
-        return any(self.polymers(n) + self.molecules(n) >= 0.5 for n in self.titled())
+        return any(self.polymers(n) + self.molecules(n) >= 0.5 for n in self.titled)
 
     def candidates(self) -> list[int]:
         """The columns that may be the polymers, the likeliest first."""
-        titled, header = self.titled(), self.table.header
+        titled, header = self.titled, self.table.header
         found = [n for n in titled if self.polymers(n) or self.molecules(n)]
         if not self.has_titled_polymers():
             others = sorted(set(self.free).difference(titled))
@@ -77,7 +75,7 @@ class Contents:
     def choose(self, candidates: list[int]) -> int:
         """The first, if the others say the same wherever both can be read."""
         first, *others = candidates
-        titles, titled = self.table.header, self.titled()
+        titles, titled = self.table.header, self.titled
         for other in others:
             same, row = self._compare(first, other)
             is_unproven = not (same or {first, other} <= set(titled)) or len(others) > MAX_RIVALS
@@ -95,7 +93,7 @@ class Contents:
         return same > 0 and row is None
 
     def _compare(self, first: int, second: int) -> tuple[int, int | None]:
-        """How many rows agree, stereo apart, before the first that does not; and its place."""
+        """How many rows agree, stereo apart, before the first that does not; and its index."""
         same = 0
         for n, pair in enumerate(zip(self.cells(first), self.cells(second), strict=True)):
             if same < _ROWS_COMPARED and not any(map(assumed_meaning, pair)):

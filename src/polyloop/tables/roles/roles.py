@@ -10,7 +10,7 @@ from polyloop.polymer.copolymer.architecture import KINDS, Architecture
 from polyloop.tables.files.layout import FileOptions
 from polyloop.tables.numbers import is_missing
 from polyloop.tables.roles.polymer_column import Contents
-from polyloop.tables.roles.share_values import basis_of, seeming_whole, stated_whole
+from polyloop.tables.roles.share_values import basis_of, inferred_whole, stated_whole
 from polyloop.tables.roles.shares import (
     ComonomerColumns,
     comonomer_titles,
@@ -130,5 +130,5 @@ def _copolymer(table: Table, comonomers: list[ComonomerColumns], options: RoleOp
         return roles
     basis = basis_of(table, shares, options.weight_fractions)
     stated = WHOLES[options.shares] if options.shares else stated_whole(table, shares)
-    whole = stated or seeming_whole(table, shares)
+    whole = stated or inferred_whole(table, shares)
     return Roles(None, comonomers, basis, whole, stated is not None, architecture)

@@ -76,12 +76,12 @@ def stated_whole(table: Table, columns: Sequence[int]) -> int | None:
     return 100
 
 
-def seeming_whole(table: Table, columns: Sequence[int]) -> int:
+def inferred_whole(table: Table, columns: Sequence[int]) -> int:
     return 100 if (share_amounts(table, columns) > 1).any() else 1
 
 
 def check_whole(table: Table, amounts: Array, whole: int) -> None:
-    """Refuse rows whose shares, with a rest that is not given, tell against a `seeming_whole`."""
+    """Refuse rows whose shares, with a rest that is not given, tell against a `inferred_whole`."""
     if whole == 1:
         odd = np.flatnonzero((amounts > 1).any(axis=1))
     else:

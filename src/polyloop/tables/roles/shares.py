@@ -38,7 +38,7 @@ def find_shares(table: Table, units: Sequence[int]) -> list[ComonomerColumns]:
     for column, title in enumerate(table.header):
         if column in units or not (share := share_title(title)):
             continue
-        if (unit := _whose(table, units, share.key)) is not None:
+        if (unit := _owner(table, units, share.key)) is not None:
             own = {*words_of(table.header[unit]), *_UNIT_WORDS}
             rest = tuple(word for word in share.key if word not in own)
             if set(rest) <= _QUALIFIERS:
@@ -74,7 +74,7 @@ def named_shares(
         )
     titles = [table.header[n] for n in shares]
     keys = [share.key if (share := share_title(each)) else words_of(each) for each in titles]
-    owners = [_whose(table, units, key) for key in keys]
+    owners = [_owner(table, units, key) for key in keys]
     named_units = [unit for unit in dict.fromkeys(owners) if unit is not None]
     comonomers = [unit for unit in units if "comonomer" in words_of(table.header[unit])]
     order = next((each for each in (named_units, comonomers) if len(each) == len(shares)), units)
@@ -110,7 +110,7 @@ def wide_shares(table: Table, used: Collection[int]) -> list[ComonomerColumns]:
     return found
 
 
-def _whose(table: Table, units: Sequence[int], key: Sequence[str]) -> int | None:
+def _owner(table: Table, units: Sequence[int], key: Sequence[str]) -> int | None:
     """The one unit that the words of a share's title name."""
     marks = {unit: mark_of(table.header[unit]) for unit in units}
     found = [unit for unit, mark in marks.items() if mark and mark in key]

@@ -51,7 +51,7 @@ def _family_with_shares(contents: Contents, candidates: list[int], has_shares: b
     for column in sorted(firsts.values(), key=lambda n: (-contents.structures(n), n))[:MAX_RIVALS]:
         family = _comonomers_with(table, column, candidates)
         if len(family) > 1 and (has_shares or find_shares(table, family)):
-            whole = [n for n in contents.titled() if not mark_of(titles[n]) and n not in family]
+            whole = [n for n in contents.titled if not mark_of(titles[n]) and n not in family]
             if rivals := [n for n in whole if contents.structures(n) >= 0.5]:
                 contents.choose([*rivals, column])
             return family

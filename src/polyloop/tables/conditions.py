@@ -1,4 +1,4 @@
-"""Columns that are fed to a model beside the structure: numbers or categories."""
+"""Reading conditions: numbers or categories, such as a temperature, that go with each polymer."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -24,27 +24,35 @@ _LINEAR_WORDS = {"t", "temp", "temperature", "celsius", "c", "degc", "%", "phr",
 
 
 class Source(NamedTuple):
-    """Where a condition's cells are."""
+    """The column that holds a condition's cells.
+
+    Attributes
+    ----------
+    table : Table
+        The user's table, or one made by `beside`.
+    place : int
+        The column's index in that table.
+    """
 
     table: Table
     place: int
 
     @classmethod
     def beside(cls, table: Table, name: str, cells: Column) -> "Source":
-        """Cells for the rows of `table` that are in none of its columns."""
+        """Make a source from `cells`, which go with the rows of `table` but are not in it."""
         return cls(replace(table, header=[name], columns=[cells], styles={}), 0)
 
 
 def condition_in(name: str, source: Source, rows: Sequence[int]) -> Condition:
-    """Decide whether a column is a number or a category, from its cells in `rows`.
+    """Decide whether a column is a number or a category, from its cells at the indices `rows`.
 
-    It is a number if most of those are, so that a stray ">300" is a bad cell and no level.
+    It is a number if most of those cells are, so a stray ">300" is a bad cell and not a category.
     """
     cells = source.table.columns[source.place]
     texts = [text for text in (as_text(cells[n]) for n in rows) if not _is_gap(text)]
     if 2 * sum(map(is_number, texts)) >= len(texts):
         read, unit = numbers_in(*source), style_of(*source).unit
-        if 2 * sum(row in read.faults for row in rows) <= len(texts):  # not 1a, 1b and 2c
+        if 2 * sum(row in read.faults for row in rows) <= len(texts):  # 1a and 1b are labels
             # A temperature or a loading may start near 0 by chance, and so seem to span decades.
             is_linear = not _LINEAR_WORDS.isdisjoint(words_of(f"{name} {unit}"))
             return Condition(name, unit=unit, is_linear=is_linear or is_temperature_unit(unit))
@@ -57,6 +65,7 @@ def condition_in(name: str, source: Source, rows: Sequence[int]) -> Condition:
 
 
 def _read_levels(condition: Condition, source: Source) -> tuple[Array, dict[int, str]]:
+    """Return the index of each cell's level, and the causes for unknown ones by row index."""
     texts, levels = list(map(as_text, source.table.columns[source.place])), condition.levels
     spell = fold if condition.ignores_case else str
     number = {text: find_level(spell(text), levels) for text in set(texts)}
@@ -69,6 +78,7 @@ def _read_levels(condition: Condition, source: Source) -> tuple[Array, dict[int,
 
 
 def _read_numbers(condition: Condition, source: Source) -> tuple[Array, dict[int, str]]:
+    """Read a numeric condition, refusing a column whose unit is not the condition's."""
     unit, own = style_of(*source).unit, condition.unit or unit_in_title(condition.name)
     is_in_title = unit == unit_in_title(source.table.header[source.place])
     if unit and not same_unit(unit, own) and (is_unit(own) or not is_in_title):
@@ -84,7 +94,7 @@ def _is_gap(text: str) -> bool:
 def read_conditions(
     conditions: Sequence[Condition], sources: Sequence[Source]
 ) -> tuple[Arrays, dict[int, str]]:
-    """Return each condition's values by its name, and by index each row's first fault."""
+    """Return each condition's values by its name, and each bad row's first fault by row index."""
     found, faults = {}, dict[int, str]()
     for each, source in zip(conditions, sources, strict=True):
         found[each.name], causes = (_read_levels if each.levels else _read_numbers)(each, source)
@@ -95,10 +105,14 @@ def read_conditions(
 
 
 def find_source(name: str, table: Table, texts: Sequence[str], fixed: Any = None) -> Source | None:
-    """A condition's cells: a polymer's own length, or else the `fixed` value, or else a column."""
+    """Find the cells of the condition `name`, or return None if nothing gives them.
+
+    A `fixed` value replaces the table's column. For the degree of polymerization, a value that a
+    polymer's own text states in `texts` comes before both.
+    """
     column = Source(table, table.find(name)) if table.matches(name) else None
     if fixed is not None:
-        # What the user typed is not in the style of the file.
+        # The file's delimiter says nothing about the decimal sign of a value that the user typed.
         typed = replace(table, layout=replace(table.layout, delimiter=""))
         column = Source.beside(typed, name, [fixed] * len(table))
     if name != LENGTH or not any(own := list(map(stated_length, texts))):
@@ -122,7 +136,7 @@ def _as_number(text: str) -> float | str:
 
 
 def fixed_values(conditions: Sequence[Condition], given: Mapping[str, Any]) -> dict[str, Any]:
-    """`given` under the conditions' own names."""
+    """Return `given` with its keys spelled as the conditions' names, refusing unknown keys."""
     given = dict(given)  # the command line gives pairs
     names = {fold(condition.name): condition.name for condition in conditions}
     for name in given:
@@ -136,7 +150,7 @@ def fixed_values(conditions: Sequence[Condition], given: Mapping[str, Any]) -> d
 def condition_source(
     condition: ScaledCondition, table: Table, texts: Sequence[str], fixed: Mapping[str, Any]
 ) -> Source:
-    """The cells of a model's condition, which it must have."""
+    """Find the cells of a condition that a model needs, or raise `TableError`."""
     if (source := find_source(condition.name, table, texts, fixed.get(condition.name))) is None:
         raise TableError(
             f"The model needs '{condition.name}' (trained on {condition.known}). "
@@ -149,7 +163,7 @@ def condition_source(
 def inputs_of(
     polymer: Polymer, conditions: Sequence[ScaledCondition], given: Mapping[str, Any]
 ) -> Inputs:
-    """Put one polymer under the conditions that a user has typed, or refuse those."""
+    """Return a model's inputs for one polymer under the `given` conditions, refusing bad values."""
     fixed, table = fixed_values(conditions, given), Table.of({"": [None]})
     sources = [condition_source(each, table, [polymer.written], fixed) for each in conditions]
     values, faults = read_conditions(conditions, sources)

@@ -1,4 +1,4 @@
-"""How a table was read, as one small value for its user."""
+"""The `TableReading` class, which tells the user how a table was read."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,29 +8,68 @@ from polyloop.tables.numbers import DECIMAL_SIGNS
 from polyloop.tables.roles.roles import Roles
 from polyloop.tables.table import Table
 
-_LISTED = 8  # rows or columns in the one line
+_LISTED = 8  # the most rows or columns that the printed line lists
 
 
 @dataclass(frozen=True)
 class TableReading:
-    """The decisions by which a table was read. As text it is the line that commands print.
+    """How a table was read: its header, the roles of its columns and the style of its numbers.
 
-    Every row that is not empty is one of `header_rows`, one of `skipped_rows`, or data.
+    `inspect_table` returns one, and `str` of it is the line that commands print. Every row of a
+    file that is not empty is one of `header_rows`, one of `skipped_rows`, or data.
+
+    Attributes
+    ----------
+    source : str
+        The file's path, or a description such as "the data frame".
+    header_rows : tuple of int
+        The rows of the header, numbered as in a spreadsheet. There are none for a file without a
+        header, for Parquet and for a table in memory.
+    skipped_rows : tuple of int
+        The rows of headings and notes above the header.
+    roles : mapping of str to str
+        The role of each column that is used, by its title: "polymer", "comonomer",
+        "share of ...", "architecture", "target" or "condition".
+    basis : {"mole", "weight", ""}
+        What a copolymer's shares measure. It is "" if no column has shares.
+    shares : {"percent", "fractions", ""}
+        Whether a row's shares add up to 100 or to 1. It is "" if no column has shares.
+    decimal_signs : mapping of str to str
+        "point" or "comma", by title, for the columns of `roles` whose text has a decimal sign.
+    units : mapping of str to str
+        The unit, by title, for the numeric columns of `roles` whose title or cells give one.
+    implicit_ends : bool
+        Whether a SMILES that has no `*` is joined at its first and last main-chain atoms.
+
+    Examples
+    --------
+    >>> from polyloop import inspect_table
+    >>> reading = inspect_table({"SMILES": ["*CC(*)Cl"], "Tg": ["81,5 °C"]}, target="Tg")
+    >>> reading.roles
+    {'SMILES': 'polymer', 'Tg': 'target'}
+    >>> reading.decimal_signs, reading.units
+    ({'Tg': 'comma'}, {'Tg': '°C'})
+    >>> print(reading)
+    Reading the input: polymer in 'SMILES'; target in 'Tg' (°C, decimal comma).
     """
 
     source: str
     header_rows: tuple[int, ...]
     skipped_rows: tuple[int, ...]
-    roles: Mapping[str, str]  # by the title of each column that is used
-    basis: str  # of a copolymer's shares: "mole" or "weight"; else ""
-    shares: str  # "percent" or "fractions"; else ""
-    decimal_signs: Mapping[str, str]  # "point" or "comma", for the columns that have one in text
+    roles: Mapping[str, str]
+    basis: str
+    shares: str
+    decimal_signs: Mapping[str, str]
     units: Mapping[str, str]
-    implicit_ends: bool  # whether a SMILES with no * is joined at its first and last atoms
+    implicit_ends: bool
 
     @classmethod
     def of(cls, table: Table, roles: Roles, others: Mapping[int, str]) -> "TableReading":
-        """`others` are the roles of further columns, whose numbers have been read."""
+        """Describe how `table` was read.
+
+        `others` gives the roles of further columns, such as targets, by index. Their decimal signs
+        and units are included only if their numbers have been read already.
+        """
         titles, found = table.header, {}
         if roles.polymers is not None:
             found[roles.polymers] = "polymer"

@@ -10,7 +10,7 @@ from polyloop.runtime.progress import log
 
 
 def report(source: str, faults: Sequence[Fault], strict: bool) -> None:
-    """A message for each fault; when `strict`, an error for the first."""
+    """Log a warning for each bad row, or if `strict` raise `TableError` for the first."""
     if strict and faults:
         raise TableError(f"{source}, {faults[0]}.")
     for fault in faults:
@@ -18,7 +18,7 @@ def report(source: str, faults: Sequence[Fault], strict: bool) -> None:
 
 
 def summarize(faults: Sequence[Fault]) -> str:
-    """The commonest causes with their counts, stripped of remedies, values and indices."""
+    """List the five commonest causes with their counts, leaving out values and remedies."""
     kinds = (sub(r";.*| \(.*?\)| at character \d+", "", fault.cause) for fault in faults)
     counts = Counter(sub(r"(?<= )'.*'", "the cell", kind) for kind in kinds)
     listed = [f"{kind} ({count:,})" for kind, count in counts.most_common(5)]

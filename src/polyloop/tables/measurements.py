@@ -1,4 +1,4 @@
-"""The rows of a table that a model can learn from."""
+"""Collecting the rows of a table that a model can learn from."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -35,10 +35,22 @@ from polyloop.tables.where import unmet_rules
 
 @dataclass(frozen=True)
 class SelectOptions:
-    """Which of a table's rows and columns to learn from."""
+    """Which of a table's rows and columns to learn from.
+
+    Attributes
+    ----------
+    feature_column : str or list of str
+        The columns of conditions, which the model takes beside the structure.
+    per_unit : bool, str or list of str
+        The targets that are given per mole of the unit as written, or True for all.
+    where : str or list of str
+        Rules such as "Mw > 1e4" that a row must meet.
+    replicates : {"keep", "median"}
+        Whether rows with the same polymer and conditions stay apart or are merged.
+    """
 
     feature_column: str | Sequence[str] = ()
-    per_unit: bool | str | Sequence[str] = False  # True for all targets
+    per_unit: bool | str | Sequence[str] = False
     where: str | Sequence[str] = ()
     replicates: Literal["keep", "median"] = "keep"
 
@@ -49,14 +61,30 @@ class SelectOptions:
 
 @dataclass(frozen=True)
 class Measurements:
-    """The `Dataset` in a table, with how the table was read and what was left out."""
+    """The usable rows of a table, with how the table was read and what was left out.
+
+    Attributes
+    ----------
+    dataset : Dataset
+        The polymers, conditions and target values of the usable rows.
+    table : Table
+        The same rows, with all their cells as they were given.
+    reading : TableReading
+        How the table was read.
+    units : list of str
+        Each target's unit, or "" if neither its title nor its cells give one.
+    left_out : list of Fault
+        Every row that is not in `dataset`, with the reason.
+    bad_cells : list of Fault
+        The bad target cells of rows that were kept for their other targets.
+    """
 
     dataset: Dataset
-    table: Table  # the same rows as they were given
+    table: Table
     reading: TableReading
-    units: list[str]  # of the targets, where titles or cells give them
-    left_out: list[Fault]  # every row of the table that is not among these
-    bad_cells: list[Fault]  # in rows that were kept for their other targets
+    units: list[str]
+    left_out: list[Fault]
+    bad_cells: list[Fault]
 
 
 def read_measurements(
@@ -67,7 +95,11 @@ def read_measurements(
     homopolymers_only: str = "",
     apart: str | None = None,
 ) -> Measurements:
-    """Report the bad rows and return the rest. Replicates that differ in `apart` are not merged."""
+    """Return the rows of `table` that a model can learn `target` from, and report the bad ones.
+
+    `homopolymers_only` names the method if it is limited to homopolymers; other rows are then left
+    out. Replicates that differ in the column `apart` are not merged.
+    """
     targets, features = _titles(table, target), _titles(table, selection.feature_column)
     if not targets:
         raise TableError(f"Name a target. {table.list_columns()}")
@@ -115,7 +147,7 @@ def read_measurements(
         if has_value and not cause:
             indices.append(index)
             bad_cells += found
-        else:  # a gap in a sparse table is no mistake, so it is counted and gets no line
+        else:  # a missing target is normal in a sparse table, so it is counted without a warning
             bad_rows += found[:1] or [fault("no target value")]
     report(table.name, faults, reading.strict)
     if bad_rows:
@@ -138,7 +170,7 @@ def read_measurements(
 
 
 def _read_targets(table: Table, targets: list[str]) -> tuple[Array, list[list[str]]]:
-    """(rows, targets), and for each row what is wrong with its cells."""
+    """Return the values with shape (rows, targets), and the causes for each row's bad cells."""
     columns = [numbers_in(table, table.find(name)) for name in targets]
     faults: list[list[str]] = [[] for _ in range(len(table))]
     for name, column in zip(targets, columns, strict=True):
@@ -164,13 +196,14 @@ def _check_units(table: Table, targets: list[str], kept: list[int]) -> None:
 def _read_features(
     table: Table, texts: list[str], names: list[str], kept: Sequence[int]
 ) -> tuple[list[Condition], Arrays, dict[int, str]]:
-    """The conditions, their values and the rows' faults. Categories are those of `kept` rows."""
+    """Return the conditions, their values and the rows' faults. The `kept` rows give the levels."""
     sources = [source for name in names if (source := find_source(name, table, texts))]
     conditions = [condition_in(*each, kept) for each in zip(names, sources, strict=True)]
     return conditions, *read_conditions(conditions, sources)
 
 
 def _titles(table: Table, names: Any) -> list[str]:
+    """Return the distinct column `names` as the table spells them."""
     return list(dict.fromkeys(table.title(str(name)) for name in as_list(names)))
 
 

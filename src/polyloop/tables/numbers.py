@@ -1,4 +1,7 @@
-"""Reading cells as numbers, and never as a number that they do not mean."""
+"""Reading cells as numbers, with their decimal signs and units.
+
+A cell that could mean two numbers is reported or refused, and never guessed at.
+"""
 
 import math
 import re
@@ -21,14 +24,15 @@ _TO_ASCII = str.maketrans("\u2212\u2013\u2014\u2010\u2011\u00a0\u202f\u2009\u201
 _TO_ASCII |= {ord(wide): ord(wide) - 0xFEE0 for wide in "０１２３４５６７８９．，＋－"}
 _EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
 _DIGITS = rf"[0-9.,](?:[0-9.,']| (?=[0-9]))*{_EXPONENT}"
-# No unit holds a second number, as "to 110" or "x 10-5" would.
+# A unit never has a second number in it, as "to 110" or "x 10-5" would.
 _UNIT = r"(?![eExX](?![a-zA-Z]))(?:[°℃℉%‰]|[^\W\d_])(?:[^\s=]| (?![0-9]))*"
 _QUANTITY = re.compile(rf"([+-]?{_DIGITS})(?: ?(?:±|\+/?-) ?{_DIGITS})? ?({_UNIT})?")
-_LONGEST = 60  # characters of a number with its error and its unit
+_LONGEST = 60  # characters in a number with its error and its unit
 _ROWS_COMPARED = 200
 
 
 def _pattern(point: str, groupers: str) -> re.Pattern[str]:
+    """Compile the pattern of a number with this decimal sign and these thousands separators."""
     whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{groupers}][0-9]{{3}})+)"
     return re.compile(rf"[+-]?(?:{whole}(?:[{point}][0-9]*)?|[{point}][0-9]+){_EXPONENT}")
 
@@ -39,13 +43,31 @@ _COMMA_TO_PYTHON = str.maketrans(",", ".", ". '")
 
 
 class Numbers(NamedTuple):
-    values: Array  # NaN for a gap or a fault
-    faults: dict[int, str]  # by index in the column
+    """The numbers in a column, and what is wrong with its other cells.
+
+    Attributes
+    ----------
+    values : array of shape (rows,)
+        The numbers, with NaN for a missing or a bad cell.
+    faults : dict of int to str
+        The cause for each bad cell, by row index.
+    """
+
+    values: Array
+    faults: dict[int, str]
 
 
 @dataclass(frozen=True, slots=True)
 class _Quantity:
-    """A cell's value if the decimal sign is a point, and if it is a comma; and its unit."""
+    """A cell's value under each decimal sign, and its unit.
+
+    Attributes
+    ----------
+    point, comma : float or None
+        The value if that is the decimal sign, or None if the cell is then no number.
+    unit : str
+        The text behind the number.
+    """
 
     point: float | None
     comma: float | None
@@ -53,20 +75,22 @@ class _Quantity:
 
     @property
     def is_ambiguous(self) -> bool:
+        """Return whether the two decimal signs give different numbers, as for "1,200"."""
         return None not in (self.point, self.comma) and self.point != self.comma
 
     @property
     def sign(self) -> str:
-        """The decimal sign without which it would be no number; or ""."""
+        """Return the only decimal sign under which the cell is a number, or "" if both fit."""
         return "comma" if self.point is None else "point" if self.comma is None else ""
 
 
 def is_missing(text: str) -> bool:
+    """Return whether `text` stands for a missing value, as "", "-" and "n/a" do."""
     return text.translate(_TO_ASCII).casefold() in MISSING
 
 
 def is_number(text: str) -> bool:
-    """Whether `text` is one number, perhaps with an error and a unit, as "100 ± 2 °C" is."""
+    """Return whether `text` is one number, perhaps with an error and a unit, like "100 ± 2 °C"."""
     return _quantity(text) is not None
 
 
@@ -81,13 +105,16 @@ def _quantity(text: str) -> _Quantity | None:
 
 
 def _quantities(cells: Iterable[object]) -> dict[str, _Quantity]:
-    """Those of the distinct cells that are text. A stored number has no style."""
+    """Parse the distinct text cells that are numbers. A stored number shows no decimal sign."""
     texts = dict.fromkeys(as_text(cell) for cell in cells if isinstance(cell, str))
     return {text: found for text in texts if (found := _quantity(text))}
 
 
 def read_numbers(column: Column, style: NumberStyle | None = None) -> Numbers:
-    """The numbers of cells in one style. With none, "1.234" has a point, and "1,234" is a fault."""
+    """Read cells as numbers in the given style.
+
+    Without a style, "1.234" has a decimal point, and "1,234" is a bad cell.
+    """
     values, faults = np.full(len(column), np.nan), {}
     decimal, unit = (style.decimal, style.unit) if style else ("", "")
     for index, cell in enumerate(column):
@@ -118,11 +145,15 @@ def read_numbers(column: Column, style: NumberStyle | None = None) -> Numbers:
 
 
 def numbers_in(table: Table, index: int) -> Numbers:
+    """Read the column at `index` as numbers, in the column's own style."""
     return read_numbers(table.columns[index], style_of(table, index))
 
 
 def style_of(table: Table, index: int) -> NumberStyle:
-    """A column's unit, from its first page, and decimal sign, from the first that shows one."""
+    """Return the number style of the column at `index`, and remember it in `table.styles`.
+
+    The first page decides the unit. The first page that shows a decimal sign decides that.
+    """
     known = table.styles.get(index)
     if known is None or not known.decimal:
         unit = known.unit if known else _unit(table, index)
@@ -131,7 +162,7 @@ def style_of(table: Table, index: int) -> NumberStyle:
 
 
 def _unit(table: Table, index: int) -> str:
-    """That of most of its numbers, or else of its title."""
+    """Return the unit that most of a column's numbers have, or else the one in its title."""
     found = filter(None, (_quantity(as_text(cell)) for cell in table.columns[index]))
     units = Counter(plain_unit(each.unit) for each in found)
     titled = unit_in_title(table.header[index])
@@ -146,7 +177,11 @@ def _unit(table: Table, index: int) -> str:
 
 
 def _decimal_sign(table: Table, index: int) -> str:
-    """The sign that a column's own cells show. Other columns may cast doubt, but never decide."""
+    """Decide a column's decimal sign, or raise `TableError` if it is ambiguous.
+
+    The column's own cells come first, then the user's option, and then the sign that is usual for
+    the file's delimiter. Other columns can rule the usual sign out, but never choose the other.
+    """
     cells = _quantities(table.columns[index])
     shown = {each.sign for each in cells.values()} - {""}
     ambiguous = {text: each for text, each in cells.items() if each.is_ambiguous}
@@ -172,8 +207,8 @@ def _decimal_sign(table: Table, index: int) -> str:
     text = next(iter(misfits or ambiguous))
     raise TableError(
         f"In the column {shorten(table.header[index])} of {table.name}, "
-        f'{_both_values(text, ambiguous[text])}; say which is the decimal sign with `decimal="point"` '
-        'or `decimal="comma"`.'
+        f"{_both_values(text, ambiguous[text])}; say which is the decimal sign with "
+        '`decimal="point"` or `decimal="comma"`.'
     )
 
 

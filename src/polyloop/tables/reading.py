@@ -1,4 +1,4 @@
-"""From a table's rows to their polymers."""
+"""Turning a table's rows into polymers, and telling the user how that was done."""
 
 import logging
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -22,16 +22,28 @@ from polyloop.tables.titles import Holds, holds, mark_of
 
 @dataclass(frozen=True)
 class ReadOptions(RoleOptions):
-    """How to read a table's polymers."""
+    """All the options for reading a table, with the steps that lead from its rows to polymers.
+
+    Attributes
+    ----------
+    strict : bool
+        Whether the first bad row raises `TableError`. The other options are inherited.
+    """
 
     strict: bool = False
 
     def locate(self, table: Table, used: Collection[int] = ()) -> Roles:
-        """Where the polymers are. The first page of a long table decides for all."""
+        """Decide which columns give the polymers, other than the `used` ones.
+
+        For a long table, call this on the first page and keep the result for the others.
+        """
         return replace(decide_roles(table, self, used), implicit_ends=self.implicit_ends)
 
     def texts(self, table: Table, roles: Roles | None = None) -> tuple[list[str], dict[int, str]]:
-        """Each row's polymer as text, and by index the rows that are already known to be bad."""
+        """Return each row's polymer as text, and the faults found so far by row index.
+
+        If `roles` is not given, the columns are located here and the reading is logged.
+        """
         if roles is None:
             announce(table, roles := self.locate(table), {})
         faults = {n: table.faults[row] for n, row in enumerate(table.rows) if row in table.faults}
@@ -41,7 +53,7 @@ class ReadOptions(RoleOptions):
         return list(map(as_text, table.columns[roles.polymers])), faults
 
     def parse(self, texts: Sequence[str], known: Mapping[str, Polymer]) -> list[Polymer | str]:
-        """Return each text's polymer, or what is wrong with it. `known` ones are not read again."""
+        """Return each text's polymer, or its error message. Texts in `known` are not parsed."""
         found: dict[str, Polymer | str] = {}
         for text in dict.fromkeys(texts):
             try:
@@ -51,7 +63,10 @@ class ReadOptions(RoleOptions):
         return [found[text] for text in texts]
 
     def sample(self, table: Table, count: int, seed: int, only: str = "") -> list[Polymer]:
-        """Draw up to `count` distinct readable polymers. `only` is a `homopolymers_only`."""
+        """Draw up to `count` distinct readable polymers at random.
+
+        If `only` names a method that is limited to homopolymers, draw only those that it takes.
+        """
         texts = list(dict.fromkeys(self.texts(table)[0]))
         order = np.random.default_rng(seed).permutation(len(texts))[: 3 * count]
         parsed = (self.parse([texts[n]], {})[0] for n in order)
@@ -60,13 +75,13 @@ class ReadOptions(RoleOptions):
 
 
 def given_polymers(table: Table, roles: Roles) -> dict[str, Polymer]:
-    """Return, by their texts, the cells of the polymer column that are `Polymer`s already."""
+    """Return the cells of the polymer column that are `Polymer` objects already, by their texts."""
     cells = () if roles.polymers is None else table.columns[roles.polymers]
     return {cell.written: cell for cell in cells if isinstance(cell, Polymer)}
 
 
 def announce(table: Table, roles: Roles, others: Mapping[int, str]) -> TableReading:
-    """Say how the table is read, unless it is only some polymers that the user has typed."""
+    """Return how the table is read, and log it unless the input is a bare list of polymers."""
     found = TableReading.of(table, roles, others)
     if len(table.header) > 1 or table.path or table.layout.delimiter:
         log.log(logging.WARNING if found.skipped_rows else logging.INFO, "%s", found)
@@ -74,7 +89,7 @@ def announce(table: Table, roles: Roles, others: Mapping[int, str]) -> TableRead
 
 
 def say_assumptions(texts: Iterable[str], said: set[str]) -> None:
-    """Tell the user what is taken for granted in some polymers, unless it has been `said`."""
+    """Warn of what is assumed in reading `texts`. Skip the warnings in `said`, and add the rest."""
     unsure = {text for text in texts if "*" not in text or " " in text}
     for assumed in sorted({each for text in unsure for each in assumptions(text)} - said):
         log.warning("%s", assumed)
@@ -82,7 +97,7 @@ def say_assumptions(texts: Iterable[str], said: set[str]) -> None:
 
 
 def check_one_table(table: Table, roles: Roles) -> None:
-    """Refuse a header further down with other titles: its columns would be taken for these."""
+    """Refuse a second header with other titles further down, whose columns would be misread."""
     for column in roles.unit_columns[:1] if table.layout.header_rows else ():
         own = {fold(title) for title in table.layout.other_titles.get(column, ())}
         own.add(fold(table.header[column]))

@@ -1,4 +1,4 @@
-"""A table whose cells are as the user gave them."""
+"""The `Table` class, which holds a user's cells unchanged, and the types that describe them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,34 +21,71 @@ Column = Sequence[Any] | NDArray[Any]
 
 @dataclass(frozen=True)
 class Layout:
-    """Where a table stood in its file, and how the file was written."""
+    """Where a table stood in its file, and how the file was written.
+
+    Attributes
+    ----------
+    header_rows : tuple of int
+        The numbers of the rows that make up the header.
+    skipped_rows : tuple of int
+        The numbers of the rows above the header that hold headings and notes.
+    notes : str
+        The text of the skipped rows.
+    other_titles : mapping of int to list of str
+        Further titles that find a column, by its index. A header of several rows gives these.
+    delimiter : str
+        The character between the cells of a text file, or "" for other sources.
+    decimal : {"point", "comma"} or None
+        The decimal sign that the user named, for columns whose cells do not show one.
+    hides_percent : bool
+        Whether a cell that is shown as 70% arrives as 0.7, as in .xls and OpenDocument files.
+    """
 
     header_rows: tuple[int, ...] = ()
-    skipped_rows: tuple[int, ...] = ()  # titles and notes above the header
-    notes: str = ""  # the text of those rows
-    # Under a header of several rows, each row's own title finds a column too.
+    skipped_rows: tuple[int, ...] = ()
+    notes: str = ""
     other_titles: Mapping[int, Sequence[str]] = field(default_factory=dict)
     delimiter: str = ""
-    decimal: str | None = None  # the sign that the user gave, for columns that do not show theirs
-    hides_percent: bool = False  # whether a cell that is shown as 70% arrives as 0.7
+    decimal: str | None = None
+    hides_percent: bool = False
 
 
 @dataclass(frozen=True)
 class NumberStyle:
-    """How a column's numbers are written."""
+    """How a column's numbers are written.
 
-    decimal: str  # "point", "comma", "both", or "" if no cell has had either
+    Attributes
+    ----------
+    decimal : str
+        "point", "comma", "both" if the cells mix them, or "" if no cell has shown either.
+    unit : str
+        The unit of measurement, or "" if neither the title nor the cells give one.
+    """
+
+    decimal: str
     unit: str
 
 
 @dataclass(frozen=True, slots=True)
 class Formatted:
-    """A workbook's number, date or time with the format in which it was shown."""
+    """A workbook's number, date or time, with the format in which it was shown.
+
+    Attributes
+    ----------
+    value : number, date or time
+        The stored value.
+    number_format : str or int
+        The format's code, or the number of one of Excel's built-in formats.
+    is_percent : bool
+        Whether the format multiplies by 100, so that 0.7 is shown as 70%.
+    suffix : str
+        Text such as " wt%" that the format puts behind the number without scaling it.
+    """
 
     value: Any
-    number_format: str | int  # its code, or the number of one of Excel's own
-    is_percent: bool = False  # 0.7 is shown as 70%
-    suffix: str = ""  # such as " wt%", where the format only puts that behind the number
+    number_format: str | int
+    is_percent: bool = False
+    suffix: str = ""
 
     def __str__(self) -> str:
         return f"{100 * self.value:.15g}%" if self.is_percent else f"{self.value}{self.suffix}"
@@ -56,18 +93,44 @@ class Formatted:
 
 @dataclass(frozen=True)
 class Table:
-    """Cells are text, or native values from a typed format; None and NaN are gaps."""
+    """A table, or one page of it, with its cells as the user gave them.
 
-    name: str  # for messages
+    A cell is text, or a native value if the source has types. None and NaN are missing values.
+
+    Attributes
+    ----------
+    name : str
+        What messages call the table.
+    header : list of str
+        The columns' titles.
+    columns : list of sequences
+        The cells, column by column.
+    rows : sequence of int
+        The rows' numbers, as a spreadsheet would show them.
+    faults : mapping of int to str
+        Why a row could not be split into cells, by the row's number.
+    path : Path or None
+        The file that the table was read from.
+    layout : Layout
+        Where the table stood in that file.
+    styles : dict of int to NumberStyle
+        The number styles found so far, by column index. The pages of a file share one dict.
+    frame : pandas.DataFrame or None
+        The frame that the table came from.
+    kinds : sequence
+        Each column's Python or Arrow type, where the cells may not show it. It may be empty.
+    """
+
+    name: str
     header: list[str]
     columns: list[Column]
-    rows: Sequence[int]  # as a spreadsheet numbers them
-    faults: Mapping[int, str]  # rows that could not be split into cells, by their numbers
+    rows: Sequence[int]
+    faults: Mapping[int, str]
     path: Path | None = None
     layout: Layout = field(default_factory=Layout)
-    styles: dict[int, NumberStyle] = field(default_factory=dict)  # shared by a file's pages
-    frame: Any = None  # the pandas frame that the table came from
-    kinds: Sequence[Any] = ()  # each column's Python or Arrow type, where cells may not show it
+    styles: dict[int, NumberStyle] = field(default_factory=dict)
+    frame: Any = None
+    kinds: Sequence[Any] = ()
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -77,15 +140,20 @@ class Table:
 
     @property
     def short_name(self) -> str:
-        """Without its folders, for what others may see."""
+        """Return the name without its folders, for reports and models that may be shared."""
         return self.path.name if self.path else self.name
 
     @property
     def column_kinds(self) -> Sequence[Any]:
+        """Return the type of each column, with None for a type that is not known."""
         return self.kinds or [None] * len(self.columns)
 
     def matches(self, name: str) -> list[int]:
-        """The columns called `name`; failing that, those that differ only in case or spacing."""
+        """Return the indices of the columns called `name`.
+
+        An exact title comes first, then one that differs only in case or spacing, and then one of
+        the layout's `other_titles`.
+        """
         exact = [n for n, title in enumerate(self.header) if title == name]
         wanted, others = fold(name), self.layout.other_titles.items()
         return (
@@ -95,12 +163,13 @@ class Table:
         )
 
     def title(self, name: str) -> str:
-        """`name` as the table spells it."""
+        """Return the column name `name` as the table spells it."""
         index = self.find(name)
         spellings = [self.header[index], *self.layout.other_titles.get(index, ())]
         return next(title for title in spellings if fold(title) == fold(name))
 
     def find(self, name: str) -> int:
+        """Return the index of the one column called `name`, or raise `TableError`."""
         found = self.matches(name)
         if len(found) > 1:
             raise TableError(f"{self.name} has {len(found)} columns called '{name}'; rename one.")
@@ -111,10 +180,12 @@ class Table:
         return found[0]
 
     def list_columns(self) -> str:
+        """Return a sentence that lists the first 30 titles, for an error message."""
         titles = [shorten(title) for title in self.header if title]
         return f"Its columns are {', '.join(titles[:30])}{', ...' if len(titles) > 30 else '.'}"
 
     def take(self, indices: Sequence[int]) -> "Table":
+        """Return a table of the rows at `indices`, which keep their row numbers."""
         at = np.asarray(indices, int)
         columns: list[Column] = [
             column[at] if isinstance(column, np.ndarray) else [column[n] for n in indices]
@@ -134,6 +205,7 @@ class Table:
         return replace(self, columns=columns)
 
     def to_frame(self) -> "pd.DataFrame":
+        """Return the cells as a pandas frame, without their workbook formats."""
         import pandas as pd
 
         columns: dict[int, Any] = dict(enumerate(map(stored_values, self.columns)))
@@ -144,7 +216,7 @@ class Table:
 
     @classmethod
     def join(cls, pages: "Sequence[Table]") -> "Table":
-        """Pages of one table, one under the other."""
+        """Concatenate the pages of one table."""
         first = pages[0]
         if len(pages) == 1:
             return first
@@ -158,11 +230,12 @@ class Table:
 
     @classmethod
     def of_rows(cls, rows: Sequence[Mapping[str, Any]]) -> "Table":
+        """Make a table from rows that each map titles to cells."""
         return cls.of({title: [row[title] for row in rows] for title in rows[0]})
 
     @classmethod
     def of(cls, columns: Mapping[str, Column], name: str = "the input") -> "Table":
-        """A table made in memory. Its rows are numbered from 1."""
+        """Make a table from a mapping of titles to columns. Its rows are numbered from 1."""
         lengths = {len(column) for column in columns.values()}
         if len(lengths) != 1:
             raise TableError(f"The columns of {name} must all have one length.")
@@ -170,14 +243,14 @@ class Table:
 
 
 def stored_values(column: Column) -> Column:
-    """Return the cells without their formats."""
+    """Return a column's cells with each `Formatted` cell replaced by its value."""
     if isinstance(column, np.ndarray) or Formatted not in set(map(type, column)):
         return column
     return [cell.value if isinstance(cell, Formatted) else cell for cell in column]
 
 
 def as_text(cell: Any) -> str:
-    """A cell as text without stray spaces; "" for a gap."""
+    """Return a cell as text without surrounding spaces, or "" for None and NaN."""
     if isinstance(cell, str):
         return cell.strip().strip("\u200b\ufeff")
     if isinstance(cell, float | np.floating):

@@ -1,4 +1,4 @@
-"""What a column's title says: that it holds polymers, whose shares it holds, or its unit."""
+"""Interpreting a column's title: whether it names polymers or a share, and whose share."""
 
 import re
 from enum import IntEnum
@@ -61,16 +61,26 @@ class Holds(IntEnum):
 
 
 class ShareTitle(NamedTuple):
-    """A title such as "mol% of B"."""
+    """The words of a title that names a comonomer's share, such as "mol% of B".
 
-    key: tuple[str, ...]  # the words that say whose share it is
-    kind: tuple[str, ...]  # the others
-    is_explicit: bool  # it has a word such as "fraction", and not only a symbol such as "%"
+    Attributes
+    ----------
+    key : tuple of str
+        The words that say whose share it is: ("b",).
+    kind : tuple of str
+        The remaining words: ("mol", "%", "of").
+    is_explicit : bool
+        Whether the title has a word such as "fraction", and not only a symbol such as "%".
+    """
+
+    key: tuple[str, ...]
+    kind: tuple[str, ...]
+    is_explicit: bool
 
 
 @lru_cache(maxsize=50_000)
 def words_of(title: str) -> tuple[str, ...]:
-    """In lower case: "fracB (wt%)" has frac, b, wt and %."""
+    """Split a title into lower-case words: "fracB (wt%)" gives frac, b, wt and %."""
     title = title[:_LONGEST]
     for pattern, plain in _RESPELLINGS.items():
         title = re.sub(pattern, plain, title)
@@ -78,16 +88,18 @@ def words_of(title: str) -> tuple[str, ...]:
 
 
 def mark_of(title: str) -> str:
-    """The number or letter that tells "unit 1" from "unit 2", and "SMILES_A" from "SMILES_B"."""
+    """Return the number or letter in a title such as "unit 1" or "SMILES_B", or else ""."""
     return next((word for word in reversed(words_of(title)) if _MARK.fullmatch(word)), "")
 
 
 def stem_of(title: str) -> tuple[str, ...]:
+    """Return a title's words without its `mark_of`, so that "unit 1" and "unit 2" are equal."""
     return tuple(word for word in words_of(title) if word != mark_of(title))
 
 
 @lru_cache(maxsize=50_000)
 def holds(title: str) -> Holds:
+    """Decide how surely `title` says that its column holds the polymers."""
     words = set(stem_of(title))
     if words & _POLYMER and words <= _POLYMER | _BESIDE_POLYMER:
         return Holds.POLYMERS
@@ -96,20 +108,22 @@ def holds(title: str) -> Holds:
 
 
 def is_label(title: str) -> bool:
-    """Whether the column only names its rows."""
+    """Return whether a title says that its column only names the rows, as "ID" does."""
     return bool(words := set(words_of(title))) and words <= _LABEL
 
 
 def is_common_title(title: str) -> bool:
-    """Whether it is a word that heads many a column, and names no sample."""
+    """Return whether `title` is a usual column title, such as "polymer" or "notes"."""
     return bool(holds(title)) or (bool(words := set(words_of(title))) and words <= _REMARK)
 
 
 def is_other_substance(title: str) -> bool:
+    """Return whether a title names something other than the polymer, such as a solvent."""
     return not _OTHER_SUBSTANCE.isdisjoint(words_of(title))
 
 
 def share_title(title: str) -> ShareTitle | None:
+    """Parse the title of a column of shares, or return None if `title` is not one."""
     words = words_of(title)
     # "mol wt" is a molar mass.
     if (_SHARE | _SYMBOL).isdisjoint(words) or len(bases_in(title)) > 1:
@@ -120,16 +134,20 @@ def share_title(title: str) -> ShareTitle | None:
 
 
 def bases_in(text: str) -> set[str]:
-    """Of "mole", "weight" and "volume", those that a title or a unit names."""
+    """Return which of "mole", "weight" and "volume" a title or a unit names."""
     return {basis for basis, words in _BASES.items() if not words.isdisjoint(words_of(text))}
 
 
 def says_percent(text: str) -> bool:
+    """Return whether a title or a unit has % or a word for it."""
     return not {"%", "percent", "percentage", "pct"}.isdisjoint(words_of(text))
 
 
 def split_comonomer(title: str) -> tuple[str, str]:
-    """A title such as "PS (wt%)" as what it names and the rest."""
+    """Split a title such as "PS (wt%)" into the comonomer's name and the rest.
+
+    A title that names no share is returned whole, with "" as the rest.
+    """
     if looks_like_polymer(title) or share_title(title) is None:
         return title, ""
     if (symbol := re.fullmatch(r"([xfw]) ?\((.+)\)", title)) and looks_like_polymer(symbol[2]):

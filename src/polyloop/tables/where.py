@@ -24,7 +24,7 @@ ORDERS: dict[str, Callable[[Any, Any], Any]] = {
 
 
 def unmet_rules(table: Table, rules: Sequence[str]) -> dict[int, str]:
-    """By index, the first rule that each row fails."""
+    """Return the first unmet rule of each row that has one, by row index, and log the counts."""
     failed: dict[int, str] = {}
     for rule in rules:
         before = len(table) - len(failed)
@@ -36,7 +36,7 @@ def unmet_rules(table: Table, rules: Sequence[str]) -> dict[int, str]:
 
 
 def read_rule(rule: str) -> tuple[str, str, str, float]:
-    """Its column, its sign, and its value as text and as a number or NaN."""
+    """Split a rule into its column, its operator, and its value as text and as a number or NaN."""
     parts = _RULE.fullmatch(rule)
     if parts is None:
         raise TableError(
@@ -50,6 +50,7 @@ def read_rule(rule: str) -> tuple[str, str, str, float]:
 
 
 def meets(table: Table, rule: str) -> Any:
+    """Return a Boolean array that says which rows meet `rule`."""
     name, sign, wanted, number = read_rule(rule)
     index = table.find(name)
     values = np.nan if np.isnan(number) or "~" in sign else numbers_in(table, index).values

@@ -1,1 +1,1 @@
-"""File formats: from bytes to pages of a table, and back."""
+"""Reading files into pages of a table, and writing pages to files."""

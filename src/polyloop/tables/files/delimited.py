@@ -1,4 +1,4 @@
-"""Text with commas, semicolons, tabs or spaces between its cells, as rows."""
+"""Reading text whose cells are separated by commas, semicolons, tabs or spaces."""
 
 import csv
 import io
@@ -28,6 +28,7 @@ _LABELLED = re.compile(r"\s*(\S+(?: \|[^|]*\|)?)[ \t]+([^\s,;|+~].*?)\s*")
 
 
 def read_text(stream: io.BufferedReader, name: str, how: FileOptions) -> Iterator[Table]:
+    """Yield the pages of a text file, detecting its encoding and its delimiter."""
     code, start = _decode(stream.peek(), name, how.encoding)
     delimiter = _find_delimiter(start, name.lower().removesuffix(".gz").endswith(".smi"))
     text = io.TextIOWrapper(stream, code, newline="")
@@ -49,7 +50,7 @@ def _encoding_error(name: str, encoding: str | None) -> TableError:
 
 
 def _decode(head: bytes, name: str, encoding: str | None) -> tuple[str, str]:
-    """The encoding, and the first of the text."""
+    """Return the encoding, and the start of the text decoded with it."""
     code = encoding or _detect_encoding(head)
     try:
         start = head[:800_000].decode(code or "", "replace").removeprefix("\ufeff")
@@ -63,11 +64,12 @@ def _decode(head: bytes, name: str, encoding: str | None) -> tuple[str, str]:
 
 
 def _detect_encoding(head: bytes) -> str | None:
+    """Return UTF-8 if it fits `head`, or else UTF-16 or Windows-1252, or else None."""
     from charset_normalizer import from_bytes
 
-    # On a table's few words, other code pages cannot be told from Western Europe's. And SMILES
-    # looks like noise to the detector, so its test for noise is off. What is valid UTF-8 is UTF-8.
-    letters = head.rstrip(bytes(range(128, 256))) if len(head) == HEAD else head  # none cut in two
+    # A table has too few words to tell other code pages from Western Europe's. SMILES looks like
+    # noise to the detector, so its test for noise is off. A character cut off at HEAD is dropped.
+    letters = head.rstrip(bytes(range(128, 256))) if len(head) == HEAD else head
     choices = ["utf_8", "utf_16", "cp1252"]
     fits = from_bytes(letters, cp_isolation=choices, threshold=1e9, preemptive_behaviour=False)
     if any("utf_8" in fit.could_be_from_charset for fit in fits):
@@ -76,6 +78,7 @@ def _detect_encoding(head: bytes) -> str | None:
 
 
 def _lines(text: io.TextIOWrapper, name: str) -> Iterator[str]:
+    """Yield the lines without a byte-order mark, refusing one that is too long."""
     lines = iter(partial(text.readline, HEAD), "")
     for line in chain([next(lines, "").removeprefix("\ufeff")], lines):
         if len(line) >= HEAD:
@@ -84,6 +87,7 @@ def _lines(text: io.TextIOWrapper, name: str) -> Iterator[str]:
 
 
 def _find_delimiter(start: str, is_smiles_file: bool) -> str:
+    """Return the delimiter that fits the first lines best. A space stands for a SMILES file."""
     lines = [line for line in start.splitlines()[:_ROWS_COMPARED] if line.strip()]
     cells = [_split_label(line) for line in lines if "\t" not in line]
     first = [each[0] for each in cells if len(each) > 1]
@@ -93,12 +97,12 @@ def _find_delimiter(start: str, is_smiles_file: bool) -> str:
     if 2 * labelled > len(lines) - is_smiles_file > 0 or 0 < labelled == len(lines):
         return " "
     delimiter = max("\t;,", key=lambda candidate: _regularity(start, candidate))
-    # A plain list has none, and a comma in it belongs to a name such as nylon 6,6.
+    # A plain list has no delimiter, and a comma in it belongs to a name such as nylon 6,6.
     return delimiter if _regularity(start, delimiter)[0] else _NO_DELIMITER
 
 
 def _regularity(text: str, delimiter: str) -> tuple[int, int]:
-    """How many of the first rows this delimiter splits, and how many into the usual width."""
+    """Count the first rows that `delimiter` splits, and those that it splits to the usual width."""
     rows: list[list[str]] = []
     with suppress(csv.Error):
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
@@ -116,12 +120,13 @@ def _is_one_cell(row: list[str], delimiter: str) -> bool:
 
 
 def _split_label(line: str) -> list[str]:
+    """Split a line of a SMILES file into its structure and its label, if it has one."""
     found = None if looks_like_polymer(line.strip()) else _LABELLED.fullmatch(line)
     return list(found.groups()) if found else [line.strip()]
 
 
 def _split(lines: Iterator[str], delimiter: str, name: str) -> Iterator[list[str]]:
-    """The rows. A quotation mark that is part of a cell's text never swallows another row."""
+    """Yield each row's cells, refusing an unclosed quotation mark that would swallow other rows."""
     record: list[str] = []  # the lines of the row that is being read
 
     def recorded() -> Iterator[str]:
@@ -129,7 +134,7 @@ def _split(lines: Iterator[str], delimiter: str, name: str) -> Iterator[list[str
             record.append(line)
             yield line
 
-    csv.field_size_limit(max(csv.field_size_limit(), HEAD))  # a huge cell is one bad row
+    csv.field_size_limit(max(csv.field_size_limit(), HEAD))  # a huge cell spoils only its row
     reader = csv.reader(recorded(), delimiter=delimiter, strict=True, skipinitialspace=True)
     for number in count(1):
         record.clear()
@@ -148,7 +153,7 @@ def _split(lines: Iterator[str], delimiter: str, name: str) -> Iterator[list[str
 
 
 def _split_loosely(line: str, delimiter: str) -> list[str] | None:
-    """A line with a cell such as `"dry" film`, which keeps its marks."""
+    """Split a line with a cell such as `"dry" film`. Return None if a quotation is not closed."""
     quoted, plain = r' *"((?:[^"]|"")*+)" *', f"([^{delimiter}]*)"
     cells = re.findall(f"(?:{quoted}|{plain}){delimiter}", line.rstrip("\r\n") + delimiter)
     if any(text.count('"') % 2 and text.lstrip().startswith('"') for _, text in cells):
@@ -157,7 +162,7 @@ def _split_loosely(line: str, delimiter: str) -> list[str] | None:
 
 
 def _swallows_rows(row: list[str], delimiter: str) -> bool:
-    """Whether a cell of several lines holds a line as wide as its row, with a polymer in it."""
+    """Return whether a cell of several lines holds what looks like another row with a polymer."""
     lines = (line.split(delimiter) for cell in row for line in cell.splitlines()[1:])
     return any(
         len(cells) >= len(row) - 1 > 0 and len(cells) > 1 and any(map(looks_like_polymer, cells))

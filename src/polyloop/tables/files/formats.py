@@ -1,4 +1,4 @@
-"""A file in any of the usual formats, packed or not, as pages of a table."""
+"""Recognizing a file's format, decompressing it, and keeping it within the limits on size."""
 
 import gzip
 import io
@@ -16,8 +16,8 @@ from polyloop.tables.files.parquet import read_parquet
 from polyloop.tables.files.workbook import read_workbook
 from polyloop.tables.table import Table
 
-MAX_BYTES = 2**30  # of what is held in memory at once
-MAX_COMPRESSION = 100  # times smaller, for a file past that; a repetitive real table reaches 37
+MAX_BYTES = 2**30  # the most that is held in memory at once
+MAX_COMPRESSION = 100  # the highest ratio for a larger file; a repetitive real table reaches 37
 TABLE_SUFFIXES = (
     ".csv",
     ".tsv",
@@ -31,16 +31,17 @@ TABLE_SUFFIXES = (
     ".zip",
 )
 
-_TIGHTEST_DEFLATE = 1_100  # times smaller; no gzip is packed tighter
+_TIGHTEST_DEFLATE = 1_100  # no gzip has a higher compression ratio
 _GZIP, _ZIP, _OLD_EXCEL, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 
 
 def unpack(
     stream: Any, name: str, how: FileOptions, whole: bool, packed: bool = False
 ) -> Generator[Table, None, None]:
-    """The pages of a binary stream. Formats are told by their first bytes, since names lie.
+    """Yield the pages of a binary stream, whose format is told by its first bytes and not its name.
 
-    A table that will be held `whole` is refused at once if it is known to be too large.
+    A table that will be held `whole` is refused at once if it is known to be too large. `packed`
+    says that the stream comes out of a gzip or zip file.
     """
     buffered = io.BufferedReader(stream, HEAD)
     try:
@@ -51,7 +52,7 @@ def unpack(
             _check_compression(buffered.peek(), name)
             yield from unpack(gzip.GzipFile(fileobj=buffered), name, how, whole, packed=True)
         elif head in (_ZIP, _OLD_EXCEL, _PARQUET):
-            # These are read from their ends, which a pipe or a packed file has not reached.
+            # These formats need seeking, so a pipe or a compressed file is read into memory.
             file = (
                 io.BytesIO(_read_all(buffered, name)) if packed or not stream.seekable() else stream
             )
@@ -69,6 +70,7 @@ def unpack(
 def _read_container(
     file: Any, signature: bytes, name: str, how: FileOptions, whole: bool, packed: bool
 ) -> Iterator[Table]:
+    """Yield the pages of a Parquet file, a workbook or a zip file that begins with `signature`."""
     if signature == _PARQUET:
         yield from read_parquet(file, name, how)
         return
@@ -89,11 +91,14 @@ def _read_container(
 
 
 def _stated_size(file: Any) -> int:
-    """A file's length; a gzip's last four bytes give its unpacked length, up to 4 GiB."""
+    """Return a file's length, or the unpacked length that a gzip's last four bytes state.
+
+    Those bytes can state at most 4 GiB.
+    """
     start = file.tell()
     is_gzip = file.read(2) == _GZIP
     size: int = file.seek(0, io.SEEK_END) - start
-    if is_gzip and size > MAX_BYTES // _TIGHTEST_DEFLATE:  # less must be damage
+    if is_gzip and size > MAX_BYTES // _TIGHTEST_DEFLATE:  # a smaller gzip cannot pass the limit
         file.seek(-4, io.SEEK_END)
         size = max(size, int.from_bytes(file.read(4), "little"))
     file.seek(start)
@@ -101,7 +106,7 @@ def _stated_size(file: Any) -> int:
 
 
 def _check_compression(head: bytes, name: str) -> None:
-    """Refuse a gzip whose first few bytes unpack past the limit."""
+    """Refuse a gzip whose first bytes alone unpack past the limit."""
     if len(head) > MAX_BYTES // _TIGHTEST_DEFLATE:
         start, size = gzip.GzipFile(fileobj=io.BytesIO(head[: MAX_BYTES // MAX_COMPRESSION])), 0
         with suppress(EOFError):
@@ -116,11 +121,13 @@ def _read_all(stream: Any, name: str) -> bytes:
 
 
 def check_size(size: int, name: str) -> None:
+    """Refuse a table of more than `MAX_BYTES` bytes."""
     if size > MAX_BYTES:
         raise TableError(f"{name} holds more than the limit of 1 GiB; split it into parts.")
 
 
 def _only_table(archive: zipfile.ZipFile, name: str) -> str:
+    """Return the name of the one table in a zip file, ignoring hidden files."""
     files = [
         member
         for member in archive.namelist()

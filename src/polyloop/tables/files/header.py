@@ -1,6 +1,8 @@
-"""Telling a sheet's header from the titles and notes above it, and from the rows below it.
+"""Telling a sheet's header from the headings and notes above it, and from the data below it.
 
-Titles decide before contents. A row that is like the data is data, even if its polymer is unknown.
+Known titles count for more than a row's contents. A row that is like the data is data, even if its
+polymer is unknown. Throughout, `rows` are the sheet's first rows that are not empty, and `numbers`
+are their row numbers.
 """
 
 import re
@@ -30,7 +32,7 @@ from polyloop.tables.titles import (
 
 Row = Sequence[str]
 
-# A value, good or bad, or a formula; but no title such as "5% weight loss" or "1H NMR".
+# Matches a value, good or bad, or a formula, but not a title such as "5% weight loss" or "1H NMR".
 _NUMERIC = re.compile(r"[<>≤≥~≈]?\s?[-+\u2212\u2013]?[.,]?\d(?!.*\s[^\W\d]{4}|.*NMR|\^|0\^)|=")
 _PLAIN_NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?")
 _DIGITS = re.compile(r"\d+")
@@ -38,18 +40,30 @@ _DIGITS = re.compile(r"\d+")
 
 @dataclass(frozen=True)
 class Header:
-    indices: range  # among the rows that were searched; empty if there is no header
+    """A sheet's header, which may span several rows.
+
+    Attributes
+    ----------
+    indices : range
+        Which of the searched rows make up the header. It is empty if there is no header.
+    titles : list of str
+        Each column's full title.
+    other_titles : dict of int to list of str
+        The parts of each title, by column index, if the header has several rows.
+    """
+
+    indices: range
     titles: list[str]
-    other_titles: dict[int, list[str]]  # by column, under a header of several rows
+    other_titles: dict[int, list[str]]
 
     @classmethod
     def of(cls, rows: Sequence[Row], indices: range) -> "Header":
-        """Several rows give titles such as "Thermal Tg (°C)"."""
+        """Join the rows at `indices` into one title for each column, such as "Thermal Tg (°C)"."""
         titles, others, group = [], {}, ""
         for column, cells in enumerate(zip_longest(*(rows[n] for n in indices), fillvalue="")):
             top, below = cells[0], [cell for cell in cells[1:] if not is_missing(cell)]
             unit = below.pop() if below and is_unit(below[-1]) else ""
-            # A title over several columns is given once.
+            # A title that spans several columns stands only in the first.
             group = top or (group if below or unit else "")
             words = list(dict.fromkeys(filter(None, [group, *below])))
             if below and share_title(group) and looks_like_polymer(below[-1]):
@@ -62,9 +76,9 @@ class Header:
 
 
 def find_header(rows: Sequence[Row], numbers: Sequence[int], named: Collection[str]) -> Header:
-    """The header among a sheet's first rows that are not empty.
+    """Find the header among a sheet's first rows, or raise `TableError` if it is ambiguous.
 
-    `numbers` are the rows' numbers, and `named` are titles that the user has mentioned.
+    `named` are the titles that the user gave for the columns of polymers.
     """
     sheet = _Sheet(rows, set(map(fold, named)))
     candidates, index = {}, 0
@@ -96,7 +110,7 @@ def find_header(rows: Sequence[Row], numbers: Sequence[int], named: Collection[s
 
 
 def header_at(rows: Sequence[Row], numbers: Sequence[int], number: int) -> Header:
-    """The header that begins in the row of that number. With 0 there is none."""
+    """Return the header that begins in row `number`, or an empty one if `number` is 0."""
     if not number:
         return Header(range(0), [], {})
     if number not in numbers:
@@ -105,7 +119,21 @@ def header_at(rows: Sequence[Row], numbers: Sequence[int], number: int) -> Heade
 
 
 class _Sheet:
-    """What a sheet's first rows show of its data."""
+    """What a sheet's first rows show of its data, for judging which row is the header.
+
+    Attributes
+    ----------
+    column : int or None
+        The column with the most polymers.
+    first_data : int
+        The index of the first row that is surely data.
+    cells : list of list of str
+        Each column's cells in the rows of data, without the missing ones.
+    used : list of int
+        The columns that are filled in at least half of those rows.
+    numeric : set of int
+        The columns that mostly hold numbers.
+    """
 
     def __init__(self, rows: Sequence[Row], named: Collection[str]) -> None:
         self.rows, self.named, self.width = rows, named, max(map(len, rows))
@@ -114,7 +142,7 @@ class _Sheet:
         self.column, is_polymer = _polymer_column(rows[start:])
         titled = (n for n, row in enumerate(rows) if self._has_title(row, Holds.POLYMERS))
         start = start or next(titled, -1) + 1
-        # A title may be a name too, as "Pan" is.
+        # A title may also be a polymer's name, as "Pan" is.
         start = start or int(
             self._is_titled(rows[0]) and _has_number(rows[0]) < _has_number(rows[-1])
         )
@@ -136,18 +164,18 @@ class _Sheet:
         }
 
     def cell(self, row: Row) -> str:
-        """The row's cell in the column of polymers."""
+        """Return the row's cell in the column of polymers, or "" if there is none."""
         return "" if self.column is None else "".join(row[self.column : self.column + 1])
 
     def header_from(self, index: int, numbers: Sequence[int]) -> range:
-        """A header that began at `index`, with any rows of subtitles and units below it."""
+        """Return the rows of a header that begins at `index`, with any subtitles and units."""
         stop = index + 1
         while numbers[stop - 1] + 1 in numbers and self._continues(self.rows[index], stop):
             stop += 1
         return range(index, stop)
 
     def _continues(self, top: Row, index: int) -> bool:
-        """Whether the row at `index` has the units or the subtitles of the header `top`."""
+        """Return whether the row at `index` has the units or the subtitles of the header `top`."""
         row, cell = self.rows[index], self.cell(self.rows[index])
         if len(_words(top)) < 2 or self._is_like_data(row) or looks_like_polymer(cell):
             return False
@@ -160,7 +188,7 @@ class _Sheet:
         return bool(self.cell(top)) and (is_missing(cell) or cell == self.cell(top))
 
     def with_groups_above(self, indices: range, numbers: Sequence[int]) -> range:
-        """`indices` with the row above, if that tells equal titles apart or says what shares are."""
+        """Extend a header by the row above, if that tells equal titles apart or names shares."""
         first = indices.start
         if not first or numbers[first - 1] + 1 != numbers[first]:
             return indices
@@ -171,6 +199,7 @@ class _Sheet:
         return range(first - 1, indices.stop) if has_twins or has_shares else indices
 
     def may_be_header(self, row: Row) -> bool:
+        """Return whether `row` is a candidate for the header."""
         if self._has_title(row, Holds.PERHAPS):
             return True
         if self._is_like_data(row) or _is_bad_polymer(self.cell(row)) or self.width == 1:
@@ -179,13 +208,16 @@ class _Sheet:
         return is_full or self._is_titled(row) or bool(self._over_numbers(row))
 
     def may_be_data(self, row: Row) -> bool:
-        """Whether nothing tells a header from a row whose polymer has an unknown name."""
+        """Return whether a supposed header could as well be data with an unknown polymer's name."""
         if self.column is None or self._is_titled(row) or self._over_numbers(row):
             return False
         return not all(map(looks_like_structure, self.cells[self.column])) or row != self.rows[0]
 
     def score(self, indices: range) -> tuple[int, ...]:
-        """A header has a word above each column of numbers, and a known title; so it sorts last."""
+        """Return a sort key that is greatest for the likeliest header.
+
+        Words above the columns of numbers count most, and known titles come next.
+        """
         top, words = self.rows[indices[0]], {n for row in indices for n in _words(self.rows[row])}
         title = sum(self._has_title(top, least) for least in (Holds.PERHAPS, Holds.POLYMERS))
         # A line such as "Polymers" is no header if a row with titles follows it.
@@ -202,7 +234,7 @@ class _Sheet:
         )
 
     def rivals_below(self, indices: range) -> list[int]:
-        """The rows of words between a doubtful header and the data, which may be the true one."""
+        """Return the rows between a supposed header and the data that may be the true header."""
         top = self.rows[indices[0]]
         # "Sample" heads a note as often as a column.
         is_titled = self._has_title(top, Holds.PERHAPS) and not is_label(self.cell(top))
@@ -217,7 +249,7 @@ class _Sheet:
         ]
 
     def _is_note(self, row: Row) -> bool:
-        """Whether it is like "Polymer, PS", as instruments write above their tables."""
+        """Return whether `row` is a note like "Polymer, PS", as instruments write above tables."""
         cells = list(filter(None, row[:3]))
         is_pair = len(cells) == 2 and not any(row[3:]) and holds(cells[0]) == Holds.POLYMERS
         return is_pair and not mark_of(cells[0]) and looks_like_polymer(cells[1])
@@ -226,7 +258,7 @@ class _Sheet:
         return Holds.POLYMERS if fold(title) in self.named else holds(title)
 
     def _has_title(self, row: Row, least: Holds) -> bool:
-        """Whether the polymers' column has a title here that is no label such as "Polymer 1"."""
+        """Return whether `row` titles the polymers' column. A label like "Polymer 1" does not."""
         titles = row if self.column is None else [self.cell(row)]
         return any(
             self._holds(title) >= least and (not mark_of(title) or fold(title) in self.named)
@@ -234,13 +266,14 @@ class _Sheet:
         ) or (self.width == 1 and "smiles" in fold(row[0]))
 
     def _is_titled(self, row: Row) -> bool:
+        """Return whether `row` has any well-known column title."""
         titles = [cell for cell in row if self._holds(cell) or is_common_title(cell)]
         if len(titles) == 1 and mark_of(titles[0]):  # "Polymer 1" alone may be a sample
             return False
         return (bool(titles) and len(_words(row)) > 1) or self._has_title(row, Holds.PERHAPS)
 
     def _titles_comonomers(self, index: int) -> bool:
-        """Whether polymers stand above numbers here, as where each has a column of shares."""
+        """Return whether the row at `index` has polymers above numbers, as titles of shares."""
         row, below = self.rows[index], self.rows[index + 1 : index + 4]
         columns = [n for n in _words(row) if looks_like_polymer(split_comonomer(row[n])[0])]
         cells = [cell for each in below for n in columns for cell in each[n : n + 1]]
@@ -251,13 +284,14 @@ class _Sheet:
         )
 
     def _over_numbers(self, row: Row) -> list[int]:
+        """Return the numeric columns in which `row` has a word."""
         return [n for n in _words(row) if n in self.numeric]
 
     def _is_like_data(self, row: Row) -> bool:
-        """Whether a cell is a number above numbers, or a label such as S1 above S2."""
+        """Return whether `row` has a number above numbers, or a label such as S1 above S2."""
         for column, (cell, below) in enumerate(zip(row, self.cells, strict=False)):
             if column in self.numeric:
-                if _NUMERIC.match(cell) and not cell.startswith("1/"):  # which begins a unit
+                if _NUMERIC.match(cell) and not cell.startswith("1/"):  # 1/K is a unit
                     return True
             elif _DIGITS.sub("0", cell) in {_DIGITS.sub("0", each) for each in below}:
                 return True
@@ -269,11 +303,12 @@ def _has_number(row: Row) -> bool:
 
 
 def _words(row: Row) -> list[int]:
+    """Return the columns in which `row` has a word, as opposed to a number or a missing value."""
     return [n for n, cell in enumerate(row) if not (is_missing(cell) or _NUMERIC.match(cell))]
 
 
 def _polymer_column(rows: Sequence[Row]) -> tuple[int | None, Callable[[str], bool]]:
-    """The column with the most polymers, or else molecules; and the test that found them."""
+    """Return the column with the most polymers, or else molecules, and the test that found them."""
     columns = list(zip_longest(*rows, fillvalue=""))
     for test in map(cache, (looks_like_polymer, looks_like_molecule)):
         counts = [_count_polymers(column, test) for column in columns]
@@ -283,7 +318,7 @@ def _polymer_column(rows: Sequence[Row]) -> tuple[int | None, Callable[[str], bo
 
 
 def _count_polymers(column: Row, test: Callable[[str], bool]) -> int:
-    """Its polymers, less the numbers below them: above numbers, "PI" is a title."""
+    """Count a column's polymers, less the numbers below them: above numbers, "PI" is a title."""
     found = 0
     for cell in filter(None, column):
         found += -bool(found) if _PLAIN_NUMBER.fullmatch(cell) else test(cell)
@@ -291,5 +326,6 @@ def _count_polymers(column: Row, test: Callable[[str], bool]) -> int:
 
 
 def _is_bad_polymer(text: str) -> bool:
+    """Return whether `text` seems meant as a polymer, such as a misspelled name or a monomer."""
     is_name = text.lower().startswith(("poly(", "nylon")) or bool(suggest(text))
     return is_name or looks_like_molecule(text) or "*" in text.strip("*") or text.startswith("*")

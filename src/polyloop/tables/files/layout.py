@@ -1,4 +1,7 @@
-"""From the rows of a sheet to the pages of a table, with no row unaccounted for."""
+"""Turning the rows of a sheet into the pages of a table.
+
+Every row that is not empty becomes part of the header, a skipped row above it, or a row of data.
+"""
 
 import re
 from collections import Counter
@@ -18,7 +21,7 @@ from polyloop.tables.titles import holds
 
 MAX_COLUMNS = 20_000
 PAGE_ROWS, PAGE_CELLS = 10_000, 2_000_000
-_HEAD_ROWS, _HEAD_CELLS = 100, 200_000  # that are searched for the header
+_HEAD_ROWS, _HEAD_CELLS = 100, 200_000  # how much of a sheet is searched for the header
 _RAGGED = "the row has more cells than the header; quote a cell that holds the delimiter"
 _SPLIT_NYLON = re.compile(r"(?i)(?:nylon|polyamide|pa)[ -]?(?:[46]|1[012])\t(?:6|9|1[012])(?:\t|$)")
 
@@ -26,18 +29,32 @@ Numbered = tuple[int, Sequence[Any]]
 
 
 class NoRowsError(TableError):
-    """A file is empty, or has a header alone."""
+    """A file is empty, or has only a header."""
 
 
 @dataclass(frozen=True)
 class FileOptions:
-    """What a file may leave in doubt."""
+    """The options that say how to read a file. Each is inferred if it is not given.
+
+    Attributes
+    ----------
+    sheet : str or None
+        The sheet of a workbook.
+    encoding : str or None
+        The encoding of a text file.
+    header_row : int or None
+        The number of the header's first row, or 0 if there is no header.
+    decimal : {"point", "comma"} or None
+        The decimal sign, for columns whose cells do not show one.
+    polymer_column : str or list of str
+        The column of polymers, or the columns of a copolymer's units.
+    """
 
     sheet: str | None = None
     encoding: str | None = None
-    header_row: int | None = None  # 0 if there is no header
-    decimal: str | None = None  # "point" or "comma"
-    polymer_column: str | Sequence[str] = ()  # several for the units of a copolymer
+    header_row: int | None = None
+    decimal: str | None = None
+    polymer_column: str | Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, *DECIMAL_SIGNS):
@@ -48,10 +65,12 @@ class FileOptions:
 
 
 def page_rows(columns: int) -> int:
+    """Return how many rows a page has in a table with this many columns."""
     return min(PAGE_ROWS, PAGE_CELLS // max(columns, 1))
 
 
 def check_width(columns: int, name: str) -> None:
+    """Refuse a table with more than `MAX_COLUMNS` columns."""
     if columns > MAX_COLUMNS:
         raise TableError(f"{name} has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
 
@@ -59,9 +78,9 @@ def check_width(columns: int, name: str) -> None:
 def lay_out(
     cells: Iterable[Sequence[Any]], name: str, how: FileOptions, layout: Layout, whole: bool = False
 ) -> Iterator[Table]:
-    """Pages of the table in some rows of cells; one page if it is wanted `whole`.
+    """Find the header in rows of `cells`, and yield the rows below it as pages.
 
-    The first page decides which columns there are.
+    With `whole`, all rows go on one page. The first page decides which columns there are.
     """
     numbered: Iterator[Numbered] = ((n, row) for n, row in enumerate(cells, 1) if _is_filled(row))
     head = _first_rows(numbered, name)
@@ -100,6 +119,7 @@ def _is_filled(cells: Any) -> bool:
 
 
 def _first_rows(numbered: Iterator[Numbered], name: str) -> list[Numbered]:
+    """Take the rows that are searched for the header, and refuse a file that has none."""
     head, cells = [], 0
     for number, row in islice(numbered, _HEAD_ROWS):
         check_width(len(row), name)
@@ -122,12 +142,12 @@ def _header(head: list[Numbered], name: str, how: FileOptions) -> Header:
 
 
 def _with_row_names(header: Header, body: list[Numbered]) -> Header:
-    """R writes no title for its first column, of row names, so every title stands one too early."""
+    """Shift the titles right if the first column has row names and no title, as R writes it."""
     count, names = len(header.titles), {as_text(row[0]) for _, row in body}
     is_one_short = all(len(row) == count + 1 for _, row in body) and len(names) == len(body)
     if len(header.indices) != 1 or not is_one_short or not any(as_text(r[-1]) for _, r in body):
         return header
-    # The other reading is that each row has one unquoted comma.
+    # Each row might instead have one unquoted comma, so check that the polymers are shifted.
     titled = [n for n, title in enumerate(header.titles) if holds(title)]
     is_late = any(
         looks_like_polymer(as_text(row[n + 1])) > looks_like_polymer(as_text(row[n]))
@@ -138,12 +158,25 @@ def _with_row_names(header: Header, body: list[Numbered]) -> Header:
 
 
 def _columns(body: list[Numbered], width: int) -> list[Column]:
+    """Transpose rows into exactly `width` columns, filling short rows with empty cells."""
     columns: list[Column] = list(zip_longest(*(row[:width] for _, row in body), fillvalue=""))
     return columns + [[""] * len(body)] * (width - len(columns))
 
 
 class _RowShape:
-    """How many cells a row has. One unquoted comma shifts the rest of it into the wrong columns."""
+    """How many cells a row should have, for finding rows that an unquoted delimiter has shifted.
+
+    Attributes
+    ----------
+    cells : int
+        The width of the header, or of most rows if there is no header.
+    with_empty : int
+        That width including the empty cells that most rows end in.
+    may_end_empty : bool
+        Whether the last column has empty cells, so that a shifted row may end in one too.
+    never_shifted : int
+        The most cells that a row can have without being checked.
+    """
 
     def __init__(self, header: Header, body: list[Numbered], delimiter: str) -> None:
         self.delimiter = delimiter
@@ -156,6 +189,7 @@ class _RowShape:
         self.never_shifted = min(self.cells, usual if header.indices else 2)
 
     def faults(self, body: list[Numbered]) -> dict[int, str]:
+        """Return a message for each shifted row, by its number."""
         long_rows = ((number, row) for number, row in body if len(row) > self.never_shifted)
         return {number: _RAGGED for number, row in long_rows if self._is_shifted(row)}
 

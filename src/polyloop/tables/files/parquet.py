@@ -1,4 +1,4 @@
-"""Parquet files, alone or as the parts of a data set that Dask or Spark has written."""
+"""Reading Parquet files, alone or as the parts of a data set that Dask or Spark wrote."""
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,7 +15,7 @@ _DASK_INDEX, _PANDAS_INDEX = "__null_dask_index__", "__index_level_0__"
 def read_parquet(
     file: Any, name: str, how: FileOptions, schema: Any = None
 ) -> Generator[Table, None, None]:
-    """Pages of a file. `schema` is that of the data set whose part it is."""
+    """Yield the pages of a Parquet file. For a part of a data set, pass its `common_schema`."""
     from pyarrow import parquet
 
     with _reporting_damage(name):
@@ -34,7 +34,7 @@ def read_parquet(
 
 
 def common_schema(paths: Sequence[str]) -> tuple[list[str], Any]:
-    """The parts that have rows, and one schema for them. A column of nulls takes any type."""
+    """Return the parts that have rows, and one schema for them. A column of nulls fits any type."""
     import pyarrow as pa
     from pyarrow import dataset
 
@@ -56,7 +56,7 @@ def common_schema(paths: Sequence[str]) -> tuple[list[str], Any]:
 
 
 def partition_keys(folders: Sequence[str]) -> dict[str, str | None]:
-    """The columns that folders named key=value add, as Hive, Spark and Dask write them."""
+    """Return the columns that folders named key=value add, as Hive, Spark and Dask write them."""
     names = [unquote(step.partition("=")[0]) for step in folders if "=" in step]
     if not names:
         return {}
@@ -69,6 +69,7 @@ def partition_keys(folders: Sequence[str]) -> dict[str, str | None]:
 
 
 def _with_null_types(part: Any) -> Any:
+    """Return a part's schema, with the null type for each column that holds only nulls."""
     import pyarrow as pa
 
     stored, nulls = part.metadata, dict[str, int]()
@@ -90,6 +91,7 @@ def _without(schema: Any, names: Sequence[str]) -> Any:
 
 @contextmanager
 def _reporting_damage(name: str) -> Iterator[None]:
+    """Turn an error in reading the Parquet file `name` into a `TableError`."""
     import pyarrow as pa
 
     try:

@@ -1,4 +1,4 @@
-"""One table in several files, as a list of them or as the folder that Dask or Spark writes."""
+"""Reading one table from several files: a list of them, or a folder that Dask or Spark wrote."""
 
 import os
 import re
@@ -20,7 +20,7 @@ Keys = dict[str, str | None]
 
 
 def parts_of(data: Any) -> dict[str, Keys]:
-    """The files in their order, each with the columns that its folders' names give as key=value."""
+    """Return a table's files in order, each with the columns that folders named key=value add."""
     found: dict[str, Keys] = {}
     for given in map(os.fspath, data if isinstance(data, list) else [data]):
         if not (folder := Path(given).expanduser()).is_dir():
@@ -42,7 +42,7 @@ def parts_of(data: Any) -> dict[str, Keys]:
 
 
 def read_parts(data: Any, how: FileOptions, whole: bool) -> Iterator[Table]:
-    """The pages of one file or of several. A part with no rows is passed over."""
+    """Yield the pages of one file or of several. A part with no rows is skipped."""
     parts = parts_of(data)
     if list(parts) == [str(data)]:
         yield from _read_file(str(data), how, whole)
@@ -63,7 +63,7 @@ def read_parts(data: Any, how: FileOptions, whole: bool) -> Iterator[Table]:
 
 
 def _match_first_part(page: Table, keys: Keys, header: list[str], first_keys: Keys) -> Table:
-    """The page with the first part's columns, and its own keys behind them."""
+    """Give a page the first part's columns followed by its own `keys`, or refuse other columns."""
     # A row with too many cells, which is a bad row, adds columns that have no title.
     titles = zip_longest(header, page.header, fillvalue="")
     if any(ours != theirs for ours, theirs in titles) or list(keys) != list(first_keys):
@@ -78,7 +78,7 @@ def _match_first_part(page: Table, keys: Keys, header: list[str], first_keys: Ke
 
 
 def _without_index(page: Table) -> Table:
-    """Dask begins each line of a part with its row's number, under no title."""
+    """Drop the untitled column of row numbers with which Dask begins each line of a part."""
     is_dask = page.path is not None and re.search(r"(?:^|\W)\d+\.(?:part|csv)", page.path.name)
     if not is_dask or page.header[0] or not all(as_text(c).isdigit() for c in page.columns[0]):
         return page
@@ -86,7 +86,7 @@ def _without_index(page: Table) -> Table:
 
 
 def _natural_order(path: Path) -> str:
-    """So that part.10 follows part.9."""
+    """Return a sort key under which part.10 follows part.9."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path))
 
 
@@ -96,7 +96,7 @@ def _read_file(path: str, how: FileOptions, whole: bool, schema: Any = None) -> 
         return
     with _open(path) as file:
         pages = read_parquet(file, path, how, schema) if schema else unpack(file, path, how, whole)
-        with closing(pages):  # before the file, if the reader stops early
+        with closing(pages):  # if the caller stops early, close the reader before its file
             yield from (replace(page, path=Path(path).expanduser()) for page in pages)
 
 

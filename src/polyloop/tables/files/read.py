@@ -1,4 +1,4 @@
-"""Opening whatever holds a table: a file, the parts of one, or a Python object."""
+"""Opening whatever holds a table: a file, several files, a folder or a Python object."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -19,13 +19,13 @@ _DEFAULTS = FileOptions()
 
 
 def read_table(data: Any, how: FileOptions = _DEFAULTS) -> Table:
-    """The table in a file ("-" is standard input), a data frame, or a mapping of columns."""
+    """Read a whole table from files, a data frame or a mapping. The path "-" is standard input."""
     if isinstance(data, Table):
         return data
     if _is_stored(data):
         pages, size, last = list[Table](), 0, 0
         for page in read_parts(data, how, whole=True):
-            if len(page) and page.rows[0] <= last:  # another part: its rows are numbered onward
+            if len(page) and page.rows[0] <= last:  # a new part: continue the row numbers
                 number = {row: n for n, row in enumerate(page.rows, last + 1)}
                 faults = {number[row]: cause for row, cause in page.faults.items()}
                 page = replace(page, rows=list(number.values()), faults=faults)
@@ -52,13 +52,13 @@ def _in_memory(data: Any) -> Table:
 
 
 def is_file_name(text: str) -> bool:
-    """Whether an argument that could be a polymer or a table is a table."""
+    """Decide whether an argument that could be a polymer or a file's name is a file's name."""
     is_there = os.path.exists(text) and not (os.path.isdir(text) and looks_like_polymer(text))
     return text == "-" or is_there or text.lower().endswith(TABLE_SUFFIXES)
 
 
 def read_input(data: Any, how: FileOptions = _DEFAULTS) -> Table:
-    """As `read_table`, but one polymer or a sequence of them will do too."""
+    """Read a whole table, or make one of a single column from a polymer or a sequence of them."""
     if isinstance(data, Polymer | Chem.Mol) or (isinstance(data, str) and not is_file_name(data)):
         data = [data]
     if hasattr(data, "to_frame") and not isinstance(data, Table):  # a series
@@ -70,18 +70,19 @@ def read_input(data: Any, how: FileOptions = _DEFAULTS) -> Table:
 
 
 def read_pages(data: Any, how: FileOptions = _DEFAULTS) -> Iterator[Table]:
-    """As `read_input`, a page at a time. A folder or a list of paths holds parts of one table."""
+    """Read a table or polymers a page at a time. An input in memory is a single page."""
     if input_files(data):
         return read_parts(data, how, whole=False)
     return iter([read_input(data, how)])
 
 
 def input_files(data: Any) -> list[str]:
-    """The files that `read_input` would read."""
+    """Return the files that `read_input` would read for `data`."""
     is_polymer = isinstance(data, str) and not is_file_name(data)
     return list(parts_of(data)) if _is_stored(data) and not is_polymer else []
 
 
 def _is_stored(data: Any) -> bool:
+    """Return whether `data` has the type of a path, or is a list of `os.PathLike` objects."""
     paths = data if isinstance(data, list) and data else [data]
     return isinstance(data, str) or all(isinstance(each, os.PathLike) for each in paths)

@@ -1,4 +1,4 @@
-"""A sheet of an Excel or OpenDocument workbook, with its cells as they were shown."""
+"""Reading a sheet of an Excel or OpenDocument workbook, with its cells as they were shown."""
 
 import io
 import zipfile
@@ -14,12 +14,13 @@ from polyloop.tables.files.xlsx_markup import SheetMarkup, is_percent, percent_s
 from polyloop.tables.table import Formatted, Layout, Table, as_text
 from polyloop.tables.titles import split_comonomer
 
-MAX_EMPTY_CELLS = 5_000_000  # within a sheet's corners, if nine in ten are empty; each takes memory
+MAX_EMPTY_CELLS = 5_000_000  # the largest area of a sheet that is over nine tenths empty
 
 _ROWS_SEARCHED = 100
 
 
 def read_workbook(content: bytes, name: str, how: FileOptions) -> Iterator[Table]:
+    """Read the sheet that the user named, or else the one with polymers, as a single page."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     is_open_document = content.startswith(b"PK") and b"opendocument" in content[:200]
@@ -31,7 +32,7 @@ def read_workbook(content: bytes, name: str, how: FileOptions) -> Iterator[Table
             raise TableError(f"{name} has no sheet '{how.sheet}'.{hint}")
         sheets, markups = {}, {}
         for title in [how.sheet] if how.sheet else titles:
-            markups[title] = _checked_markup(content, title, name)  # before the sheet takes memory
+            markups[title] = _checked_markup(content, title, name)
             sheets[title] = book.get_sheet_by_name(title, load_merged_cells=not is_open_document)
         chosen = _choose(sheets, name)
         rows = _rows(sheets[chosen], markups[chosen])
@@ -42,6 +43,10 @@ def read_workbook(content: bytes, name: str, how: FileOptions) -> Iterator[Table
 
 
 def _checked_markup(content: bytes, title: str, name: str) -> SheetMarkup | None:
+    """Return the markup of an .xlsx sheet, or None for other formats.
+
+    Empty cells take memory too, so a vast and nearly empty sheet is refused before it is loaded.
+    """
     archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
     if archive is None or "xl/workbook.xml" not in archive.namelist():
         return None
@@ -56,7 +61,7 @@ def _checked_markup(content: bytes, title: str, name: str) -> SheetMarkup | None
 
 
 def _choose(sheets: dict[str, Any], name: str) -> str:
-    """The one sheet with polymers, or else with anything."""
+    """Return the title of the one sheet with polymers, or else of the one that is not empty."""
     filled = [title for title, sheet in sheets.items() if sheet.height] or list(sheets)[:1]
     chosen = [title for title in filled if len(filled) > 1 and _has_polymers(sheets[title])]
     if len(chosen := chosen or filled) != 1:
@@ -72,6 +77,7 @@ def _has_polymers(sheet: Any) -> bool:
 
 
 def _rows(sheet: Any, markup: SheetMarkup | None) -> list[list[Any]]:
+    """Return a sheet's rows, with number formats, formulas without values and merged cells."""
     from python_calamine import CellError, MergedCellsNotLoaded, MergedCellsNotSupported
 
     def plain(cell: Any) -> Any:

@@ -23,10 +23,10 @@ from polyloop.tables.table import Column, Formatted, Table, as_text, stored_valu
 
 _CELLS_AT_ONCE = 500_000
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_TEXT = 1_048_575, 16_384, 32_767
-# A signed number stays, with its error and a plain unit; so does a dash for a gap.
+# These need no apostrophe: a dash for a missing value, and a signed number with error and unit.
 _HARMLESS = r"-+\s*$|[+-][\d.,][\d.,' ]*(?:[eE][+-]?\d+)?(?:(?:±|\+/-)[\d., ]+)?[\w°%/ ]*$"
 _FORMULA = re.compile(rf"\s*+(?!{_HARMLESS})[=+@-]")
-_SIGN_FIRST = re.compile(r"\0\s*[=+@-]")  # in cells that are joined, to pass most columns at once
+_SIGN_FIRST = re.compile(r"\0\s*[=+@-]")  # a quick test of a whole column, joined by NULs
 _TIME_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
@@ -36,6 +36,7 @@ _TIME_FORMATS = {
 
 
 def check_format(path: PathLike) -> None:
+    """Refuse a file name whose suffix is not that of a format that can be written."""
     suffixes = Path(str(path).lower().removesuffix(".gz")).suffix
     packed = str(path).lower().endswith(".gz")
     if suffixes not in ("", ".csv", ".tsv", ".txt", *(() if packed else (".xlsx", ".parquet"))):
@@ -43,11 +44,12 @@ def check_format(path: PathLike) -> None:
 
 
 def write_table(table: Table, path: PathLike) -> None:
+    """Write a table to `path`, in the format that its suffix names."""
     write_pages([table], path)
 
 
 def write_pages(pages: Iterable[Table], path: PathLike) -> None:
-    """One page or more of one table."""
+    """Write one or more pages of a table to `path`. The file is written whole or not at all."""
     check_format(path)
     name = str(path).lower()
     with write_atomically(path) as stream:
@@ -71,7 +73,8 @@ def _write_bytes(pages: Iterable[Table], stream: Any, name: str) -> None:
 
 
 def write_delimited(pages: Iterable[Table], stream: TextIO, delimiter: str = ",") -> None:
-    # Python's writer quotes only the line ends that it writes itself.
+    """Write the pages of a table to a text stream as CSV, or with another delimiter."""
+    # csv quotes a cell with \r only if its own lines end in \r\n, which is then replaced by \n.
     lines = SimpleNamespace(write=lambda line: stream.write(line[:-2] + "\n"))
     writer = csv.writer(lines, delimiter=delimiter, lineterminator="\r\n")
     for number, page in enumerate(pages):
@@ -81,13 +84,14 @@ def write_delimited(pages: Iterable[Table], stream: TextIO, delimiter: str = ","
 
 
 def _escape_formulas(cells: Column) -> Column:
-    """The cells with an apostrophe before any text that a spreadsheet would run as a formula."""
+    """Put an apostrophe before any text that a spreadsheet would run as a formula."""
     if not _SIGN_FIRST.search("\0".join(["", *filter(str.__instancecheck__, cells)])):
         return cells
     return [f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in cells]
 
 
 def _rows(table: Table, for_text: Callable[[Column], Column] = list) -> Iterator[tuple[Any, ...]]:
+    """Yield the rows as Python values. `for_text` is applied to all but numeric arrays."""
     step = max(_CELLS_AT_ONCE // len(table.columns), 1)
     for start in range(0, len(table), step):
         columns = (column[start : start + step] for column in table.columns)
@@ -100,7 +104,7 @@ def _is_numeric(column: Column) -> bool:
 
 
 def _numbers(column: Any) -> Any:
-    """An array as Python's own values, with None for a gap."""
+    """Return an array as a list of Python's own values, with None for NaN."""
     return np.where(np.isnan(column), np.array(None), column).tolist()
 
 
@@ -162,7 +166,7 @@ def _write_workbook(pages: Iterable[Table], stream: BinaryIO) -> None:
 
 
 def _width(table: Table, index: int) -> int:
-    """A date with its time would show as #### in a column of the usual width."""
+    """Return a column's least width. A date with its time shows as #### in the usual width."""
     cells = stored_values(table.columns[index][:100])
     return 20 if any(isinstance(cell, datetime.date) for cell in cells) else 14
 

@@ -1,4 +1,4 @@
-"""What calamine does not tell of an .xlsx file: number formats, formulas without values, extent."""
+"""Reading from an .xlsx file's XML what calamine does not report, such as number formats."""
 
 import posixpath
 import re
@@ -24,27 +24,45 @@ _BUILT_IN_PERCENT, _GENERAL = (9, 10), (0, 49)
 
 @dataclass(frozen=True)
 class SheetMarkup:
-    filled: int  # cells
+    """The extent, the number formats and the uncalculated formulas of an .xlsx sheet.
+
+    Attributes
+    ----------
+    filled : int
+        How many cells are filled.
+    rows, columns : int
+        How far the filled cells reach.
+    last_cell : str
+        The address of the filled cell that is farthest down, such as AZ1048576.
+    formats : dict
+        The number format of each cell that has one, by its position.
+    formulas : dict
+        The text of each formula that was saved without its value, by its position.
+    """
+
+    filled: int
     rows: int
     columns: int
-    last_cell: str  # the farthest down, such as AZ1048576
+    last_cell: str
     formats: dict[Position, str | int]
-    formulas: dict[Position, str]  # those without a value
+    formulas: dict[Position, str]
 
 
 def is_percent(number_format: str | int) -> bool:
+    """Return whether a number format multiplies by 100, and so shows 0.7 as 70%."""
     if isinstance(number_format, int):
         return number_format in _BUILT_IN_PERCENT
     return "%" in _LITERAL.sub("", number_format)
 
 
 def percent_suffix(number_format: str | int) -> str:
-    """The text with a % that a format such as `0.0" wt%"` shows behind an unscaled number."""
+    """Return the text with a % that a format like `0.0" wt%"` puts behind a number, or ""."""
     found = re.fullmatch(r"[0#.,]+([^0#;]*%[^0#;]*)", str(number_format))
     return re.sub(r'["\\]', "", found[1]) if found else ""
 
 
 def read_markup(archive: zipfile.ZipFile, sheet: str) -> SheetMarkup:
+    """Read the markup of the sheet with the title `sheet` in an .xlsx archive."""
     book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
     markup, formats = archive.read(_path_of(archive, book, sheet)), _number_formats(archive)
     filled, last_row, widest, last_cell, formatted = 0, 0, b"A", b"", {}
@@ -71,6 +89,7 @@ def read_markup(archive: zipfile.ZipFile, sheet: str) -> SheetMarkup:
 
 
 def _path_of(archive: zipfile.ZipFile, book: Any, sheet: str) -> str:
+    """Return the path of a sheet's XML within the archive."""
     entry = {each.get("name"): each for each in book.iterfind("{*}sheets/{*}sheet")}[sheet]
     link = {name.rpartition("}")[2]: value for name, value in entry.items()}["id"]
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
@@ -79,7 +98,7 @@ def _path_of(archive: zipfile.ZipFile, book: Any, sheet: str) -> str:
 
 
 def _number_formats(archive: zipfile.ZipFile) -> dict[bytes, str | int]:
-    """By the number of a cell's style, for the styles that have one."""
+    """Return the number format of each cell style that has one, by the style's number."""
     if "xl/styles.xml" not in archive.namelist():
         return {}
     styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
@@ -94,6 +113,7 @@ def _number_formats(archive: zipfile.ZipFile) -> dict[bytes, str | int]:
 
 
 def _position(letters: bytes, row: bytes) -> Position:
+    """Convert a cell's address, such as B and 3, to its row and column from 0."""
     column = 0
     for letter in letters:
         column = 26 * column + letter - ord("A") + 1

@@ -1,4 +1,4 @@
-"""Each row's copolymer, from units and shares that are spread over a table's columns."""
+"""Composing each row's copolymer from units and shares that stand in several columns."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ from polyloop.tables.table import Table, as_text
 
 
 def compose(table: Table, roles: Roles) -> tuple[list[str], dict[int, str]]:
-    """Each row's copolymer in the text form, and by index the rows that make none."""
+    """Return each row's copolymer in the text form, and the causes for bad rows by row index."""
     amounts, faults = _amounts(table, roles)
     units = [
         [each.unit] * len(table)
@@ -35,7 +35,10 @@ def compose(table: Table, roles: Roles) -> tuple[list[str], dict[int, str]]:
 
 
 def _amounts(table: Table, roles: Roles) -> tuple[Array, dict[int, str]]:
-    """(rows, comonomers), with NaN for one that has the rest; and by index the bad rows."""
+    """Return the shares with shape (rows, comonomers), and the causes for bad rows by row index.
+
+    A comonomer that takes what the others leave has NaN.
+    """
     amounts, faults = np.full((len(table), len(roles.comonomers)), np.nan), dict[int, str]()
     for index, comonomer in enumerate(roles.comonomers):
         if comonomer.share is None:
@@ -53,7 +56,7 @@ def _amounts(table: Table, roles: Roles) -> tuple[Array, dict[int, str]]:
         amounts[:, index] = np.nan_to_num(values) if isinstance(comonomer.unit, str) else values
         faults = {row: f"for {title}, {cause}" for row, cause in causes.items()} | faults
     has_rest = np.isnan(amounts).any(axis=1, keepdims=True)
-    if not roles.is_whole_stated:  # a row that gives every share shows its own whole
+    if not roles.is_whole_stated:  # a row that gives every share needs no check
         check_whole(table, np.where(has_rest, amounts, np.nan), roles.whole)
     return amounts, faults
 
@@ -61,6 +64,7 @@ def _amounts(table: Table, roles: Roles) -> tuple[Array, dict[int, str]]:
 def _compose_row(
     units: Sequence[str], amounts: list[float], roles: Roles, architecture: str
 ) -> str:
+    """Write one row's copolymer in the text form, or raise `PolymerError`."""
     if any(is_missing(unit) and amount > 0 for unit, amount in zip(units, amounts, strict=True)):
         raise PolymerError("a comonomer has a fraction but no unit")
     parts = [(u, a) for u, a in zip(units, amounts, strict=True) if not is_missing(u) and a != 0]

@@ -1,4 +1,4 @@
-"""Finding the column that holds a table's polymers. Titles decide before contents."""
+"""Finding the column that holds a table's polymers. Titles count for more than contents."""
 
 import re
 from collections.abc import Callable, Collection
@@ -13,14 +13,29 @@ from polyloop.polymer.sequence import without_stereo
 from polyloop.tables.table import Table, as_text
 from polyloop.tables.titles import Holds, holds, is_label, is_other_substance
 
-MAX_RIVALS = 10  # columns of polymers that are compared with each other
+MAX_RIVALS = 10  # the most columns of polymers that are compared with each other
 
-_ROWS, _CELLS = 200, 100_000  # that are looked at
+_ROWS, _CELLS = 200, 100_000  # the size of the sample
 _ROWS_COMPARED = 50
 
 
 class Contents:
-    """How much of each column is polymers, from a sample of its rows."""
+    """A sample of a table's rows, which shows how much of each column is polymers.
+
+    Attributes
+    ----------
+    free : list of int
+        The columns that have no other role.
+    titled : list of int
+        The free columns whose titles say that they hold the polymers.
+    step : int
+        The distance between the sampled rows.
+    cells : callable
+        Gives a column's sampled cells as text.
+    structures, names, molecules : callable
+        Give the fraction of a column's sampled cells that are polymers' structures, polymers'
+        names, or SMILES without marked ends.
+    """
 
     def __init__(self, table: Table, used: Collection[int], implicit_ends: bool) -> None:
         self.table, self.implicit_ends = table, implicit_ends
@@ -42,16 +57,16 @@ class Contents:
         return sum(map(test, words)) / max(len(cells), 1)
 
     def polymers(self, column: int) -> float:
-        """The share of its rows that can be read."""
+        """Return the fraction of a column's sampled cells that look like readable polymers."""
         unmarked = self.molecules(column) if self.implicit_ends else 0
         return float(self.structures(column) + self.names(column) + unmarked)
 
     def has_titled_polymers(self) -> bool:
-        """Whether a column is titled as the polymers, and most of it is."""
+        """Return whether some column is titled as the polymers, and at least half of it fits."""
         return any(self.polymers(n) + self.molecules(n) >= 0.5 for n in self.titled)
 
     def candidates(self) -> list[int]:
-        """The columns that may be the polymers, the likeliest first."""
+        """Return the columns that may be the polymers, the likeliest first."""
         titled, header = self.titled, self.table.header
         found = [n for n in titled if self.polymers(n) or self.molecules(n)]
         if not self.has_titled_polymers():
@@ -68,12 +83,13 @@ class Contents:
         return sorted(found, key=lambda n: (-self.polymers(n), -self.structures(n)))
 
     def _may_be_unknown(self, column: int) -> bool:
+        """Return whether a column's title and cells suggest polymers whose names are unknown."""
         title, cells = self.table.header[column], self.cells(column)
         is_titled = holds(title) and not (is_label(title) or is_other_substance(title))
         return bool(is_titled) and any(not re.fullmatch(r"\D{0,3}[\d.]*", cell) for cell in cells)
 
     def choose(self, candidates: list[int]) -> int:
-        """The first, if the others say the same wherever both can be read."""
+        """Return the first candidate if the others agree with it, or else raise `TableError`."""
         first, *others = candidates
         titles, titled = self.table.header, self.titled
         for other in others:
@@ -89,11 +105,15 @@ class Contents:
         return first
 
     def agree(self, first: int, second: int) -> bool:
+        """Return whether two columns give the same polymers in the rows that can be compared."""
         same, row = self._compare(first, second)
         return same > 0 and row is None
 
     def _compare(self, first: int, second: int) -> tuple[int, int | None]:
-        """How many rows agree, stereo apart, before the first that does not; and its index."""
+        """Return how many rows agree, and the index of the first that does not, or None.
+
+        Stereochemistry is ignored.
+        """
         same = 0
         for n, pair in enumerate(zip(self.cells(first), self.cells(second), strict=True)):
             if same < _ROWS_COMPARED and not any(map(assumed_meaning, pair)):

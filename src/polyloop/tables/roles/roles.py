@@ -31,12 +31,26 @@ _ARCHITECTURES = (*KINDS, *_AS_RANDOM, "diblock", "triblock", "gradient", "graft
 
 @dataclass(frozen=True)
 class RoleOptions(FileOptions):
-    """What a table's titles may leave in doubt."""
+    """The options that say how to read a table's polymers, beside those for reading its file.
+
+    Attributes
+    ----------
+    fraction_column : str or list of str
+        The columns of the comonomers' shares.
+    weight_fractions : bool
+        Whether the shares are by weight, where their titles do not say so.
+    shares : {"percent", "fractions"} or None
+        Whether a row's shares add up to 100 or to 1.
+    architecture : str or None
+        The copolymers' architecture, such as "block", or the column that gives each row's.
+    implicit_ends : bool
+        Whether a SMILES that has no `*` is joined at its first and last main-chain atoms.
+    """
 
     fraction_column: str | Sequence[str] = ()
     weight_fractions: bool = False
-    shares: str | None = None  # "percent" or "fractions"
-    architecture: str | None = None  # its words, or the column that holds them
+    shares: str | None = None
+    architecture: str | None = None
     implicit_ends: bool = False
 
     def __post_init__(self) -> None:
@@ -47,26 +61,47 @@ class RoleOptions(FileOptions):
 
 @dataclass(frozen=True)
 class Roles:
-    """One column of polymers, or a copolymer's comonomers with how their shares are given."""
+    """Where a table's polymers are: in one column, or as comonomers with their shares.
+
+    Attributes
+    ----------
+    polymers : int or None
+        The column of polymers, or None if they are composed from `comonomers`.
+    comonomers : sequence of ComonomerColumns
+        Where each comonomer and its share are.
+    basis : {"mole", "weight", ""}
+        What the shares measure. It is "" for a single column of polymers.
+    whole : {1, 100}
+        What a row's shares add up to.
+    is_whole_stated : bool
+        False if `whole` was only inferred from the numbers on the first page.
+    architecture : int or str
+        The column that gives each row's architecture, or the architecture of all rows.
+    implicit_ends : bool
+        Whether a SMILES that has no `*` is joined at its first and last main-chain atoms.
+    """
 
     polymers: int | None = None
     comonomers: Sequence[ComonomerColumns] = ()
-    basis: str = ""  # "mole" or "weight"
-    whole: int = 1  # or 100, which a row's shares add up to
-    is_whole_stated: bool = True  # and not only seen in the first page's numbers
-    architecture: int | str = ""  # a column, or words
+    basis: str = ""
+    whole: int = 1
+    is_whole_stated: bool = True
+    architecture: int | str = ""
     implicit_ends: bool = False
 
     @property
     def unit_columns(self) -> list[int]:
+        """Return the columns whose cells are polymers or comonomers."""
         units = [self.polymers, *(each.unit for each in self.comonomers)]
         return [unit for unit in units if isinstance(unit, int)]
 
     @property
     def share_columns(self) -> list[int]:
+        """Return the columns whose cells are shares."""
         return [each.share for each in self.comonomers if each.share is not None]
 
     def architectures(self, table: Table) -> list[str]:
+        """Return each row's architecture in words, with "" for the default, which is random."""
         if isinstance(self.architecture, str):
             return [self.architecture] * len(table)
         cells = map(as_text, table.columns[self.architecture])
@@ -74,7 +109,10 @@ class Roles:
 
 
 def decide_roles(table: Table, options: RoleOptions, used: Collection[int]) -> Roles:
-    """`used` are the columns of targets and conditions, which are not taken for polymers."""
+    """Decide which columns give the polymers, or raise `TableError` if that is ambiguous.
+
+    `used` are the columns of targets and conditions, which are not taken for polymers.
+    """
     units = list(map(table.find, as_list(options.polymer_column)))
     shares = list(map(table.find, as_list(options.fraction_column)))
     if not units and len(shares) > 1 and len(wide := comonomer_titles(table, shares)) > 1:
@@ -102,7 +140,7 @@ def decide_roles(table: Table, options: RoleOptions, used: Collection[int]) -> R
 
 
 def _architecture(table: Table, comonomers: list[ComonomerColumns], given: str | None) -> int | str:
-    """The column that has each row's, or else the words for all rows."""
+    """Return the column that gives each row's architecture, or else the words for all rows."""
     if table.matches(title := given or "architecture"):
         return table.find(title)
     if given:
@@ -117,6 +155,7 @@ def _architecture(table: Table, comonomers: list[ComonomerColumns], given: str |
 
 
 def _copolymer(table: Table, comonomers: list[ComonomerColumns], options: RoleOptions) -> Roles:
+    """Return the roles for `comonomers`, with their architecture and their shares' basis."""
     architecture = _architecture(table, comonomers, options.architecture)
     roles = Roles(None, comonomers, "mole", architecture=architecture)
     if not (shares := roles.share_columns):

@@ -1,4 +1,4 @@
-"""What a table's shares count: moles or mass, and percent or fractions."""
+"""Reading shares, and deciding whether they are by mole or weight, and percent or fractions."""
 
 import re
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _SAY_WHICH = 'say `shares="percent"` or `shares="fractions"`'
 
 
 def share_numbers(table: Table, column: int) -> Numbers:
-    """A column's numbers. Whatever its unit is, any cell may end in a plain %."""
+    """Read a column of shares as numbers. Whatever its unit is, any cell may end in a plain %."""
     cells = [
         text.removesuffix("%")
         if (text := as_text(cell)).endswith("%") and not bases_in(text)
@@ -30,12 +30,15 @@ def share_numbers(table: Table, column: int) -> Numbers:
 
 
 def share_amounts(table: Table, columns: Sequence[int]) -> Array:
-    """(columns, rows), with 0 for a gap or a fault."""
+    """Return the shares with shape (columns, rows), with 0 for a missing or a bad cell."""
     return np.nan_to_num([share_numbers(table, n).values for n in columns])
 
 
 def basis_of(table: Table, columns: Sequence[int], by_weight: bool) -> str:
-    """Either "mole" or "weight": as the titles, the cells or a column "basis" say."""
+    """Return "mole" or "weight", as the titles, the cells, a column "basis" or `by_weight` say.
+
+    The default is "mole". Shares by volume and statements that conflict are refused.
+    """
     stated = {basis: n for n in columns for basis in bases_in(_words_on_share(table, n))}
     for n in (n for n, title in enumerate(table.header) if "basis" in words_of(title)):
         stated |= dict.fromkeys(set().union(*map(bases_in, set(map(as_text, table.columns[n])))), n)
@@ -60,7 +63,7 @@ def basis_of(table: Table, columns: Sequence[int], by_weight: bool) -> str:
 
 
 def stated_whole(table: Table, columns: Sequence[int]) -> int | None:
-    """100 if a cell or a title says percent."""
+    """Return 100 if a cell or a title says percent, and otherwise None."""
     if any("%" in as_text(cell) for n in columns for cell in table.columns[n]):
         return 100
     if not any(says_percent(_words_on_share(table, n)) for n in columns):
@@ -77,11 +80,15 @@ def stated_whole(table: Table, columns: Sequence[int]) -> int | None:
 
 
 def inferred_whole(table: Table, columns: Sequence[int]) -> int:
+    """Return 100 if any share is over 1, and otherwise 1."""
     return 100 if (share_amounts(table, columns) > 1).any() else 1
 
 
 def check_whole(table: Table, amounts: Array, whole: int) -> None:
-    """Refuse rows whose shares, with a rest that is not given, tell against a `inferred_whole`."""
+    """Refuse shares that contradict an `inferred_whole`.
+
+    `amounts` has shape (rows, comonomers), and is NaN in the rows that give every share.
+    """
     if whole == 1:
         odd = np.flatnonzero((amounts > 1).any(axis=1))
     else:
@@ -95,6 +102,6 @@ def check_whole(table: Table, amounts: Array, whole: int) -> None:
 
 
 def _words_on_share(table: Table, column: int) -> str:
-    """What a column's title and cells say, without the name of a polymer."""
+    """Return a column's title and unit, leaving out any polymer's name in the title."""
     name, rest = split_comonomer(title := table.header[column])
     return f"{rest if looks_like_polymer(name) else title} {style_of(table, column).unit}"

@@ -1,4 +1,4 @@
-"""Finding the columns of a copolymer's shares, and whose shares they are."""
+"""Finding the columns of a copolymer's shares, and the unit that each belongs to."""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -17,19 +17,30 @@ from polyloop.tables.titles import mark_of, share_title, split_comonomer, words_
 _UNIT_WORDS = {"unit", "monomer", "comonomer", "polymer", "component", "m"}
 # With any other word, as in "reactivity ratio 1" or "water content 1", a column is no share.
 _QUALIFIERS = {"feed", "copolymer", "nmr", "actual", "measured", "nominal", "final", "target"}
-_SAMPLE = 200  # rows, and columns that are tried as one more comonomer
+_SAMPLE = 200  # how many rows are examined, and how many columns are tried as comonomers
 
 
 @dataclass(frozen=True)
 class ComonomerColumns:
-    """Where a table has one of a copolymer's units, and its share."""
+    """Where a table has one of a copolymer's units, and that unit's share.
 
-    unit: int | str  # a column; or the unit itself, where it is the title of its shares
-    share: int | None  # a column; with none, it has what the others leave
+    Attributes
+    ----------
+    unit : int or str
+        The column of the unit, or the unit itself if the title of its shares names it.
+    share : int or None
+        The column of its share, or None if it takes what the other units leave.
+    """
+
+    unit: int | str
+    share: int | None
 
 
 def find_shares(table: Table, units: Sequence[int]) -> list[ComonomerColumns]:
-    """The units with the columns whose titles name all of them, or all but one; or nothing."""
+    """Pair the columns `units` with the columns whose titles name their shares.
+
+    Return an empty list unless all the units, or all but one, have a share.
+    """
     beside = {unit: unit + 1 for unit in units if unit + 1 < len(table.header)}
     bare = [share_title(table.header[n]) for n in beside.values()]
     if len(bare) == len(units) > 1 and all(share and not share.key for share in bare):
@@ -64,7 +75,7 @@ def find_shares(table: Table, units: Sequence[int]) -> list[ComonomerColumns]:
 def named_shares(
     table: Table, units: Sequence[int], shares: Sequence[int]
 ) -> list[ComonomerColumns]:
-    """The user's columns go to the units that their titles name, or else in their order."""
+    """Pair the user's `shares` with the `units` that their titles name, or else in order."""
     if len(units) == 1 and len(named := comonomer_titles(table, shares)) == len(shares):
         return [ComonomerColumns(units[0], None), *named]
     if not 0 < len(units) - 1 <= len(shares) <= len(units):
@@ -82,7 +93,7 @@ def named_shares(
 
 
 def comonomer_titles(table: Table, columns: Collection[int]) -> list[ComonomerColumns]:
-    """Those of `columns` that hold numbers under a polymer's name, as "PS (wt%)" may."""
+    """Return those of `columns` that hold numbers under a polymer's name, such as "PS (wt%)"."""
     named = ((split_comonomer(table.header[n])[0], n) for n in columns)
     return [
         ComonomerColumns(unit, n)
@@ -93,7 +104,10 @@ def comonomer_titles(table: Table, columns: Collection[int]) -> list[ComonomerCo
 
 
 def wide_shares(table: Table, used: Collection[int]) -> list[ComonomerColumns]:
-    """One column of shares for each comonomer, with any unknown one that the sums call for."""
+    """Find the comonomers of a table that has one column of shares under each comonomer's name.
+
+    A column with an unknown name is included if it brings the rows' sums closer to the whole.
+    """
     free = [n for n in range(len(table.header)) if n not in used]
     if not (found := comonomer_titles(table, free)):
         return []
@@ -101,7 +115,7 @@ def wide_shares(table: Table, used: Collection[int]) -> list[ComonomerColumns]:
     total = share_amounts(sample, [n for n in free if n in taken]).sum(axis=0)
     whole = 100 if np.median(total) > 2 else 1
     for column in (n for n in free[:_SAMPLE] if n not in taken and holds_numbers(table, n)):
-        with suppress(TableError):  # its decimal sign may be in doubt
+        with suppress(TableError):  # its decimal sign may be ambiguous
             (amounts,) = share_amounts(sample, [column])
             gain = (abs(total - whole) - abs(total + amounts - whole)) / whole
             if gain.max() > 1e-3 and gain.min() > -2e-3 and amounts.min() >= 0:
@@ -111,7 +125,7 @@ def wide_shares(table: Table, used: Collection[int]) -> list[ComonomerColumns]:
 
 
 def _owner(table: Table, units: Sequence[int], key: Sequence[str]) -> int | None:
-    """The one unit that the words of a share's title name."""
+    """Return the one unit that the words `key` of a share's title name, or None."""
     marks = {unit: mark_of(table.header[unit]) for unit in units}
     found = [unit for unit, mark in marks.items() if mark and mark in key]
     if len(found) != 1:
@@ -120,6 +134,7 @@ def _owner(table: Table, units: Sequence[int], key: Sequence[str]) -> int | None
 
 
 def _assigned(table: Table, units: Sequence[int], shares: dict[int, int]) -> list[ComonomerColumns]:
+    """Pair units with `shares`, refusing a title like x1 beside units that are numbered from 0."""
     counts_from_0 = mark_of(table.header[units[0]]) == "0" and units[0] not in shares
     for title in (table.header[n] for n in shares.values()):
         if counts_from_0 and words_of(title) in (("x", "1"), ("f", "1"), ("w", "1")):
@@ -131,6 +146,7 @@ def _assigned(table: Table, units: Sequence[int], shares: dict[int, int]) -> lis
 
 
 def holds_numbers(table: Table, column: int) -> bool:
+    """Return whether most of the filled cells at the top of a column are numbers."""
     cells = _filled_cells(table, column)
     return 2 * sum(map(is_number, cells)) > len(cells)
 

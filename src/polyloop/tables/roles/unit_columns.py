@@ -1,4 +1,4 @@
-"""Finding the columns of a copolymer's units, and never taking a copolymer for its first unit."""
+"""Finding the columns of a copolymer's units, so that it is never read as its first unit alone."""
 
 import re
 
@@ -16,13 +16,16 @@ from polyloop.tables.titles import (
     words_of,
 )
 
-_ANONYMOUS = ((), ("column",), ("col",), ("c",), ("v",), ("x",), ("field",))  # stems such as V1's
+_ANONYMOUS = ((), ("column",), ("col",), ("c",), ("v",), ("x",), ("field",))  # as in V1, V2
 _COMONOMER_WORDS = {"comonomer", "smiles", "name", "unit"}
-_ABBREVIATION = re.compile(r"\b[A-Z]{2,5}\b")  # as VA or MMA
+_ABBREVIATION = re.compile(r"\b[A-Z]{2,5}\b")  # such as VA or MMA
 
 
 def find_units(contents: Contents, has_shares: bool) -> list[int]:
-    """The one column of polymers, or those of comonomers. `has_shares`: the user has named some."""
+    """Return the one column of polymers, or the columns of a copolymer's units.
+
+    `has_shares` says whether the user has named columns of shares.
+    """
     table, candidates = contents.table, contents.candidates()
     if family := _family_with_shares(contents, candidates, has_shares):
         return family
@@ -44,7 +47,7 @@ def find_units(contents: Contents, has_shares: bool) -> list[int]:
 
 
 def _family_with_shares(contents: Contents, candidates: list[int], has_shares: bool) -> list[int]:
-    """Numbered columns of units that have shares, even beside a column of the samples' names."""
+    """Return numbered columns of units that have shares, even beside a column of sample names."""
     table, titles = contents.table, contents.table.header
     numbered = [n for n in contents.free if mark_of(titles[n]) and not share_title(titles[n])]
     firsts = {stem_of(titles[n]): n for n in reversed(numbered) if contents.polymers(n)}
@@ -59,7 +62,7 @@ def _family_with_shares(contents: Contents, candidates: list[int], has_shares: b
 
 
 def _comonomers_with(table: Table, column: int, candidates: list[int]) -> list[int]:
-    """`column`, those whose titles differ from its own in a number, and any called comonomer.
+    """Return `column`, those whose titles differ from it in a number, and any called comonomer.
 
     A second comonomer may be rare, so its column is found by its title and not by its cells.
     """
@@ -73,7 +76,7 @@ def _comonomers_with(table: Table, column: int, candidates: list[int]) -> list[i
     called = [n for n in called if set(stem_of(titles[n])) <= _COMONOMER_WORDS]
     if column in called:  # the main unit stands beside it
         called += [n for n in candidates if n not in called][:1]
-    elif called:  # one kind, if each comonomer has both a name and a structure
+    elif called:  # if comonomers have both names and structures, take the structures
         best = max(called, key=lambda n: "smiles" in words_of(titles[n]))
         called = [n for n in called if stem_of(titles[n]) == stem_of(titles[best])]
     found = sorted({*(alike | {mark_of(titles[column]): column}).values(), *called})
@@ -81,7 +84,7 @@ def _comonomers_with(table: Table, column: int, candidates: list[int]) -> list[i
 
 
 def _refuse_unread_share(contents: Contents, column: int) -> None:
-    """A column such as "PAN (mol%)" may make each row a copolymer, or a blend."""
+    """Refuse to ignore a column such as "PAN (mol%)", which may make each row a copolymer."""
     table, titles = contents.table, contents.table.header
     others = [n for n in contents.free if n != column and not is_other_substance(titles[n])]
     shares = {n: share for n in others if (share := share_title(titles[n]))}

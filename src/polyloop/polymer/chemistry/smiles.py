@@ -29,16 +29,15 @@ _REAL_WITH_ONE_BOND = {"H", "B", "C", "N", "O", "F", "Si", "P", "S", "Cl", "Se",
 _REAL_WITH_ONE_BOND |= {"Li", "Na", "K", "Rb", "Cs", "Ag"}  # their salts may be drawn bonded
 _RAW = Chem.SmilesParserParams()
 _RAW.sanitize = _RAW.removeHs = _RAW.allowCXSMILES = _RAW.parseName = False
-_FLAGS = Chem.SanitizeFlags
 # Conjugation and hybridisation are worked out later on the periodic graph, which has the wrap
 # bond. RDKit's own versions of them are needed only to perceive stereo.
 FOR_STEREO = (
-    _FLAGS.SANITIZE_SETCONJUGATION
-    | _FLAGS.SANITIZE_SETHYBRIDIZATION
-    | _FLAGS.SANITIZE_CLEANUPCHIRALITY
-    | _FLAGS.SANITIZE_CLEANUPATROPISOMERS
+    Chem.SANITIZE_SETCONJUGATION
+    | Chem.SANITIZE_SETHYBRIDIZATION
+    | Chem.SANITIZE_CLEANUPCHIRALITY
+    | Chem.SANITIZE_CLEANUPATROPISOMERS
 )
-_RINGS_AND_VALENCES = _FLAGS.SANITIZE_ALL ^ FOR_STEREO
+_RINGS_AND_VALENCES = Chem.SANITIZE_ALL ^ FOR_STEREO
 _ORDERS = {Chem.BondType.SINGLE: 1, Chem.BondType.DOUBLE: 2, Chem.BondType.TRIPLE: 3}
 _BOND_NAMES = {1: "single", 2: "double", 3: "triple"}
 

@@ -37,14 +37,14 @@ def with_single_ends(unit: OpenUnit) -> OpenUnit:
     if unit.end_orders[0] == 1:
         return unit
     cut = next(filter(is_single, links(unit)), None)
-    if cut is None:
-        if has_wrap_geometry(unit):
-            raise PolymerError(
-                "cis/trans is not supported on a backbone with no single bond outside its rings; "
-                "remove the / and \\ marks beside the ends"
-            )
-        return unit
-    return cut_at(unit, cut)
+    if cut is not None:
+        return cut_at(unit, cut)
+    if has_wrap_geometry(unit):
+        raise PolymerError(
+            "cis/trans is not supported on a backbone with no single bond outside its rings; "
+            "remove the / and \\ marks beside the ends"
+        )
+    return unit
 
 
 def cut_at(unit: OpenUnit, cut: Chem.Bond) -> OpenUnit:

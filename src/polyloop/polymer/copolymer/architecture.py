@@ -45,12 +45,8 @@ class Architecture:
         block_length = float(length[1]) if length else BLOCK_LENGTH
         if not 1 <= block_length <= 1e6:
             raise PolymerError("the mean block length must be from 1 to a million units")
-        return cls(
-            kinds[0] if kinds else "random",
-            block_length,
-            "regio-random" in words,
-            "as-written" in words,
-        )
+        kind = kinds[0] if kinds else "random"
+        return cls(kind, block_length, "regio-random" in words, "as-written" in words)
 
     def __str__(self) -> str:
         length = f" {self.block_length:g}" * (self.block_length != BLOCK_LENGTH)

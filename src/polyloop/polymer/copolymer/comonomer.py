@@ -7,7 +7,6 @@ Its natural direction runs from the more nucleophilic end or, of two alike, from
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 from rdkit import Chem
 
@@ -64,7 +63,8 @@ def read_comonomer(smiles: str) -> Comonomer:
     texts = _from_end(perceived, 0), _from_end(perceived, 1)
     ends = [atom for _, atom in opened.stubs]
     ports = ports_of(opened.mol, ends)
-    head, tail = zip(ports, _crowding(opened.mol, ends), texts, strict=True)
+    crowding = [_crowding(opened.mol, end) for end in ends]
+    head, tail = zip(ports, crowding, texts, strict=True)
     return Comonomer(
         smiles=texts[0],
         backward=texts[1],
@@ -124,19 +124,16 @@ def _from_end(unit: OpenUnit, head: int) -> str:
     return ".".join([MARKER.sub("*", rooted), *(text for text in fragments if "*" not in text)])
 
 
-def _crowding(mol: Chem.Mol, ends: list[int]) -> list[list[Any]]:
-    """Return, for each end, the number and elements of the atoms one, two and three bonds away.
+def _crowding(mol: Chem.Mol, end: int) -> list[tuple[int, list[int]]]:
+    """Return the number and elements of the atoms one, two and three bonds away from an end.
 
     Similar units compare alike, so that all vinyl units or all 3-alkylthiophenes point one way.
     """
-    elements = [atom.GetAtomicNum() for atom in mol.GetAtoms()]
-    found = []
-    for end in ends:
-        seen, front, shells = {end}, {end}, []
-        for _ in range(3):
-            around = (mol.GetAtomWithIdx(atom).GetNeighbors() for atom in front)
-            front = {other.GetIdx() for each in around for other in each} - seen
-            seen |= front
-            shells.append((len(front), sorted(elements[atom] for atom in front)))
-        found.append(shells)
-    return found
+    seen, front, shells = {end}, {end}, []
+    for _ in range(3):
+        around = (mol.GetAtomWithIdx(atom).GetNeighbors() for atom in front)
+        front = {other.GetIdx() for each in around for other in each} - seen
+        seen |= front
+        elements = sorted(mol.GetAtomWithIdx(atom).GetAtomicNum() for atom in front)
+        shells.append((len(front), elements))
+    return shells

@@ -155,7 +155,6 @@ def _name(mol: Chem.Mol, piece: tuple[int, ...]) -> str:
         smiles = Chem.MolToSmiles(read)
     if in_ring and smiles not in _names():
         kind = "aromatic " * any(atom.GetIsAromatic() for atom in atoms)
-        return f"{kind}ring system" + (
-            f" {smiles}" if len(piece) < 17 else f" of {len(piece)} atoms"
-        )
+        detail = smiles if len(piece) < 17 else f"of {len(piece)} atoms"
+        return f"{kind}ring system {detail}"
     return _names().get(smiles, f"group {smiles}" if "*" in smiles else smiles)

@@ -89,12 +89,11 @@ def _draw(kind: Any, panels: Sequence[Panel], caption: str, zoom: int) -> Any:
             atom.SetIsotope(0)
     options.updateAtomPalette({0: (0, 0, 0)})
     drawer.SetScale(width, height, Point2D(*low), Point2D(*high))
-    inner = [
-        b
-        for b in whole.GetBonds()
-        if colours.get(b.GetBeginAtomIdx(), 0) == colours.get(b.GetEndAtomIdx())
-    ]
-    bonds = {bond.GetIdx(): colours[bond.GetBeginAtomIdx()] for bond in inner}
+    bonds = {}
+    for bond in whole.GetBonds():
+        colour = colours.get(bond.GetBeginAtomIdx())
+        if colour and colour == colours.get(bond.GetEndAtomIdx()):
+            bonds[bond.GetIdx()] = colour
     drawer.DrawMolecule(whole, list(colours), list(bonds), colours, bonds)
     drawer.SetColour((0, 0, 0))
     drawer.SetLineWidth(1.2 * zoom)
@@ -128,9 +127,8 @@ def _laid_out(given: Chem.Mol, left: float) -> Chem.Mol:
     flat = _stretched(mol, flat)
     head, tail = (flat[[atom.GetIdx() for atom in side]].mean() for side in _ends(mol))
     flat = (flat - head) * np.exp(-1j * np.angle(tail - head))
-    mol.GetConformer().SetPositions(
-        np.c_[flat.real - flat.real.min() + left, flat.imag, 0 * flat.real]
-    )
+    x = flat.real - flat.real.min() + left
+    mol.GetConformer().SetPositions(np.c_[x, flat.imag, np.zeros_like(x)])
     Chem.WedgeMolBonds(mol, mol.GetConformer())
     return mol
 

@@ -9,23 +9,23 @@ SEVERAL: dict[str, Any] = {"nargs": "+", "action": "extend"}
 
 
 def add_input(parser: ArgumentParser) -> None:
-    parser.add_argument(
+    add = parser.add_argument
+    add(
         "inputs",
         nargs="+",
         metavar="INPUT",
         help='polymers in quotes, as "*CC(*)Cl"; or a table or data set; - is standard input',
     )
-    parser.add_argument(
-        "-o", "--output", metavar="OUT", help="a .csv, .tsv, .csv.gz, .xlsx or .parquet file"
-    )
+    formats = "a .csv, .tsv, .csv.gz, .xlsx or .parquet file"
+    add("-o", "--output", type=_output_path, metavar="OUT", help=formats)
 
 
-def add_model(parser: ArgumentParser) -> None:
-    parser.add_argument("-m", "--model", help="a file made by `polyloop train`")
-    _add_conditions(parser)
+def _output_path(text: str) -> str | None:
+    """Read the value of `--output`, where "-" means standard output, as no value does."""
+    return None if text == "-" else text
 
 
-def _add_conditions(parser: ArgumentParser) -> None:
+def add_conditions(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--condition",
         dest="conditions",
@@ -40,20 +40,19 @@ def add_confidence(parser: ArgumentParser) -> None:
     parser.add_argument("--confidence", type=float, metavar="X", help="of intervals (default: 0.9)")
 
 
-def add_models(parser: ArgumentParser, with_conditions: bool = True) -> None:
+def add_models(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-m",
         "--model",
         action="append",
         help="a file, builtin, or a pack's name; may be repeated (default: all installed)",
     )
-    if with_conditions:
-        _add_conditions(parser)
 
 
 def add_predicting(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add_models(parser)
+    add_conditions(parser)
     add_confidence(parser)
     add("--reasons", action="store_true", help="say why a polymer is out of the domain")
     add("--nearest", type=int, metavar="N", help="show the N nearest training polymers")
@@ -97,7 +96,7 @@ def add_reading(parser: ArgumentParser) -> None:
     add("-j", "--jobs", dest="n_jobs", type=int, metavar="N", help="cores to use (default: all)")
 
 
-class _AllIfNone(Action):
+class _ColumnsOrAll(Action):
     def __call__(self, _: ArgumentParser, namespace: Namespace, values: Any, *__: Any) -> None:
         before = getattr(namespace, self.dest, [])
         setattr(namespace, self.dest, True if before is True or not values else before + values)
@@ -127,7 +126,7 @@ def add_learning(parser: ArgumentParser, several_methods: bool) -> None:
     add(
         "--per-unit",
         nargs="*",
-        action=_AllIfNone,
+        action=_ColumnsOrAll,
         metavar="COL",
         help="targets given per mole of the unit as written (all, if none is named)",
     )

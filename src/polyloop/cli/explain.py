@@ -6,7 +6,7 @@ from typing import Any
 
 from polyloop.api.explain import explain
 from polyloop.api.model import model_set
-from polyloop.cli.arguments import add_models, add_reading
+from polyloop.cli.arguments import add_conditions, add_models, add_reading
 from polyloop.cli.output import draw
 from polyloop.errors import PolyloopError
 from polyloop.explaining.descriptors import rank_rows
@@ -26,6 +26,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--over", metavar="TABLE", help="the polymers on which to explain a model")
     add("--json", dest="as_json", action="store_true", help="print JSON")
     add_models(parser)
+    add_conditions(parser)
     add_reading(parser)
 
 
@@ -41,7 +42,7 @@ def run(
     if polymer is None:
         if output is not None:
             raise PolyloopError("A picture is of one polymer; name it.")
-        _whole_model(model, target, over, as_json, options)
+        _explain_model(model, target, over, as_json, options)
         return
     if over is not None:
         raise PolyloopError("--over is for a model as a whole; leave out the polymer.")
@@ -50,13 +51,13 @@ def run(
         check_destination(output, model or ())
     conditions, ends = options.get("conditions"), options.get("implicit_ends", False)
     found = explain(polymer, model, target, conditions, implicit_ends=ends)
-    _print(found, as_json)
+    _print_explanation(found, as_json)
     if output is not None:
         found.save(output)
         log.info("Saved the picture to %s.", output)
 
 
-def _print(found: Explanation, as_json: bool) -> None:
+def _print_explanation(found: Explanation, as_json: bool) -> None:
     if as_json:
         facts = {"target": found.target, "unit": found.stated.unit, "value": found.value}
         print(json.dumps(facts | {"baseline": found.baseline, "groups": found.rows()}, indent=2))
@@ -69,7 +70,7 @@ def _print(found: Explanation, as_json: bool) -> None:
     draw(["group", "place", "of the atoms", "contribution"], rows)
 
 
-def _whole_model(
+def _explain_model(
     given: list[str] | None,
     target: str | None,
     over: str | None,

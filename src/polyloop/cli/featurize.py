@@ -5,8 +5,8 @@ from typing import Any
 
 from polyloop.api.featurize import featurize_job
 from polyloop.api.model import core_of
-from polyloop.cli.arguments import add_input, add_model, add_reading
-from polyloop.cli.output import deliver, prepare, run_job
+from polyloop.cli.arguments import add_conditions, add_input, add_reading
+from polyloop.cli.output import check_files, output_table, run_job
 from polyloop.errors import PolyloopError
 from polyloop.explaining.descriptors import rank_rows
 from polyloop.features.catalogue import NAMES
@@ -14,8 +14,9 @@ from polyloop.features.catalogue import NAMES
 
 def configure(parser: ArgumentParser) -> None:
     add_input(parser)
-    add_model(parser)
     add = parser.add_argument
+    add("-m", "--model", help="a file made by `polyloop train`")
+    add_conditions(parser)
     add("--features", metavar="SET", help=f"learned (default; needs --model), {', '.join(NAMES)}")
     add("--representation", metavar="FORM", help="canonical (default) or as-written")
     add(
@@ -37,7 +38,5 @@ def run(inputs: list[str], output: str | None = None, **options: Any) -> None:
     elif model is None or features != "learned":
         raise PolyloopError("--rank is for learned descriptors; name their model with --model.")
     else:
-        ranked = rank_rows(
-            prepare(inputs, output, options), core_of(model), options["top"], options
-        )
-        deliver(ranked, output)
+        polymers = check_files(inputs, output, options)
+        output_table(rank_rows(polymers, core_of(model), options["top"], options), output)

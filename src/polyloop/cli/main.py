@@ -29,7 +29,7 @@ COMMANDS = {
 }
 
 
-class _WithFlags(logging.Formatter):
+class _FlagFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         return with_flags(super().format(record))
 
@@ -43,31 +43,33 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
     for name, summary in COMMANDS.items():
         # An option that is not given is left out, so that its default is stated once, in Python.
-        command = commands.add_parser(
+        commands.add_parser(
             name,
             help=summary,
             description=f"{summary.capitalize()}.",
             argument_default=argparse.SUPPRESS,
             allow_abbrev=False,
         )
-        if name in arguments[:1]:
-            import_module(f"polyloop.cli.{name}").configure(command)
     if not arguments or arguments[0] not in COMMANDS:
         parser.parse_args(arguments)
         parser.print_help()
         return 0
-    options = vars(commands.choices[arguments[0]].parse_intermixed_args(arguments[1:]))
+    # Only the chosen command is imported, which keeps start-up quick.
+    command = import_module(f"polyloop.cli.{arguments[0]}")
+    subparser = commands.choices[arguments[0]]
+    command.configure(subparser)
+    options = vars(subparser.parse_intermixed_args(arguments[1:]))
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     handler, level = logging.StreamHandler(), log.level
-    handler.setFormatter(_WithFlags())
+    handler.setFormatter(_FlagFormatter())
     log.addHandler(handler)
     log.setLevel(logging.INFO)
-    # Leaving by an exception removes a half-written file and stops the workers.
+    # SIGTERM becomes an exception, which removes a half-written file and stops the workers.
     previous = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     try:
-        import_module(f"polyloop.cli.{arguments[0]}").run(**options)
+        command.run(**options)
         sys.stdout.flush()
     except PolyloopError as error:
         log.error("Error: %s", error)

@@ -25,47 +25,40 @@ from polyloop.tables.table import Table, as_text
 MAX_ROWS, MAX_COLUMNS = 1_000, 12  # past these a drawn table is slow, or too narrow to read
 
 
-def prepare(inputs: list[str], output: str | None, options: Mapping[str, Any]) -> Any:
-    """The table, its parts or the polymers in `inputs`, once the output is known to be writable."""
+def check_files(inputs: list[str], output: str | None, options: Mapping[str, Any]) -> Any:
     files = [text for text in inputs if is_file_name(text) or named(text)]
+    if files and files != inputs:
+        raise PolyloopError(
+            f"Give one table, or polymers in quotes; '{files[0]}' is a table among others."
+        )
     given: Any = inputs
-    if files and len(inputs) > 1:
-        if files != inputs:
-            raise PolyloopError(
-                f"Give one table, or polymers in quotes; '{files[0]}' is a table among others."
-            )
-        given = list(map(Path, files))
-    elif files:
-        given = files[0]
-    if as_file(output):
-        check_format(str(output))
-        check_destination(str(output), [*input_files(given), *as_list(options.get("model"))])
+    if files:
+        given = files[0] if len(files) == 1 else list(map(Path, files))
+    if output:
+        check_format(output)
+        check_destination(output, [*input_files(given), *as_list(options.get("model"))])
     return given
-
-
-def as_file(output: str | None) -> str | None:
-    return None if output == "-" else output
 
 
 def run_job(job: Job, inputs: list[str], output: str | None = None, **options: Any) -> None:
     """Carry out a command that adds the columns of `job` to its input."""
-    table, reading = open_input(prepare(inputs, output, options), options)
+    table, reading = open_input(check_files(inputs, output, options), options)
     found = annotate(table, reading, job, options.get("n_jobs", -1), options.get("conditions"))
-    deliver_rows([found], output).check()
+    output_pages([found], output).check()
 
 
-def deliver_rows(
+def output_pages(
     pages: Iterable[Annotated],
     output: str | None,
-    display: Callable[[Annotated], bool] = lambda page: show(page.table()),
+    display: Callable[[Annotated], bool] = lambda page: _draw_if_small(page.table()),
 ) -> RowCount:
     """Write the pages, and count their rows. `display` draws a lone page, if it can."""
     count = RowCount()
     stream = (page.respelled(with_flags) for page in count.of(pages))
-    if path := as_file(output):
-        write_pages((page.table() for page in stream), path)
+    if output:
+        write_pages((page.table() for page in stream), output)
         remark = f", {count.rows - count.good:,} of them with an error," * (count.good < count.rows)
-        log.info("Wrote %s rows%s to %s.", f"{count.rows:,}", remark, path)
+        log.info("Wrote %s rows%s to %s.", f"{count.rows:,}", remark, output)
         return count
     first = list(islice(stream, 2 if sys.stdout.isatty() else 0))
     if len(first) != 1 or not display(first[0]):
@@ -73,15 +66,15 @@ def deliver_rows(
     return count
 
 
-def deliver(table: Table, output: str | None) -> None:
-    if path := as_file(output):
-        write_pages([table], path)
-        log.info("Wrote %s rows to %s.", f"{len(table):,}", path)
-    elif not (sys.stdout.isatty() and show(table)):
+def output_table(table: Table, output: str | None) -> None:
+    if output:
+        write_pages([table], output)
+        log.info("Wrote %s rows to %s.", f"{len(table):,}", output)
+    elif not (sys.stdout.isatty() and _draw_if_small(table)):
         write_delimited([table], sys.stdout)
 
 
-def show(table: Table) -> bool:
+def _draw_if_small(table: Table) -> bool:
     """Draw the table, unless it is too large to read."""
     if len(table) > MAX_ROWS or len(table.header) > MAX_COLUMNS:
         return False
@@ -102,15 +95,14 @@ def draw(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     )
     for place, title in enumerate(header):
         numeric = not any(isinstance(row[place], str) for row in rows)
-        drawn.add_column(
-            Text(legible(title)), justify="right" if numeric else "left", overflow="fold"
-        )
+        heading = Text(format_cell(title))
+        drawn.add_column(heading, justify="right" if numeric else "left", overflow="fold")
     for row in rows:
-        drawn.add_row(*(Text(legible(cell)) for cell in row))
+        drawn.add_row(*(Text(format_cell(cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else 200).print(drawn)
 
 
-def legible(cell: Any) -> str:
+def format_cell(cell: Any) -> str:
     if isinstance(cell, float | np.floating):
         return plain(float(cell))
     return "".join(letter if letter.isprintable() else " " for letter in as_text(cell))

@@ -6,7 +6,7 @@ from typing import Any
 
 from polyloop.api.model import model_set
 from polyloop.cli.arguments import add_input, add_predicting, add_reading
-from polyloop.cli.output import as_file, deliver_rows, prepare
+from polyloop.cli.output import check_files, output_pages
 from polyloop.cli.sheets import show_sheets
 from polyloop.models.predictor import PredictOptions
 from polyloop.options import pick
@@ -20,8 +20,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(inputs: list[str], output: str | None = None, **options: Any) -> None:
-    given, models = prepare(inputs, output, options), model_set(options.get("model"))
+    given, models = check_files(inputs, output, options), model_set(options.get("model"))
     display = partial(show_sheets, models.targets, pick(PredictOptions, options).confidence)
-    with predicting(given, models, as_file(output), options) as pages:
-        count = deliver_rows(pages, output, display)
+    with predicting(given, models, output, options) as pages:
+        count = output_pages(pages, output, display)
     count.check()

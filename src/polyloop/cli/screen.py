@@ -6,7 +6,7 @@ from typing import Any
 
 from polyloop.api.model import model_set
 from polyloop.cli.arguments import SEVERAL, add_input, add_predicting, add_reading
-from polyloop.cli.output import as_file, deliver_rows, prepare
+from polyloop.cli.output import check_files, output_pages
 from polyloop.cli.sheets import show_shortlist
 from polyloop.options import pick
 from polyloop.screening.criteria import Criteria, ScreenOptions
@@ -28,8 +28,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(inputs: list[str], output: str | None = None, **options: Any) -> None:
-    given, models = prepare(inputs, output, options), model_set(options.get("model"))
+    given, models = check_files(inputs, output, options), model_set(options.get("model"))
     criteria = Criteria.of(pick(ScreenOptions, options), models.targets)
     display = partial(show_shortlist, models.targets, criteria.named)
-    with predicting(given, models, as_file(output), options) as pages:
-        deliver_rows(screened(pages, criteria), output, display)
+    with predicting(given, models, output, options) as pages:
+        output_pages(screened(pages, criteria), output, display)

@@ -13,7 +13,7 @@ from polyloop.runtime.progress import log
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_models(parser, with_conditions=False)
+    add_models(parser)
     add = parser.add_argument
     add("--host", help="default: 127.0.0.1, which only this machine can reach")
     add("--port", type=int, metavar="N", help="default: 8000; 0 takes any that is free")

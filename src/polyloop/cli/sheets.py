@@ -1,9 +1,8 @@
 """Predictions for the eye."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain
 
-from polyloop.cli.output import MAX_COLUMNS, MAX_ROWS, draw, legible
+from polyloop.cli.output import MAX_COLUMNS, MAX_ROWS, draw, format_cell
 from polyloop.data.prediction import Prediction
 from polyloop.models.card import Property
 from polyloop.rounding import rounded
@@ -21,10 +20,12 @@ def show_sheets(targets: Mapping[str, Property], confidence: float, page: Annota
     together = []
     for row, error in enumerate(page.results["error"]):
         name = " · ".join(filter(None, (as_text(c[row]) for c in page.source.columns[:3])))
-        lines = [["", "", "", "", "", error]]
-        if not error:
-            found = (_lines(page.prediction[row, n], t) for n, t in enumerate(targets.values()))
-            lines = list(chain.from_iterable(found))
+        if error:
+            lines = [["", "", "", "", "", error]]
+        else:
+            lines = []
+            for n, stated in enumerate(targets.values()):
+                lines += _lines(page.prediction[row, n], stated)
         if len(targets) > 1:
             _draw_filled([name, *titles], lines)
             print()
@@ -37,11 +38,11 @@ def show_sheets(targets: Mapping[str, Property], confidence: float, page: Annota
 
 def _lines(found: Prediction, stated: Property) -> list[list[str]]:
     """Make one property's line, and a line for each of its nearest training polymers."""
-    value, low, high = _rounded(found)
+    value, interval = _rounded(found)
     note = _OUTSIDE * bool(found.in_domain == 0) + f": {found.reasons}" * bool(found.reasons)
-    lines = [[stated.label, value, low and f"{low} to {high}", stated.unit, stated.basis, note]]
+    lines = [[stated.label, value, interval, stated.unit, stated.basis, note]]
     return lines + [
-        [f"↳ {text}", legible(known), "", "", "", f"similarity {similarity:.2f}"]
+        [f"↳ {text}", format_cell(known), "", "", "", f"similarity {similarity:.2f}"]
         for text, known, similarity in found.neighbours()
         if text
     ]
@@ -51,30 +52,30 @@ def show_shortlist(targets: Mapping[str, Property], named: Sequence[str], page: 
     """A row for each polymer, with the properties that were asked about."""
     if len(page.source) > MAX_ROWS or len(named) + len(page.source.header) > MAX_COLUMNS:
         return False
-    ranks = {title: each for title, each in page.results.items() if title == "beaten_by"}
-    header = [*page.source.header, *ranks]
+    header, columns = list(page.source.header), list(page.source.columns)
+    if "beaten_by" in page.results:
+        header.append("beaten_by")
+        columns.append(page.results["beaten_by"])
     for name in named:
         unit = "" if name.endswith((")", "]")) else targets[name].unit
         header.append(", ".join(filter(None, (name, unit, targets[name].basis))))
-    rows = []
-    for row in range(len(page.source)):
-        cells = [column[row] for column in [*page.source.columns, *ranks.values()]]
-        for name in named:
-            found = page.prediction[row, list(targets).index(name)]
-            (value, low, high), outside = (
-                _rounded(found),
-                f" {_OUTSIDE}" * bool(found.in_domain == 0),
-            )
-            cells.append(value + f" ({low} to {high})" * bool(low) + outside)
-        rows.append(cells)
-    draw(header, rows)
+        found = page.prediction[:, list(targets).index(name)]
+        columns.append([_cell(found[row]) for row in range(len(page.source))])
+    draw(header, zip(*columns, strict=True))
     return True
 
 
-def _rounded(found: Prediction) -> list[str]:
-    """The value and its interval's ends, to the digits that the interval leaves worth reading."""
-    value, low, high = map(float, (found.values, found.low, found.high))
-    return [rounded(each, high - low) for each in (value, low, high)]
+def _cell(found: Prediction) -> str:
+    """Write one prediction with its interval, and a warning if it is out of the domain."""
+    value, interval = _rounded(found)
+    return value + f" ({interval})" * bool(interval) + f" {_OUTSIDE}" * bool(found.in_domain == 0)
+
+
+def _rounded(found: Prediction) -> tuple[str, str]:
+    """Write a value and its interval, rounded to suit the interval's width. None gives ""."""
+    width = float(found.high - found.low)
+    value, low, high = (rounded(float(x), width) for x in (found.values, found.low, found.high))
+    return value, low and f"{low} to {high}"
 
 
 def _draw_filled(header: list[str], lines: list[list[str]]) -> None:

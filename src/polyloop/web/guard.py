@@ -30,7 +30,7 @@ class Guard:
         too_large = f"The request is larger than the limit of {limit:,} bytes."
         host, length, received = headers.get("host", ""), headers.get("content-length", ""), 0
 
-        async def counted() -> Message:
+        async def receive_up_to_limit() -> Message:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
@@ -38,7 +38,7 @@ class Guard:
                 raise HTTPException(413, too_large)
             return message
 
-        async def marked(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
@@ -51,7 +51,7 @@ class Guard:
             app = JSONResponse({"detail": "Pages of other sites may not use this server."}, 403)
         elif length.isdecimal() and int(length[:20]) > limit:
             app = JSONResponse({"detail": too_large}, 413)
-        return await app(scope, counted, marked)
+        return await app(scope, receive_up_to_limit, send_with_headers)
 
 
 def _is_among(host: str, names: tuple[str, ...]) -> bool:

@@ -3,10 +3,12 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+from urllib.parse import quote
 
 from joblib.externals.loky import BrokenProcessPool
 from starlette.exceptions import HTTPException
@@ -25,11 +27,7 @@ MAX_BYTES = 50 * 10**6
 MAX_ROWS = 200_000
 MAX_WAITING = 4
 
-
-class Summary(NamedTuple):
-    rows: int
-    good: int
-    reading: str  # how the table was read, and what was assumed
+Headers = dict[str, str]
 
 
 class Uploads:
@@ -39,7 +37,7 @@ class Uploads:
 
     async def predict(
         self, body: AsyncIterator[bytes], output: Path, options: Mapping[str, Any]
-    ) -> Summary:
+    ) -> Headers:
         """Write `output`. The upload is kept beside it."""
         if self.waiting >= MAX_WAITING:
             raise HTTPException(429, f"{MAX_WAITING} tables are waiting already; try again soon.")
@@ -50,8 +48,8 @@ class Uploads:
                     stream.write(piece)
             self.pool = self.pool or worker_pool(1)
             work = self.pool.submit(_predict, self.models, upload, output, options)
-            summary: Summary = await asyncio.wrap_future(work)
-            return summary
+            headers: Headers = await asyncio.wrap_future(work)
+            return headers
         except BrokenProcessPool:
             self.pool = None
             raise PolyloopError("The table took more memory than there is.") from None
@@ -60,12 +58,15 @@ class Uploads:
         finally:
             self.waiting -= 1
 
-    def close(self) -> None:
+    @asynccontextmanager
+    async def lifespan(self, _: Any) -> AsyncIterator[None]:
+        """Stop the worker process when the server shuts down."""
+        yield
         if self.pool:
             self.pool.shutdown(kill_workers=True)
 
 
-def _predict(models: ModelSet, upload: Path, output: Path, options: Mapping[str, Any]) -> Summary:
+def _predict(models: ModelSet, upload: Path, output: Path, options: Mapping[str, Any]) -> Headers:
     logging.disable(logging.WARNING)  # bad rows are explained in the result
     count, reading = RowCount(), ""
 
@@ -84,4 +85,8 @@ def _predict(models: ModelSet, upload: Path, output: Path, options: Mapping[str,
     except PolyloopError as error:
         message = str(error).replace(str(upload), "the file")
         raise PolyloopError(message[0].upper() + message[1:]) from None
-    return Summary(count.rows, count.good, reading)
+    return {
+        "X-Rows": str(count.rows),
+        "X-Good-Rows": str(count.good),
+        "X-Reading": quote(reading[:1_000]),
+    }

@@ -1,0 +1,114 @@
+"""From a question to its answer."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from fastapi import APIRouter, Request
+
+from polyloop.errors import PolyloopError
+from polyloop.explaining.explain import explain_polymer
+from polyloop.models.model_set import ModelSet
+from polyloop.models.predictor import PredictOptions
+from polyloop.options import in_plain_words
+from polyloop.polymer.notation.reading import assumptions
+from polyloop.polymer.polymer import Polymer
+from polyloop.tables.reading import ReadOptions
+from polyloop.tables.results.annotate import annotate
+from polyloop.tables.results.jobs import prediction_job
+from polyloop.tables.table import Table, as_text
+from polyloop.web import schemas
+
+MAX_PICTURED_ATOMS = 300
+MIX_STEPS = 20
+
+router = APIRouter(prefix="/api")
+
+
+class FieldError(PolyloopError):
+    def __init__(self, message: str, field: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+@contextmanager
+def _errors_in(field: str) -> Iterator[None]:
+    try:
+        yield
+    except PolyloopError as error:
+        raise FieldError(str(error), field) from None
+
+
+def _predict(models: ModelSet, texts: list[str], body: schemas.IntervalRequest) -> list[Any]:
+    job = prediction_job(models, PredictOptions(body.confidence, reasons=True))
+    with _errors_in("conditions"):
+        page = annotate(Table.of({"": texts}), ReadOptions(), job, 1, body.conditions)
+    found = page.prediction
+    cells = np.dstack(
+        [found.values, found.low, found.high, found.in_domain, page.results["reasons"]]
+    )
+    rows = np.where(cells == cells, cells, np.array(None)).tolist()  # JSON has no NaN
+    keys = ("value", "low", "high", "in_domain", "reason")
+    return [
+        {
+            "polymer": text,
+            "error": in_plain_words(error),
+            "assumed": [] if error else assumptions(as_text(text)),
+            "properties": {
+                name: dict(zip(keys, each, strict=True))
+                for name, each in zip(models.targets, row, strict=True)
+                if not error
+            },
+        }
+        for text, row, error in zip(texts, rows, page.results["error"], strict=True)
+    ]
+
+
+def _add_picture(result: dict[str, Any]) -> None:
+    """Add an SVG drawing to one polymer's result, unless the polymer is bad or too large."""
+    if not result["error"]:
+        polymer = Polymer(as_text(result["polymer"]))
+        if polymer.chain.size <= MAX_PICTURED_ATOMS:
+            result["picture"] = polymer.svg()
+
+
+@router.post("/predict", response_model=schemas.PredictResponse)
+def predict(request: Request, body: schemas.PredictRequest) -> Any:
+    """Predict every property of each polymer. A bad polymer gets an `error`, and stops no other."""
+    results = _predict(request.app.state.models, body.polymers, body)
+    for result in results[: schemas.MAX_PICTURES * body.pictures]:
+        _add_picture(result)
+    return {"results": results}
+
+
+@router.post("/explain", response_model=schemas.ExplainResponse)
+def explain(request: Request, body: schemas.ExplainRequest) -> Any:
+    """Compute each chemical group's contribution to one property of a polymer."""
+    models: ModelSet = request.app.state.models
+    with _errors_in("polymer"):
+        polymer = Polymer(body.polymer)
+    with _errors_in("property"):
+        models.choose(body.property)
+    with _errors_in("polymer"):
+        found = explain_polymer(polymer, models, body.property, body.conditions)
+    facts = {"property": found.target, "value": found.value, "baseline": found.baseline}
+    return facts | {"summary": found.summary(), "groups": found.rows(), "picture": found.svg()}
+
+
+@router.post("/mix", response_model=schemas.MixResponse)
+def mix(request: Request, body: schemas.MixRequest) -> Any:
+    """Predict the properties of the copolymers of two units, in steps of 5 mol %."""
+    fractions = [step / MIX_STEPS for step in range(MIX_STEPS + 1)]
+    with _errors_in("first"):
+        first = Polymer(body.first).smiles
+    with _errors_in("second"):
+        second = Polymer(body.second).smiles
+        pairs = ([(first, 1 - part), (second, part)] for part in fractions)
+        texts = [Polymer.copolymer(pair, body.architecture).written for pair in pairs]
+    results = _predict(request.app.state.models, texts, body)
+    if errors := [result["error"] for result in results if result["error"]]:
+        raise FieldError(errors[0], "conditions" if errors[0].startswith("for ") else "second")
+    _add_picture(results[0])
+    _add_picture(results[-1])
+    return {"fractions": fractions, "results": results}

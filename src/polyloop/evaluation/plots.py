@@ -7,13 +7,14 @@ import numpy as np
 
 from polyloop.errors import PolyloopError
 from polyloop.evaluation.results import Results
+from polyloop.evaluation.trials import pool_trials
 from polyloop.runtime.files import PathLike, write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-_PANEL = 4.2  # inches
+_PANEL = 4.2  # the side of one panel, in inches
 
 
 def check_plot(path: PathLike) -> None:
@@ -46,11 +47,8 @@ def save_plot(result: Results, path: PathLike) -> None:
 
 def _parity(axes: "Axes", result: Results, target: int, method: str) -> None:
     name, size = result.data.dataset.targets[target], result.train_sizes[0]
-    trials = result.select(method, size)
-    actual = np.concatenate(
-        [result.data.dataset.values[trial.split.test, target] for trial in trials]
-    )
-    predicted = np.concatenate([trial.found.values[:, target] for trial in trials])
+    rows, found = pool_trials(result.select(method, size))
+    actual, predicted = result.data.dataset.values[rows, target], found.values[:, target]
     predicted, actual = predicted[~np.isnan(actual)], actual[~np.isnan(actual)]
     axes.scatter(actual, predicted, s=12, alpha=0.4, linewidths=0, rasterized=len(actual) > 5_000)
     limits = np.array([axes.get_xlim(), axes.get_ylim()])
@@ -75,10 +73,9 @@ def _learning_curve(axes: "Axes", result: Results, target: int) -> None:
             np.array([point[key] for point in points], float)
             for key in ("rmse", "rmse_std", "train_rmse")
         )
-        axes.plot(shares, test, "o-", color=f"C{number}", label=f"{method}, held out (± sd)")
-        axes.fill_between(
-            shares, test - spread, test + spread, color=f"C{number}", alpha=0.15, lw=0
-        )
-        axes.plot(shares, train, "--", color=f"C{number}", label=f"{method}, training rows")
+        colour = f"C{number}"
+        axes.plot(shares, test, "o-", color=colour, label=f"{method}, held out (± sd)")
+        axes.fill_between(shares, test - spread, test + spread, color=colour, alpha=0.15, lw=0)
+        axes.plot(shares, train, "--", color=colour, label=f"{method}, training rows")
     axes.set(xlabel="polymers trained on (%)", ylabel=f"RMSE of {name}", ylim=(0, None))
     axes.legend(frameon=False)

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from polyloop.data.dataset import Fault
-from polyloop.data.prediction import Prediction
-from polyloop.evaluation.trials import Trial
+from polyloop.evaluation.trials import Trial, pool_trials
 from polyloop.models.scores import Scores, average, score
 from polyloop.tables.description import TableReading
 from polyloop.tables.measurements import Measurements
@@ -24,8 +23,8 @@ class Results:
     data: Measurements
     trials: Sequence[Trial]
     confidence: float
-    seen_by_source: int | None = None  # rows that were never scored for that reason
-    is_calibration: bool = False  # whether these are the held-out rows of one training
+    seen_by_source: int | None = None
+    is_calibration: bool = False
     suspects: Sequence[Fault] = ()
 
     @property
@@ -48,11 +47,9 @@ class Results:
     def targets(self, method: str, train_size: float | None) -> dict[str, Scores]:
         """`n` counts the rows that were scored at least once."""
         trials = self.select(method, train_size)
-        tested = np.unique(np.concatenate([trial.split.test for trial in trials]))
-        counts = (~np.isnan(self.data.dataset.values[tested])).sum(axis=0).tolist()
-        actual = self.data.dataset.values[np.concatenate([trial.split.test for trial in trials])]
-        predicted = Prediction.join([trial.found for trial in trials])
-        inside = predicted.in_domain
+        tested, predicted = pool_trials(trials)
+        actual, inside = self.data.dataset.values[tested], predicted.in_domain
+        counts = (~np.isnan(self.data.dataset.values[np.unique(tested)])).sum(axis=0).tolist()
         found = {}
         for n, name in enumerate(self.data.dataset.targets):
             found[name] = average([trial.scores[n] for trial in trials]) | {"n": counts[n]}
@@ -107,7 +104,7 @@ class Results:
         for n, name in enumerate(self.data.dataset.targets):
             added[f"{name}_actual"] = self.data.dataset.values[places[order], n]
             for method in self.methods:
-                found = Prediction.join([t.found for t in self.trials if t.method == method])
+                _, found = pool_trials([t for t in self.trials if t.method == method])
                 for title, column in target_columns(name, found[order, n]).items():
                     added[title + f"_{method}" * (len(self.methods) > 1)] = np.asarray(column)
         return Annotated(self.data.table.take(places[order].tolist()), added, reading=self.reading)

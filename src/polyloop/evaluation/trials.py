@@ -1,13 +1,14 @@
 """Training and scoring methods on the same splits, side by side on the cores."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from operator import call
+from itertools import product
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from polyloop.arrays import Array
 from polyloop.data.dataset import Dataset
 from polyloop.data.prediction import Prediction
 from polyloop.evaluation.splits import Split
@@ -26,25 +27,33 @@ class Trial:
 
     method: str
     split: Split
-    found: Prediction  # for the test rows
-    scores: list[dict[str, float]]  # for each target
+    found: Prediction
+    scores: list[dict[str, float]]
+
+
+def pool_trials(trials: Sequence[Trial]) -> tuple[Array, Prediction]:
+    """Join the test rows of several trials, and the predictions for those rows."""
+    rows = np.concatenate([trial.split.test for trial in trials])
+    return rows, Prediction.join([trial.found for trial in trials])
 
 
 def run_trials(
     trainers: Sequence[Trainer], dataset: Dataset, splits: Sequence[Split], confidence: float
 ) -> list[Trial]:
     """Train and score each trainer on each split. The features are computed once for all."""
-    tasks, options = list[Callable[[], Trial]](), trainers[0].options
+    options = trainers[0].options
     alone = replace(options, n_jobs=1) if len(splits) * len(trainers) > 1 else options
     for trainer in trainers:
         trainer.prepare(dataset.inputs)
     shared = dataset[np.arange(len(dataset))]  # with the features, and without the bulky cell
-    for trainer in (replace(each, options=alone) for each in trainers):
-        tasks += [partial(_trial, trainer, shared, split, confidence) for split in splits]
-    return list(parallel_map(call, tasks, options.n_jobs, "Evaluating"))
+    tasks = list(product([replace(each, options=alone) for each in trainers], splits))
+    work = partial(_run_trial, shared, confidence)
+    return list(parallel_map(work, tasks, options.n_jobs, "Evaluating"))
 
 
-def _trial(trainer: Trainer, dataset: Dataset, split: Split, confidence: float) -> Trial:
+def _run_trial(dataset: Dataset, confidence: float, task: tuple[Trainer, Split]) -> Trial:
+    """Train one method on the training rows of one split, and score it on the test rows."""
+    trainer, split = task
     test, some = dataset[split.test], split.train[:: len(split.train) // _TRAINING_ROWS_SCORED + 1]
     with threadpool_limits(1):  # so that the scores do not depend on the number of jobs
         model = trainer.fit(dataset[split.train]).model

@@ -26,22 +26,22 @@ from polyloop.polymer.depiction.groups import DividedUnit
 from polyloop.polymer.polymer import Polymer
 from polyloop.tables.conditions import inputs_of
 
-MAX_ATOMS = 300  # in all units; each group costs a prediction
+MAX_ATOMS = 300  # counted over all units; each group costs a prediction
 
 
 @dataclass(frozen=True)
 class Decomposition:
     """Arrays end in an axis of targets. The groups of all units stand one after the other."""
 
-    polymer: Polymer  # in its canonical form
+    polymer: Polymer
     units: list[DividedUnit]
-    shares: Array  # (groups,) of the heavy atoms
-    contributions: Array  # (groups, targets)
-    baseline: Array  # the mean of the training values
+    shares: Array
+    contributions: Array
+    baseline: Array
     prediction: Prediction
 
 
-def split_up(
+def decompose(
     model: Predictor, polymer: Polymer, conditions: Mapping[str, Any] | None = None
 ) -> Decomposition:
     if cause := unsupported_reason(model.homopolymers_only, polymer):
@@ -58,7 +58,7 @@ def split_up(
     weighted = list(zip(units, canonical.chain.fractions, strict=True))
     atoms = np.array([part * u.heavy_atoms(g.atoms) for u, part in weighted for g in u.groups])
     own = np.vstack(
-        [part * _own_parts(model, unit, inputs.condition_values) for unit, part in weighted]
+        [part * _group_totals(model, unit, inputs.condition_values) for unit, part in weighted]
     )
     found, baseline = own / atoms.sum() * scale * sizes, mean * sizes
     shares = atoms / atoms.sum()
@@ -66,7 +66,7 @@ def split_up(
     return Decomposition(canonical, units, shares, found, baseline, prediction)
 
 
-def _own_parts(model: Predictor, unit: DividedUnit, given: Arrays) -> Array:
+def _group_totals(model: Predictor, unit: DividedUnit, given: Arrays) -> Array:
     """(groups, targets): standardised, and summed over each group's atoms.
 
     Two side groups on one atom act together, as in PMMA. So each is taken out both first and last
@@ -78,13 +78,13 @@ def _own_parts(model: Predictor, unit: DividedUnit, given: Arrays) -> Array:
         others = unit.borne(group.bearer) - own
         steps.append([(frozenset[int](), own), (others, others | own)])
     needed = [*dict.fromkeys(gone for each in steps for step in each for gone in step)]
-    totals = dict(zip(needed, _totals(model, unit, needed, given), strict=True))
+    totals = dict(zip(needed, _extensive_values(model, unit, needed, given), strict=True))
     branches = np.array([np.mean([totals[a] - totals[b] for a, b in each], 0) for each in steps])
     borne = [branches[sorted(unit.borne(n))].sum(axis=0) for n in range(len(branches))]
     return np.asarray(branches - borne)
 
 
-def _totals(
+def _extensive_values(
     model: Predictor, unit: DividedUnit, needed: list[frozenset[int]], given: Arrays
 ) -> Array:
     """The value times the heavy atoms of a run of units, the last of which lacks some branches."""

@@ -9,7 +9,7 @@ import numpy as np
 from polyloop.arrays import Array
 from polyloop.datasets.resolve import open_input
 from polyloop.errors import PolyloopError, PolymerError
-from polyloop.explaining.contributions import split_up
+from polyloop.explaining.contributions import decompose
 from polyloop.explaining.explanation import Explanation
 from polyloop.models.model_set import ModelSet
 from polyloop.models.predictor import Predictor
@@ -20,8 +20,8 @@ from polyloop.runtime.progress import track
 from polyloop.tables.conditions import fixed_values
 from polyloop.tables.table import Table
 
-SAMPLE = 200  # polymers that stand for a model
-LEAST_POLYMERS = 3  # that must have a group for it to be listed
+SAMPLE_SIZE = 200  # the number of polymers on which a model as a whole is explained
+MIN_POLYMERS = 3  # a group is listed only if this many polymers have it
 
 
 def explain_polymer(
@@ -31,7 +31,7 @@ def explain_polymer(
     owner, place, name = models.choose(target)
     conditions = fixed_values([c for m in models.models for c in m.conditions], conditions or {})
     conditions = {c.name: conditions[c.name] for c in owner.conditions if c.name in conditions}
-    return Explanation(name, models.targets[name], split_up(owner, polymer, conditions), place)
+    return Explanation(name, models.targets[name], decompose(owner, polymer, conditions), place)
 
 
 def examples(model: Predictor, place: int, over: Any, options: Mapping[str, Any]) -> list[Polymer]:
@@ -41,7 +41,7 @@ def examples(model: Predictor, place: int, over: Any, options: Mapping[str, Any]
     elif over is None:
         over, options = [entry["smiles"] for entry in listed()["polymers"]], {}
     table, reading = open_input(over, options)
-    return reading.sample(table, SAMPLE, seed=0)
+    return reading.sample(table, SAMPLE_SIZE, seed=0)
 
 
 def group_effects(
@@ -52,7 +52,7 @@ def group_effects(
     n_jobs: int | None,
 ) -> Table:
     totals: dict[tuple[str, str], Array] = {}
-    work = partial(_rows, model, place, conditions)
+    work = partial(_group_rows, model, place, conditions)
     found_rows = parallel_imap(work, polymers, n_jobs if len(polymers) > 50 else 1)
     for rows in track(found_rows, "Explaining", len(polymers)):
         for row in rows:
@@ -61,20 +61,20 @@ def group_effects(
     found = [
         {"group": name, "place": where, "effect": float(total / share), "polymers": int(count)}
         for (name, where), (total, share, count) in totals.items()
-        if count >= LEAST_POLYMERS and share
+        if count >= MIN_POLYMERS and share
     ]
     if not found:
         raise PolyloopError(
-            f"No group is in {LEAST_POLYMERS} polymers of the domain; give more with `over`."
+            f"No group is in {MIN_POLYMERS} polymers of the domain; give more with `over`."
         )
     return Table.of_rows(sorted(found, key=lambda row: -row["effect"]))  # type: ignore[operator]
 
 
-def _rows(
+def _group_rows(
     model: Predictor, place: int, conditions: Mapping[str, Any] | None, polymer: Polymer
 ) -> list[dict[str, Any]]:
     try:
-        parts = split_up(model, polymer, conditions)
+        parts = decompose(model, polymer, conditions)
     except PolymerError:
         return []
     found = Explanation("", model.property_of(model.targets[place]), parts, place)

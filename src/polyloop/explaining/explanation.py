@@ -35,7 +35,7 @@ class Explanation:
     target: str
     stated: Property
     parts: Decomposition
-    place: int  # of the target, among the model's
+    place: int
 
     @property
     def value(self) -> float:
@@ -102,29 +102,22 @@ class Explanation:
             for row in self.rows()[:5]
         ]
         # RDKit reads angle brackets as markup, and its font has only ASCII.
-        plain = unicodedata.normalize(
-            "NFKD", "\n".join(lines).replace("≡", "#").replace("°", "deg ")
+        text = "\n".join(lines).replace("≡", "#").replace("°", "deg ")
+        return "".join(
+            c for c in unicodedata.normalize("NFKD", text) if c.isascii() and c not in "<>"
         )
-        return "".join(c for c in plain if c.isascii() and c not in "<>")
 
     def _panels(self) -> list[Panel]:
         """An atom's colour is its group's contribution for each atom."""
         each = self.parts.contributions[:, self.place] / np.maximum(self.parts.shares, 1e-9)
         strengths = iter(each / (np.abs(each).max() or 1))
-        return [
-            Panel(
-                unit.mol,
-                subscript,
-                {
-                    atom: colour
-                    for group, colour in zip(unit.groups, map(_colour, strengths), strict=False)
-                    for atom in group.atoms
-                },
-            )
-            for unit, subscript in zip(
-                self.parts.units, subscripts(self.parts.polymer.structure), strict=True
-            )
-        ]
+        panels, structure = [], self.parts.polymer.structure
+        for unit, subscript in zip(self.parts.units, subscripts(structure), strict=True):
+            colours: dict[int, Colour] = {}
+            for group in unit.groups:
+                colours |= dict.fromkeys(group.atoms, _colour(next(strengths)))
+            panels.append(Panel(unit.mol, subscript, colours))
+        return panels
 
     def __repr__(self) -> str:
         lines = (

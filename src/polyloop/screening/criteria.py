@@ -14,7 +14,7 @@ from polyloop.screening.shortlist import MAX_KEPT
 from polyloop.tables.results.annotated import Annotated
 from polyloop.tables.where import ORDERS, meets, read_rule
 
-USUAL_TOP = 100
+DEFAULT_TOP = 100
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class ScreenOptions:
     maximize: str | Sequence[str] = ()
     minimize: str | Sequence[str] = ()
     top: int | None = None
-    safe: bool = False  # judge by the interval's worse end
+    safe: bool = False
     in_domain: bool = False
 
     def __post_init__(self) -> None:
@@ -37,9 +37,9 @@ class ScreenOptions:
 @dataclass(frozen=True)
 class Criteria:
     options: ScreenOptions
-    bounds: list[tuple[str, str, float]]  # a target, a sign and a number
-    rules: list[str]  # on any other column
-    goals: dict[str, int]  # 1 for more of a target, -1 for less
+    bounds: list[tuple[str, str, float]]
+    rules: list[str]
+    goals: dict[str, int]
     targets: list[str]
 
     @classmethod
@@ -67,37 +67,37 @@ class Criteria:
 
     @property
     def top(self) -> int | None:
-        return self.options.top or (USUAL_TOP if len(self.goals) == 1 else None)
+        return self.options.top or (DEFAULT_TOP if len(self.goals) == 1 else None)
 
     @property
     def named(self) -> list[str]:
         """The targets that are asked about; all, if none is."""
-        return list(
-            dict.fromkeys([*self.goals, *(each[0] for each in self.bounds)] or self.targets)
-        )
+        names = [*self.goals, *(target for target, _, _ in self.bounds)]
+        return list(dict.fromkeys(names or self.targets))
 
     def passing(self, page: Annotated) -> Annotated:
         passes = page.is_good
         for target, sign, number in self.bounds:
-            passes &= ORDERS[sign](self._judged(page, target, _direction(sign)), number)
+            passes &= ORDERS[sign](self._judged_values(page, target, _direction(sign)), number)
         for target in self.named if self.options.in_domain else ():
-            passes &= self._checked(page, page.prediction.in_domain, target) == 1
+            passes &= self._target_column(page, page.prediction.in_domain, target) == 1
         for rule in self.rules:
             if not page.table().matches(name := read_rule(rule)[0]):
                 raise PolyloopError(f"{unknown_target(name, self.targets)} Nor is it a column.")
             passes &= meets(page.table(), rule).astype(bool)
         return page.take(np.flatnonzero(passes).tolist())
 
-    def merits(self, page: Annotated) -> Array:
+    def objectives(self, page: Annotated) -> Array:
         """(rows, goals): more is better."""
-        return np.column_stack([way * self._judged(page, t, way) for t, way in self.goals.items()])
+        goals = self.goals.items()
+        return np.column_stack([sign * self._judged_values(page, t, sign) for t, sign in goals])
 
-    def _judged(self, page: Annotated, target: str, direction: int) -> Array:
+    def _judged_values(self, page: Annotated, target: str, direction: int) -> Array:
         found = page.prediction
         worse = found.low if direction > 0 else found.high
-        return self._checked(page, worse if self.options.safe else found.values, target)
+        return self._target_column(page, worse if self.options.safe else found.values, target)
 
-    def _checked(self, page: Annotated, numbers: Array, target: str) -> Array:
+    def _target_column(self, page: Annotated, numbers: Array, target: str) -> Array:
         """Take a target's column, and refuse to judge good rows by gaps."""
         column = numbers[:, self.targets.index(target)]
         if np.isnan(column[page.is_good]).any():

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, nullcontext
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -22,23 +21,6 @@ from polyloop.tables.results.jobs import prediction_job
 from polyloop.tables.results.journal import journaled
 
 
-@dataclass(frozen=True)
-class ExecutionOptions:
-    """Where the work is done, and under which conditions for all rows."""
-
-    conditions: Mapping[str, Any] | None = None
-    n_jobs: int | None = -1
-    scheduler: str | None = None  # the address of a Dask scheduler
-    resume: bool = False
-
-    @property
-    def mapper(self) -> Mapper:
-        """The function that runs a job on chunks, on this machine or on the cluster."""
-        if self.scheduler is None:
-            return partial(parallel_imap, n_jobs=self.n_jobs)
-        return partial(on_cluster, address=self.scheduler)
-
-
 @contextmanager
 def predicting(
     polymers: Any, models: ModelSet, output: PathLike | None, options: Mapping[str, Any]
@@ -47,16 +29,19 @@ def predicting(
 
     `options` has the fields of `ReadOptions`, `PredictOptions` and `ExecutionOptions` that are set.
     """
-    how = pick(ExecutionOptions, options)
+    resume = options.get("resume", False)
     if output is not None:
         check_format(output)
         check_destination(output, input_files(polymers))
-    elif how.resume:
+    elif resume:
         raise PolyloopError("Only a run that writes a file can be resumed; name it with `output`.")
     job = prediction_job(models, pick(PredictOptions, options))
     pages, reading = open_pages(polymers, options)
+    mapper: Mapper = partial(parallel_imap, n_jobs=options.get("n_jobs", -1))
+    if options.get("scheduler") is not None:
+        mapper = partial(on_cluster, address=options["scheduler"])
     with (
-        journaled(how.mapper, output, how.resume) if output else nullcontext(how.mapper) as mapper,
-        closing(annotate_pages(pages, reading, job, mapper, how.conditions)) as found,
+        journaled(mapper, output, resume) if output else nullcontext(mapper) as mapper,
+        closing(annotate_pages(pages, reading, job, mapper, options.get("conditions"))) as found,
     ):
         yield found

@@ -11,7 +11,10 @@ from polyloop.tables.results.annotated import Annotated, RowCount
 def screened(pages: Iterable[Annotated], criteria: Criteria) -> Iterator[Annotated]:
     """Yield the pages' rows that pass; or, if there is a goal, one page of the best of them."""
     passing = _passing(pages, criteria)
-    yield from [shortlist(passing, criteria.merits, criteria.top)] if criteria.goals else passing
+    if criteria.goals:
+        yield shortlist(passing, criteria.objectives, criteria.top)
+    else:
+        yield from passing
 
 
 def _passing(pages: Iterable[Annotated], criteria: Criteria) -> Iterator[Annotated]:

@@ -14,23 +14,23 @@ _PAIRS_AT_ONCE = 4_000_000
 
 
 def shortlist(
-    pages: Iterable[Annotated], merits: Callable[[Annotated], Array], top: int | None
+    pages: Iterable[Annotated], objectives: Callable[[Annotated], Array], top: int | None
 ) -> Annotated:
     """The `top` rows that the fewest others beat; with no `top`, the Pareto front.
 
-    `merits` are (rows, goals), and more is better. A row is beaten by one that is as good in every
+    `objectives` are (rows, goals), and more is better. A row is beaten by one that is as good in every
     goal and better in one. One that `top` others beat can never be chosen, and is forgotten.
     """
     kept: list[Annotated] = []
     for page in pages:
         if kept:
-            page = page.take(_unbeaten(merits(page), merits(kept[0]), top or 1))
+            page = page.take(_unbeaten(objectives(page), objectives(kept[0]), top or 1))
         both = Annotated.join([*kept, page])
-        kept = [both.take(_unbeaten(merits(both), merits(both), top or 1))]
+        kept = [both.take(_unbeaten(objectives(both), objectives(both), top or 1))]
         if len(kept[0].source) > MAX_KEPT:
             raise PolyloopError(f"Over {MAX_KEPT:,} rows tie or trade off; give fewer goals.")
     (found,) = kept
-    values = merits(found)
+    values = objectives(found)
     beaten = beaten_by(values, values)
     order = np.lexsort([*-values.T[::-1], beaten])[:top]
     found = found.take(order.tolist())

@@ -142,6 +142,14 @@ def test_featurize(run, model_path):
     assert len(frame_of(run("featurize", "PE", "PS", "PET", "-m", model_path, "--rank", 2)[1])) == 4
 
 
+def test_ranking_reports_on_its_table_once(run, model_path):
+    Path("in.csv").write_text("smiles,note\nPE,a\nCCO,b\nPS,c\nPIM-1,d\nPET,e\n")
+    status, out, messages = run("featurize", "in.csv", "-m", model_path, "--rank", 2)
+    assert (status, len(frame_of(out))) == (0, 4)
+    for words in ("Reading in.csv", "row 3 ('CCO')", "row 5 ('PIM-1')"):
+        assert messages.count(words) == 1
+
+
 def test_a_terminal_gets_a_table_in_which_text_stays_text(run, monkeypatch):
     Path("in.csv").write_text("smiles,note\n*CC*,[bold]\x1b[2J\n")
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from polyloop.arrays import Array
+from polyloop.data.dataset import Inputs
 from polyloop.datasets.resolve import open_input
 from polyloop.errors import PolyloopError
 from polyloop.models.predictor import Predictor
 from polyloop.tables.results.annotate import annotate
-from polyloop.tables.results.jobs import descriptor_job, feature_job
+from polyloop.tables.results.jobs import Job, descriptor_job, feature_job
 from polyloop.tables.table import Table
 
 _COLUMNS = ("target", "feature", "weight", "descriptor", "correlation")
@@ -24,24 +25,33 @@ def rank_rows(polymers: Any, model: Predictor, top: int, options: Mapping[str, A
     (table, reading), n_jobs = open_input(polymers, options), options.get("n_jobs", -1)
     if top < 1:
         raise PolyloopError("The number of descriptors to rank must be 1 or more.")
-    described = annotate(table, reading, descriptor_job(model), n_jobs, options.get("conditions"))
-    described = described.take(np.flatnonzero(described.is_good).tolist())
-    job = feature_job("descriptors", options.get("representation"))
-    computed = annotate(described.source, reading, job, n_jobs) if described.source else described
-    if (rows := computed.is_good).sum() < 3:
+    learned_job = descriptor_job(model)
+    rdkit_job = feature_job("descriptors", options.get("representation"))
+    job = _join_jobs(learned_job, rdkit_job)
+    found = annotate(table, reading, job, n_jobs, options.get("conditions"))
+    if found.is_good.sum() < 3:
         raise PolyloopError("A correlation takes three homopolymers or more.")
-    learned, known = described.results["values"][rows], computed.results["values"][rows]
-    ranked, titles = [], computed.added.header
+    names, titles, ranked = learned_job.titles, rdkit_job.titles, []
+    learned, known = np.hsplit(found.results["values"][found.is_good], [len(names)])
     outputs = np.asarray(model.learner.descriptor_weights).T
     for target, output in zip(model.targets, outputs, strict=False):
         weights = output * learned.std(axis=0) * (np.ptp(learned, axis=0) > 0)
         for feature in _largest(weights, top):
             r = _correlations(learned[:, feature], known)
-            name, weight = described.added.header[feature], float(weights[feature])
-            ranked += [
-                (target.name, name, weight, titles[n], float(r[n])) for n in _largest(r, top)
-            ]
+            start = target.name, names[feature], float(weights[feature])
+            ranked += [(*start, titles[n], float(r[n])) for n in _largest(r, top)]
     return Table.of({title: [row[n] for row in ranked] for n, title in enumerate(_COLUMNS)})
+
+
+def _join_jobs(learned: Job, rdkit: Job) -> Job:
+    """Make one job with the columns of both, so that the table is read and reported on once."""
+
+    def compute(inputs: Inputs) -> Array:
+        return np.hstack([job.compute(inputs)["values"] for job in (learned, rdkit)])
+
+    only = learned.homopolymers_only or rdkit.homopolymers_only
+    limits = min(learned.chunk_chars, rdkit.chunk_chars), only, learned.conditions
+    return Job.of_columns("Describing", learned.titles + rdkit.titles, compute, *limits)
 
 
 def _largest(values: Array, count: int) -> list[int]:

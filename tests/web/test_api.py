@@ -1,9 +1,11 @@
 import io
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import unquote
 
+import httpx
 import openpyxl
 import pandas as pd
 import pytest
@@ -74,6 +76,36 @@ def test_an_upload_takes_the_options_for_reading_and_says_how_it_was_read(client
     assert "share of 'é' in 'p'; shares are percent" in unquote(response.headers["x-reading"])
     found = pd.read_csv(io.BytesIO(response.content)).tg_pred[0]
     assert found == pytest.approx(polyloop.predict("1% PS + PE").tg_pred[0], abs=0.01)
+
+
+def test_errors_never_name_a_command_line_flag(own_address):
+    with httpx.Client(base_url=own_address, timeout=120, trust_env=False) as client:
+
+        def ask(route, **body):
+            return client.post(f"/api/{route}", json=body).json()
+
+        def upload(text):
+            return client.post("/api/table?format=csv", content=text)
+
+        given = {"conditions": {"T": 300}}
+        doubtful_header = "batch,thing\nfirst,lignin\nsecond,PS\nthird,PE\n"
+        returned = pd.read_csv(io.BytesIO(upload("smiles,T\nPS,300\nCC(C#N),300\nPE,\n").content))
+        errors = [
+            ("no ends", ask("predict", polymers=["CC(C#N)"], **given)["results"][0]["error"]),
+            ("no ends", ask("explain", polymer="CC(C#N)", **given)["detail"]),
+            ("no ends", ask("mix", first="PS", second="CC(C#N)", **given)["detail"]),
+            ("'T'", ask("predict", polymers=["PS"])["detail"]),
+            ("'T'", ask("explain", polymer="PS")["detail"]),
+            ("'T'", ask("mix", first="PS", second="PE")["detail"]),
+            ("'T'", upload("smiles\nPS\n").json()["detail"]),
+            ("“header row”", upload(doubtful_header).json()["detail"]),
+            ("“decimal”", upload("smiles\tT\nPS\t1,200\nPE\t950\n").json()["detail"]),
+            ("no ends", returned.error[1]),
+            ("for T, no value", returned.error[2]),
+        ]
+    for cause, error in errors:
+        assert cause in error
+        assert not re.search(r"(?<!\w)--?[a-z]|`", error)
 
 
 def test_many_clients_are_answered_during_an_upload(client, family):

@@ -1,1 +1,5 @@
-"""The command line: one file for each command, each with `configure` and `run`."""
+"""This package is the command line.
+
+Each command has a module of its name, in which `configure(parser)` adds the command's arguments and
+`run(**options)` carries it out. Only the options that the user has given reach `run`.
+"""

@@ -1,4 +1,4 @@
-"""The options that several commands share."""
+"""These functions add the arguments that several commands share."""
 
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
@@ -9,6 +9,7 @@ SEVERAL: dict[str, Any] = {"nargs": "+", "action": "extend"}
 
 
 def add_input(parser: ArgumentParser) -> None:
+    """Add the polymers or table to read, and the file to write."""
     add = parser.add_argument
     add(
         "inputs",
@@ -26,6 +27,7 @@ def _output_path(text: str) -> str | None:
 
 
 def add_conditions(parser: ArgumentParser) -> None:
+    """Add `--condition`, which gives one of a model's conditions for all rows."""
     parser.add_argument(
         "--condition",
         dest="conditions",
@@ -37,10 +39,12 @@ def add_conditions(parser: ArgumentParser) -> None:
 
 
 def add_confidence(parser: ArgumentParser) -> None:
+    """Add `--confidence`, the level of the prediction intervals."""
     parser.add_argument("--confidence", type=float, metavar="X", help="of intervals (default: 0.9)")
 
 
 def add_models(parser: ArgumentParser) -> None:
+    """Add `--model` for a command that can use several models at once."""
     parser.add_argument(
         "-m",
         "--model",
@@ -50,6 +54,7 @@ def add_models(parser: ArgumentParser) -> None:
 
 
 def add_predicting(parser: ArgumentParser) -> None:
+    """Add the options that `predict` and `screen` share."""
     add = parser.add_argument
     add_models(parser)
     add_conditions(parser)
@@ -61,6 +66,7 @@ def add_predicting(parser: ArgumentParser) -> None:
 
 
 def _condition(text: str) -> tuple[str, str]:
+    """Split the value of `--condition` into a name and a value."""
     name, sign, value = text.rpartition("=")
     if not sign:
         raise ArgumentTypeError("write NAME=VALUE")
@@ -68,6 +74,7 @@ def _condition(text: str) -> tuple[str, str]:
 
 
 def add_reading(parser: ArgumentParser) -> None:
+    """Add the options that say how to read a table, and `--jobs`."""
     add = parser.add_argument_group("reading polymers").add_argument
     add(
         "--polymer-column",
@@ -97,12 +104,15 @@ def add_reading(parser: ArgumentParser) -> None:
 
 
 class _ColumnsOrAll(Action):
+    """This action collects column names, and stores True (all) if the flag comes with none."""
+
     def __call__(self, _: ArgumentParser, namespace: Namespace, values: Any, *__: Any) -> None:
         before = getattr(namespace, self.dest, [])
         setattr(namespace, self.dest, True if before is True or not values else before + values)
 
 
 def add_learning(parser: ArgumentParser, several_methods: bool) -> None:
+    """Add the arguments that `train` and `evaluate` share."""
     parser.add_argument("data", metavar="DATA", help="a table, a data set's name, or -")
     add = parser.add_argument
     add("-t", "--target", metavar="COL", help="the columns to learn", **SEVERAL)

@@ -1,4 +1,4 @@
-"""`polyloop canonicalize`"""
+"""The `polyloop canonicalize` command writes each polymer's canonical form."""
 
 from argparse import ArgumentParser
 from functools import partial
@@ -11,5 +11,6 @@ run = partial(run_job, canonical_job())
 
 
 def configure(parser: ArgumentParser) -> None:
+    """Add the arguments of `polyloop canonicalize` to its parser."""
     add_input(parser)
     add_reading(parser)

@@ -1,4 +1,4 @@
-"""`polyloop datasets`"""
+"""The `polyloop datasets` command lists, describes and downloads the public data sets."""
 
 import json
 from argparse import ArgumentParser
@@ -11,12 +11,14 @@ from polyloop.datasets.fetch import fetch
 
 
 def configure(parser: ArgumentParser) -> None:
+    """Add the arguments of `polyloop datasets` to its parser."""
     parser.add_argument("names", nargs="*", metavar="NAME", help="describe these in full")
     parser.add_argument("--download", action="store_true", help="get the files; print their paths")
     parser.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
 
 
 def run(names: Sequence[str] = (), download: bool = False, as_json: bool = False) -> None:
+    """List all data sets, or describe or download the ones in `names`."""
     chosen = list(map(dataset, names or catalogue()))
     if download:
         for each in chosen:
@@ -35,6 +37,7 @@ def run(names: Sequence[str] = (), download: bool = False, as_json: bool = False
 
 
 def _card(each: PublicDataset) -> list[tuple[str, str]]:
+    """List the titles and texts that describe one data set in full."""
     return [
         ("name", each.name),
         ("content", each.about),

@@ -1,4 +1,4 @@
-"""`polyloop distill`"""
+"""The `polyloop distill` command trains a small, fast network to imitate a model."""
 
 from argparse import ArgumentParser
 from typing import Any
@@ -9,6 +9,7 @@ from polyloop.runtime.progress import log
 
 
 def configure(parser: ArgumentParser) -> None:
+    """Add the arguments of `polyloop distill` to its parser."""
     add = parser.add_argument
     add("model", metavar="MODEL", help="a file made by `polyloop train`")
     add("-o", "--output", required=True, metavar="OUT", help="the file to write")
@@ -22,6 +23,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(model: str, output: str, **options: Any) -> None:
+    """Distill the model file `model`, and save the result to `output`."""
     check_destination(output, [model, options.get("library", ""), options.get("card", "")])
     distill(model, **options).save(output)
     log.info("Saved the distilled model to %s. It holds no training rows.", output)

@@ -1,4 +1,4 @@
-"""`polyloop evaluate`"""
+"""The `polyloop evaluate` command scores methods on held-out rows."""
 
 import json
 from argparse import ArgumentParser
@@ -33,6 +33,7 @@ _HONESTY = {
 
 
 def configure(parser: ArgumentParser) -> None:
+    """Add the arguments of `polyloop evaluate` to its parser."""
     add_learning(parser, several_methods=True)
     add = parser.add_argument_group("holding rows out").add_argument
     add("--folds", type=int, metavar="K", help="cross-validate in K folds (default: 5)")
@@ -59,6 +60,7 @@ def run(
     report: str | None = None,
     **options: Any,
 ) -> None:
+    """Evaluate methods on the table `data`, print their scores, and save the requested files."""
     for path, check in ((predictions, check_format), (plot, check_plot), (report, check_report)):
         if path is not None:
             check(path)

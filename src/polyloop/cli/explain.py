@@ -1,4 +1,4 @@
-"""`polyloop explain`"""
+"""The `polyloop explain` command shows which groups raise and lower a property."""
 
 import json
 from argparse import ArgumentParser
@@ -17,6 +17,7 @@ from polyloop.runtime.progress import log
 
 
 def configure(parser: ArgumentParser) -> None:
+    """Add the arguments of `polyloop explain` to its parser."""
     add = parser.add_argument
     add(
         "polymer", nargs="?", metavar="POLYMER", help="with none, the model as a whole is explained"
@@ -39,6 +40,7 @@ def run(
     as_json: bool = False,
     **options: Any,
 ) -> None:
+    """Explain the prediction for `polymer`, or the model as a whole if there is no polymer."""
     if polymer is None:
         if output is not None:
             raise PolyloopError("A picture is of one polymer; name it.")
@@ -58,6 +60,7 @@ def run(
 
 
 def _print_explanation(found: Explanation, as_json: bool) -> None:
+    """Print one explanation as JSON, or as a sentence and a table of its groups."""
     if as_json:
         facts = {"target": found.target, "unit": found.stated.unit, "value": found.value}
         print(json.dumps(facts | {"baseline": found.baseline, "groups": found.rows()}, indent=2))
@@ -77,6 +80,7 @@ def _explain_model(
     as_json: bool,
     options: dict[str, Any],
 ) -> None:
+    """Print the effect of each group and, for a network, its leading learned descriptors."""
     model, place, name = model_set(given).choose(target)
     conditions, n_jobs = options.get("conditions"), options.get("n_jobs", -1)
     polymers = examples(model, place, over, options)

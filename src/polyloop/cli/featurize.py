@@ -1,4 +1,4 @@
-"""`polyloop featurize`"""
+"""The `polyloop featurize` command writes descriptors or fingerprints."""
 
 from argparse import ArgumentParser
 from typing import Any
@@ -13,6 +13,7 @@ from polyloop.features.catalogue import NAMES
 
 
 def configure(parser: ArgumentParser) -> None:
+    """Add the arguments of `polyloop featurize` to its parser."""
     add_input(parser)
     add = parser.add_argument
     add("-m", "--model", help="a file made by `polyloop train`")
@@ -31,6 +32,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(inputs: list[str], output: str | None = None, **options: Any) -> None:
+    """Write the features of the input, or with `--rank` a ranking of the learned descriptors."""
     model, features = options.get("model"), options.get("features", "learned")
     if "top" not in options:
         given = options.get("representation"), options.get("conditions")

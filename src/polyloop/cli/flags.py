@@ -1,4 +1,4 @@
-"""Spelling the options that a message names as the command line does."""
+"""Messages name options as Python does, and this module rewrites them as command-line flags."""
 
 import re
 
@@ -8,7 +8,7 @@ _FLAGS = {"conditions": "condition", "from_model": "from", "n_jobs": "jobs"}
 
 
 def with_flags(message: str) -> str:
-    """Put flags and commands in the place of Python's names.
+    """Replace the Python keywords and functions in a message by flags and commands.
 
     >>> with_flags('Say `decimal="comma"` or `conditions={"Mn": 5}` to `polyloop.train`.')
     'Say --decimal comma or --condition "Mn=5" to `polyloop train`.'
@@ -17,5 +17,6 @@ def with_flags(message: str) -> str:
 
 
 def _flag(name: str, value: str) -> str:
+    """Write one keyword and its value as a flag."""
     value = re.sub(r'^\{"(.*)": (.*)\}$', r'"\1=\2"', value)
     return f"--{_FLAGS.get(name, name).replace('_', '-')} {value}".strip()

@@ -1,4 +1,4 @@
-"""`polyloop info`"""
+"""The `polyloop info` command describes a model or this installation."""
 
 import json
 import platform
@@ -14,12 +14,14 @@ from polyloop.models.storage.model_file import FORMAT_VERSION, manifest
 
 
 def configure(parser: ArgumentParser) -> None:
+    """Add the arguments of `polyloop info` to its parser."""
     parser.add_argument("path", nargs="?", metavar="MODEL", help="a file, or an installed model")
     parser.add_argument("-m", "--model", help="the same")
     parser.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
 
 
 def run(path: str | None = None, model: str | None = None, as_json: bool = False) -> None:
+    """Describe one model, or the installation and all its models if none is named."""
     if path := path or model:
         if as_json:
             print(json.dumps(manifest(open_model(path)), indent=2))
@@ -36,6 +38,7 @@ def run(path: str | None = None, model: str | None = None, as_json: bool = False
 
 
 def _installation() -> dict[str, str]:
+    """Return the versions of polyloop and its main dependencies, and the available methods."""
     facts = {"polyloop": __version__, "python": platform.python_version()}
     for package in ("rdkit", "numpy", "scikit-learn", "torch"):
         found = next(iter(metadata.distributions(name=package)), None)

@@ -1,4 +1,4 @@
-"""Choosing the command, and turning users' mistakes into one-line messages."""
+"""The entry point runs the chosen command, and turns users' mistakes into one-line messages."""
 
 import argparse
 import io
@@ -30,11 +30,15 @@ COMMANDS = {
 
 
 class _FlagFormatter(logging.Formatter):
+    """This log formatter spells the options in each message as command-line flags."""
+
     def format(self, record: logging.LogRecord) -> str:
+        """Return a record's message with flags in place of Python's keywords."""
         return with_flags(super().format(record))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command in `arguments`, by default from `sys.argv`, and return its exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
     parser = argparse.ArgumentParser(
         prog="polyloop", description="Predict a polymer's properties from its repeat unit."
@@ -92,7 +96,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _drop_output() -> None:
-    """Python would try once more at its exit to write what standard output has refused."""
+    """Discard what standard output has refused, so that Python does not try it again at exit."""
     try:
         sys.stdout.flush()
     except OSError:

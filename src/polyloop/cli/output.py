@@ -1,4 +1,4 @@
-"""Results in a file, or on standard output: a readable table in a terminal, and CSV in a pipe."""
+"""Results go to a file, to a terminal as a readable table, or to a pipe as CSV."""
 
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -26,6 +26,11 @@ MAX_ROWS, MAX_COLUMNS = 1_000, 12  # past these a drawn table is slow, or too na
 
 
 def check_files(inputs: list[str], output: str | None, options: Mapping[str, Any]) -> Any:
+    """Check a command's input and output arguments, and return the input for the table readers.
+
+    The result is one table's name, the paths of a table's parts, or a list of polymers. An output
+    that cannot be written, or that would overwrite an input or a model, is refused before any work.
+    """
     files = [text for text in inputs if is_file_name(text) or named(text)]
     if files and files != inputs:
         raise PolyloopError(
@@ -41,7 +46,7 @@ def check_files(inputs: list[str], output: str | None, options: Mapping[str, Any
 
 
 def run_job(job: Job, inputs: list[str], output: str | None = None, **options: Any) -> None:
-    """Carry out a command that adds the columns of `job` to its input."""
+    """Run `job` on each row of the input, and write the input with the job's columns added."""
     table, reading = open_input(check_files(inputs, output, options), options)
     found = annotate(table, reading, job, options.get("n_jobs", -1), options.get("conditions"))
     output_pages([found], output).check()
@@ -52,7 +57,11 @@ def output_pages(
     output: str | None,
     display: Callable[[Annotated], bool] = lambda page: _draw_if_small(page.table()),
 ) -> RowCount:
-    """Write the pages, and count their rows. `display` draws a lone page, if it can."""
+    """Write pages of results to `output` or standard output, and return the count of their rows.
+
+    If standard output is a terminal and there is only one page, `display` may draw it. It returns
+    False to decline, and the page is then written as CSV.
+    """
     count = RowCount()
     stream = (page.respelled(with_flags) for page in count.of(pages))
     if output:
@@ -67,6 +76,7 @@ def output_pages(
 
 
 def output_table(table: Table, output: str | None) -> None:
+    """Write one table to `output` or standard output. A terminal gets it drawn if it is small."""
     if output:
         write_pages([table], output)
         log.info("Wrote %s rows to %s.", f"{len(table):,}", output)
@@ -75,7 +85,7 @@ def output_table(table: Table, output: str | None) -> None:
 
 
 def _draw_if_small(table: Table) -> bool:
-    """Draw the table, unless it is too large to read."""
+    """Draw a table unless it is too large to read, and return whether it was drawn."""
     if len(table) > MAX_ROWS or len(table.header) > MAX_COLUMNS:
         return False
     shown = [n for n, title in enumerate(table.header) if title != "error" or any(table.columns[n])]
@@ -84,7 +94,10 @@ def _draw_if_small(table: Table) -> bool:
 
 
 def draw(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """A table for the eye, with no heading if `header` is blank. Text is never markup."""
+    """Print rows as an aligned table, with no heading if all titles in `header` are empty.
+
+    Cells are printed literally: text such as "[bold]" is not read as Rich's markup.
+    """
     from rich import box, table
     from rich.console import Console
     from rich.text import Text
@@ -103,6 +116,7 @@ def draw(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def format_cell(cell: Any) -> str:
+    """Write a cell for a terminal, with numbers rounded and control characters made spaces."""
     if isinstance(cell, float | np.floating):
         return plain(float(cell))
     return "".join(letter if letter.isprintable() else " " for letter in as_text(cell))

@@ -1,4 +1,4 @@
-"""`polyloop predict`"""
+"""The `polyloop predict` command predicts the properties of polymers."""
 
 from argparse import ArgumentParser
 from functools import partial
@@ -14,12 +14,14 @@ from polyloop.screening.library import predicting
 
 
 def configure(parser: ArgumentParser) -> None:
+    """Add the arguments of `polyloop predict` to its parser."""
     add_input(parser)
     add_predicting(parser)
     add_reading(parser)
 
 
 def run(inputs: list[str], output: str | None = None, **options: Any) -> None:
+    """Predict for the input page by page, and write the results to `output` or standard output."""
     given, models = check_files(inputs, output, options), model_set(options.get("model"))
     display = partial(show_sheets, models.targets, pick(PredictOptions, options).confidence)
     with predicting(given, models, output, options) as pages:

@@ -1,4 +1,4 @@
-"""`polyloop screen`"""
+"""The `polyloop screen` command filters and ranks a library by its predictions."""
 
 from argparse import ArgumentParser
 from functools import partial
@@ -15,6 +15,7 @@ from polyloop.screening.screen import screened
 
 
 def configure(parser: ArgumentParser) -> None:
+    """Add the arguments of `polyloop screen` to its parser."""
     add_input(parser)
     add = parser.add_argument_group("choosing").add_argument
     add("--where", action="append", metavar="RULE", help='keep rows such as "tg > 450"')
@@ -28,6 +29,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(inputs: list[str], output: str | None = None, **options: Any) -> None:
+    """Predict for the input, and write the rows that pass to `output` or standard output."""
     given, models = check_files(inputs, output, options), model_set(options.get("model"))
     criteria = Criteria.of(pick(ScreenOptions, options), models.targets)
     display = partial(show_shortlist, models.targets, criteria.named)

@@ -1,4 +1,4 @@
-"""`polyloop serve`"""
+"""The `polyloop serve` command runs the web page and the JSON API."""
 
 import logging
 import socket
@@ -13,6 +13,7 @@ from polyloop.runtime.progress import log
 
 
 def configure(parser: ArgumentParser) -> None:
+    """Add the arguments of `polyloop serve` to its parser."""
     add_models(parser)
     add = parser.add_argument
     add("--host", help="default: 127.0.0.1, which only this machine can reach")
@@ -20,6 +21,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(model: list[str] | None = None, host: str = "127.0.0.1", port: int = 8000) -> None:
+    """Serve the models until the user stops the process. By default all installed ones answer."""
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise PolyloopError("Serving needs FastAPI and Uvicorn: install polyloop's web extra.")
     import uvicorn

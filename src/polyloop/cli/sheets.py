@@ -1,4 +1,4 @@
-"""Predictions for the eye."""
+"""These functions lay out predictions for reading in a terminal."""
 
 from collections.abc import Mapping, Sequence
 
@@ -13,7 +13,10 @@ _OUTSIDE = "OUT OF DOMAIN"
 
 
 def show_sheets(targets: Mapping[str, Property], confidence: float, page: Annotated) -> bool:
-    """A sheet of properties for each polymer, or one table if there is one property."""
+    """Draw a table of properties for each polymer, or a single table if there is one property.
+
+    Returns False, and draws nothing, if the page is too large to read.
+    """
     if len(page.source) * len(targets) > MAX_ROWS:
         return False
     titles = ["value", f"{100 * confidence:g}% interval", "unit", "stands for", ""]
@@ -49,7 +52,10 @@ def _lines(found: Prediction, stated: Property) -> list[list[str]]:
 
 
 def show_shortlist(targets: Mapping[str, Property], named: Sequence[str], page: Annotated) -> bool:
-    """A row for each polymer, with the properties that were asked about."""
+    """Draw a row for each screened polymer, with a column for each property in `named`.
+
+    Returns False, and draws nothing, if the page is too large to read.
+    """
     if len(page.source) > MAX_ROWS or len(named) + len(page.source.header) > MAX_COLUMNS:
         return False
     header, columns = list(page.source.header), list(page.source.columns)
@@ -72,12 +78,13 @@ def _cell(found: Prediction) -> str:
 
 
 def _rounded(found: Prediction) -> tuple[str, str]:
-    """Write a value and its interval, rounded to suit the interval's width. None gives ""."""
+    """Write a value and its interval, rounded to suit its width. A missing interval gives ""."""
     width = float(found.high - found.low)
     value, low, high = (rounded(float(x), width) for x in (found.values, found.low, found.high))
     return value, low and f"{low} to {high}"
 
 
 def _draw_filled(header: list[str], lines: list[list[str]]) -> None:
+    """Draw a table without its empty columns. The first column is always kept."""
     used = [n for n in range(len(header)) if not n or any(line[n] for line in lines)]
     draw([header[n] for n in used], ([line[n] for n in used] for line in lines))

@@ -1,4 +1,4 @@
-"""`polyloop train`"""
+"""The `polyloop train` command trains a model on a table of measurements."""
 
 from argparse import ArgumentParser
 from pathlib import Path
@@ -13,6 +13,7 @@ from polyloop.tables.files.read import input_files
 
 
 def configure(parser: ArgumentParser) -> None:
+    """Add the arguments of `polyloop train` to its parser."""
     add_learning(parser, several_methods=False)
     parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")
     parser.add_argument(
@@ -25,6 +26,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(data: str, output: str, **options: Any) -> None:
+    """Train a model on the table `data`, and save it to `output`."""
     check_destination(output, [*input_files(data), options.get("from_model", "")])
     if "report" in options and Path(options["report"]).resolve() == Path(output).resolve():
         raise PolyloopError("The report and the model need different names.")

@@ -1,1 +1,1 @@
-"""Public data sets by name."""
+"""This package lets public data sets be used by name."""

@@ -1,4 +1,4 @@
-"""What is known of each data set."""
+"""The catalogue, read from `catalogue.toml`, describes each public data set."""
 
 import tomllib
 from collections.abc import Mapping
@@ -12,34 +12,38 @@ from polyloop.errors import TableError, nearest, shorten
 
 @dataclass(frozen=True)
 class PublicDataset:
-    """A public table that polyloop can download by its name.
+    """A `PublicDataset` describes a public table that polyloop can download by its name.
 
     Attributes
     ----------
     name, about : str
         What it is called, and what it holds.
+    file : str
+        Its relative path, both in the folder that `POLYLOOP_DATA` names and in the cache.
     url, sha256 : str
         Where it is downloaded from, and the hash that the file must have.
     citation, terms : str
         Whom to credit, and how it may be used.
     targets : mapping
         The columns that can be learned, with their units.
+    options : mapping
+        The keywords with which its file is read, such as `polymer_column`.
     """
 
     name: str
     about: str
-    file: str  # under POLYLOOP_DATA, and in the cache
+    file: str
     url: str
     sha256: str
     citation: str
     terms: str
-    targets: Mapping[str, str] = field(default_factory=dict)  # columns and their units
-    options: Mapping[str, Any] = field(default_factory=dict)  # how to read it
+    targets: Mapping[str, str] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)
 
 
 @cache
 def catalogue() -> dict[str, PublicDataset]:
-    """The data sets by name."""
+    """Return all public data sets, keyed by name."""
     listed = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
     found = {}
     for name, entry in listed["tables"].items():

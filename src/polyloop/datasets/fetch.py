@@ -1,4 +1,4 @@
-"""Getting a data set's file."""
+"""This module finds or downloads a data set's file, and checks its hash."""
 
 import os
 from pathlib import Path
@@ -9,7 +9,11 @@ from polyloop.runtime.progress import log
 
 
 def fetch(dataset: PublicDataset) -> Path:
-    """The file under `POLYLOOP_DATA` if it is there; else the cached one, downloaded if need be."""
+    """Return the path of a data set's file, which is downloaded if it is not on this machine.
+
+    A copy in the folder that `POLYLOOP_DATA` names comes first, and then one in the cache. A wrong
+    hash or a failed download raises `TableError`.
+    """
     import pooch
 
     folder = os.environ.get("POLYLOOP_DATA")
@@ -30,7 +34,7 @@ def fetch(dataset: PublicDataset) -> Path:
     )
     try:
         return Path(pooch.retrieve(dataset.url, dataset.sha256, path.name, path.parent))
-    except OSError as error:  # those of requests too
+    except OSError as error:  # the exceptions of the requests library are OSErrors too
         response = getattr(error, "response", None)
         cause = error.strerror or "the server could not be reached"
         if response is not None:

@@ -1,4 +1,4 @@
-"""Letting a data set's name serve wherever a table does."""
+"""These functions open a user's input, for which a data set's name serves as well as a table."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -14,32 +14,42 @@ from polyloop.tables.table import Table
 
 
 def named(data: Any) -> PublicDataset | None:
-    """The data set that `data` names. A file of the same name comes first."""
+    """Return the data set that `data` names, or None. A file of the same name takes precedence."""
     if isinstance(data, str) and not os.path.isfile(data):
         return catalogue().get(data.lower())
     return None
 
 
 def open_input(data: Any, options: Mapping[str, Any]) -> tuple[Table, ReadOptions]:
-    """Polymers, a table or a data set; and how to read its polymers."""
+    """Read polymers, a table or a data set, and return the table with its `ReadOptions`."""
     data, reading = _resolved(data, options)
     return read_input(data, reading), reading
 
 
 def open_pages(data: Any, options: Mapping[str, Any]) -> tuple[Iterator[Table], ReadOptions]:
-    """The same, a page at a time."""
+    """Open polymers, a table or a data set, and return its pages with its `ReadOptions`.
+
+    A page is a `Table` of consecutive rows. Pages are read one at a time, as they are needed.
+    """
     data, reading = _resolved(data, options)
     return read_pages(data, reading), reading
 
 
 def _resolved(data: Any, options: Mapping[str, Any]) -> tuple[Any, ReadOptions]:
+    """Replace a data set's name by its file, and make the `ReadOptions`.
+
+    The user's `options` override those that the catalogue gives for the data set.
+    """
     if found := named(data):
         data, options = fetch(found), {**found.options, **options}
     return data, pick(ReadOptions, options)
 
 
 def open_data(data: Any, target: Any, options: Mapping[str, Any]) -> tuple[Table, ReadOptions, Any]:
-    """A table or a data set, how to read it, and `target` or else the data set's targets."""
+    """Read a table or a data set for training, and return it with its `ReadOptions` and targets.
+
+    The targets are `target`, or a data set's own if that is None.
+    """
     if found := named(data):
         return *open_input(data, options), list(found.targets) if target is None else target
     is_word = isinstance(data, str) and not os.path.exists(data) and "." not in data

@@ -1,1 +1,1 @@
-"""Scoring methods on rows that they were not trained on."""
+"""This package scores methods on rows that they were not trained on."""

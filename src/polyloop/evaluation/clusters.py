@@ -1,4 +1,4 @@
-"""Butina's clustering of polymers by the environments that they have."""
+"""This module clusters polymers by the atom environments that they share."""
 
 import numpy as np
 
@@ -7,14 +7,17 @@ from polyloop.errors import PolyloopError
 from polyloop.graph.batch import PolymerBatch
 from polyloop.graph.sparse_counts import SparseCounts, overlaps
 
-CUT_OFF = 0.6  # Tanimoto distance
+CUT_OFF = 0.6  # the largest Tanimoto distance from the centre of a cluster
 CLUSTER_RADIUS = 2
-MAX_POLYMERS = 60_000  # their table of neighbours takes 450 MB
+MAX_POLYMERS = 60_000  # the matrix of neighbours for this many takes 450 MB
 _ROWS_AT_ONCE = 500
 
 
 def cluster(polymers: PolymerBatch) -> Array:
-    """Each polymer's cluster: Butina, J. Chem. Inf. Comput. Sci. 39, 747 (1999)."""
+    """Return a cluster label for each polymer, by Butina's algorithm on the Tanimoto distance.
+
+    See Butina, J. Chem. Inf. Comput. Sci. 39, 747 (1999).
+    """
     present = polymers.environments.present(CLUSTER_RADIUS)
     sums = np.add.reduceat(present.colours[present.amounts.indices], present.amounts.indptr[:-1])
     _, examples, numbers = np.unique(sums, return_index=True, return_inverse=True)
@@ -32,7 +35,10 @@ def cluster(polymers: PolymerBatch) -> Array:
 
 
 def _neighbours(present: SparseCounts) -> tuple[Array, Array]:
-    """For each row, a packed bit for each row within the cut-off, and their number."""
+    """Find, for each row, the rows within the cut-off.
+
+    Returns the (rows, rows) matrix of neighbours packed into bits, and each row's number of them.
+    """
     sets, packed = present.amounts, []
     sizes = np.diff(sets.indptr)
     for start in range(0, len(sizes), _ROWS_AT_ONCE):

@@ -1,4 +1,4 @@
-"""Keeping out of the scores the polymers that a source model was trained on."""
+"""This module keeps the training polymers of a source model (`from_model`) out of the scores."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,12 +15,15 @@ from polyloop.runtime.progress import log
 def without_seen(
     splits: Sequence[Split], polymers: PolymerBatch, source: Predictor
 ) -> tuple[list[Split], int]:
-    """The splits with such rows trained on and never scored; and the number of those rows."""
+    """Move each test row whose polymer `source` may have been trained on to the training set.
+
+    Returns the splits that still have test rows, and the number of rows with such a polymer.
+    """
     seen, is_certain = np.zeros(len(polymers), bool), True
     for model in source.lineage:
         if model.training_set:
             seen |= np.isin(polymers.identities, model.training_set.polymers.identities)
-        else:  # a training polymer has only environments that the model has seen
+        else:  # without its structures, any polymer with no unseen environment may be one of them
             unseen = model.domain.scores(polymers.environments).unseen
             seen, is_certain = seen | (unseen == 0).any(axis=1), False
     if seen.any():

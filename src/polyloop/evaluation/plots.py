@@ -1,4 +1,4 @@
-"""Parity plots and learning curves."""
+"""This module draws parity plots and learning curves with Matplotlib."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,12 +18,17 @@ _PANEL = 4.2  # the side of one panel, in inches
 
 
 def check_plot(path: PathLike) -> None:
+    """Refuse a path whose suffix is not that of a plot format."""
     if Path(path).suffix.lower() not in (".png", ".svg", ".pdf"):
         raise PolyloopError(f"Cannot write {path}: name a plot .png, .svg or .pdf.")
 
 
 def save_plot(result: Results, path: PathLike) -> None:
-    """A row of panels for each target: its learning curve, or a parity plot for each method."""
+    """Save a figure with a row of panels for each target.
+
+    A row holds the learning curve if there are several training sizes, and otherwise a parity plot
+    for each method.
+    """
     check_plot(path)
     from matplotlib import rc_context
     from matplotlib.figure import Figure
@@ -46,6 +51,7 @@ def save_plot(result: Results, path: PathLike) -> None:
 
 
 def _parity(axes: "Axes", result: Results, target: int, method: str) -> None:
+    """Plot one method's held-out predictions of a target against the actual values."""
     name, size = result.data.dataset.targets[target], result.train_sizes[0]
     rows, found = pool_trials(result.select(method, size))
     actual, predicted = result.data.dataset.values[rows, target], found.values[:, target]
@@ -65,6 +71,7 @@ def _parity(axes: "Axes", result: Results, target: int, method: str) -> None:
 
 
 def _learning_curve(axes: "Axes", result: Results, target: int) -> None:
+    """Plot each method's held-out and training RMSE against the training size."""
     name = result.data.dataset.targets[target]
     shares = 100 * np.array(result.train_sizes, float)
     for number, method in enumerate(result.methods):

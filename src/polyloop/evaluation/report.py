@@ -1,4 +1,4 @@
-"""An evaluation as one page that needs nothing else."""
+"""The report presents an evaluation as one HTML page that needs no other file."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,12 +26,14 @@ _FRAME = 50, 390  # where an axis begins and ends, in a picture that is 400 unit
 
 
 def check_report(path: PathLike, inputs: Sequence[PathLike] = ()) -> None:
+    """Refuse a path that is not an HTML file's, cannot be written, or is one of `inputs`."""
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise PolyloopError(f"Cannot write {path}: name a report .html.")
     check_destination(path, inputs)
 
 
 def save_report(result: Results, path: PathLike) -> None:
+    """Write the report of an evaluation to an HTML file."""
     check_report(path)
     page = report_page(result)
     with write_atomically(path) as stream:
@@ -39,6 +41,11 @@ def save_report(result: Results, path: PathLike) -> None:
 
 
 def report_page(result: Results, most: int = MAX_POINTS) -> str:
+    """Return the HTML of the report, whose plots draw at most `most` rows.
+
+    The scores are those of every method at the largest training size. The plots and the table of
+    coverage show the first method.
+    """
     data, size = result.data.dataset, result.train_sizes[-1]
     trials = result.select(result.methods[0], size)
     tested, found = pool_trials(trials)
@@ -103,14 +110,17 @@ def _plots(actual: Array, found: Prediction, places: Array) -> dict[str, Any]:
 
 
 def _rows_to_draw(errors: Array, most: int) -> Array:
-    """Each target's worst rows, and a random sample of the rest."""
+    """Choose each target's worst rows, and fill up to `most` with a random sample of the rest."""
     worst = np.unique(np.argsort(-errors, axis=0)[:WORST])
     rest = np.random.default_rng(0).permutation(np.setdiff1d(np.arange(len(errors)), worst))
     return np.sort(np.r_[worst, rest[: max(most - len(worst), 0)]])
 
 
 def _similarity_map(polymers: PolymerBatch) -> Array:
-    """(polymers, 2): the first two principal components of their similarity, in the frame."""
+    """Place the polymers in the picture so that similar ones lie close together.
+
+    The (polymers, 2) coordinates are the first two components of kernel PCA on Tanimoto similarity.
+    """
     if len(polymers) < 3:
         return np.full((len(polymers), 2), 200)
     roots = polymers.environments.roots()
@@ -122,23 +132,26 @@ def _similarity_map(polymers: PolymerBatch) -> Array:
 
 
 def _axis_limits(values: Array) -> tuple[float, float]:
+    """Return the range of some values with a small margin at each end."""
     low, high = (values.min(), values.max()) if len(values) else (0, 1)
     margin = 0.04 * (high - low) or 1
     return low - margin, high + margin
 
 
 def _position(value: float, limits: tuple[float, float]) -> float:
+    """Convert a value to its horizontal coordinate in the parity plot."""
     return round(float(np.interp(value, limits, _FRAME)), 1)
 
 
 def _ticks(limits: tuple[float, float]) -> Array:
+    """Return about seven round values, or fewer, between the limits of an axis."""
     steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10((limits[1] - limits[0]) / 7))
     step = steps[(limits[1] - limits[0]) / steps <= 7][0]
     return np.asarray(np.arange(np.ceil(limits[0] / step), limits[1] / step) * step + 0.0)
 
 
 def _coverage(actual: Array, found: Prediction) -> list[dict[str, Any]]:
-    """Intervals should hold for the sure rows and the unsure alike."""
+    """Score the intervals on all rows and on subsets, since they should hold for each alike."""
     known = np.isfinite(found.values - actual)
     errors, widths = np.abs(found.values - actual)[known], (found.high - found.low)[known]
     narrow, _, wide = np.array_split(np.argsort(widths, kind="stable"), 3)

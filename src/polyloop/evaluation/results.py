@@ -1,4 +1,4 @@
-"""The outcome of an evaluation."""
+"""This module gathers the trials of an evaluation into scores and tables."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,25 @@ from polyloop.tables.table import Table
 
 @dataclass(frozen=True, repr=False)
 class Results:
-    """The trials on one table, and their scores as means over the splits."""
+    """`Results` holds the trials on one table, and averages their scores over the splits.
+
+    Attributes
+    ----------
+    data : Measurements
+        The table, with the rows that were used and those that were left out.
+    trials : sequence of Trial
+        One outcome for each method and split.
+    confidence : float
+        The share of true values that the intervals should hold.
+    seen_by_source : int or None
+        The number of rows that were never scored because a source model may have been trained on
+        their polymers. It is None if there is no source model.
+    is_calibration : bool
+        Whether the predictions are the held-out ones of a single training, on which its intervals
+        were also calibrated.
+    suspects : sequence of Fault
+        The rows that look wrong, but were trained on.
+    """
 
     data: Measurements
     trials: Sequence[Trial]
@@ -29,23 +47,29 @@ class Results:
 
     @property
     def reading(self) -> TableReading:
-        """How the table was read."""
+        """Return the description of how the table was read."""
         return self.data.reading
 
     @property
     def methods(self) -> list[str]:
+        """Return the names of the methods, in the order in which they were given."""
         return list(dict.fromkeys(trial.method for trial in self.trials))
 
     @property
     def train_sizes(self) -> list[float | None]:
-        """In rising order; [None] for folds."""
+        """Return the training shares in rising order, or [None] if the splits are folds."""
         return list(dict.fromkeys(trial.split.train_size for trial in self.trials))
 
     def select(self, method: str, train_size: float | None) -> list[Trial]:
+        """Return the trials of one method at one of `train_sizes`."""
         return [t for t in self.trials if t.method == method and t.split.train_size == train_size]
 
     def targets(self, method: str, train_size: float | None) -> dict[str, Scores]:
-        """`n` counts the rows that were scored at least once."""
+        """Return the scores of one method at one of `train_sizes`, keyed by target.
+
+        Scores are means over the splits, except that `n` counts the rows that were scored at least
+        once, and that the RMSEs in and out of the domain are taken over all splits together.
+        """
         trials = self.select(method, train_size)
         tested, predicted = pool_trials(trials)
         actual, inside = self.data.dataset.values[tested], predicted.in_domain
@@ -60,7 +84,26 @@ class Results:
         return found
 
     def summary(self) -> dict[str, Any]:
-        """What `--json` prints. Its `targets` are the first method's, at the largest size."""
+        """Return the scores as the plain dictionary that `polyloop evaluate --json` prints.
+
+        Returns
+        -------
+        dict
+            `targets` maps each target to its scores (`n`, `rmse`, `mae`, `r2`, `coverage` and
+            others) for the first method at the largest training size. An undefined score is None.
+            `method`, `splits` and `confidence` say what was run, and `rows` and `left_out` count
+            the rows that were and were not used. There is also `learning_curve` if there are
+            several training sizes, `methods` if there are several methods, and `seen_by_source` if
+            there is a source model.
+
+        Examples
+        --------
+        >>> import polyloop
+        >>> table = {"polymer": ["PE", "PP", "PVC", "PEO"], "Tg": [195, 263, 354, 206]}
+        >>> summary = polyloop.evaluate(table, "Tg", "gp", folds=2, n_jobs=1).summary()
+        >>> summary["method"], summary["splits"], summary["targets"]["Tg"]["n"]
+        ('gp', 2, 4)
+        """
         largest, methods = self.train_sizes[-1], dict[str, Any]()
         for method in self.methods:
             methods[method] = {"targets": self.targets(method, largest)}
@@ -82,6 +125,7 @@ class Results:
         }
 
     def score_table(self) -> Table:
+        """Return a table with a row of scores for each method, training size and target."""
         rows = [
             {"target": name, "method": method, **({"train_size": size} if size else {}), **scores}
             for method in self.methods
@@ -91,6 +135,10 @@ class Results:
         return Table.of_rows(rows)
 
     def prediction_rows(self) -> Annotated:
+        """Return each held-out prediction beside its row of the input, in the input's order.
+
+        A row appears once for each split that held it out.
+        """
         splits = [trial.split for trial in self.trials if trial.method == self.methods[0]]
         places = np.concatenate([split.test for split in splits])
         order = np.argsort(places, kind="stable")

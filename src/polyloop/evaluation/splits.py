@@ -1,4 +1,8 @@
-"""Splitting rows into training and test sets. A polymer's rows stay together."""
+"""These functions split rows into training and test sets.
+
+Unless a function says otherwise, `groups` numbers each row's polymer from 0, so that the rows of
+one polymer can be kept on one side of a split.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,17 +22,31 @@ MAX_SPLITS = 1_000
 
 @dataclass(frozen=True)
 class Split:
+    """A `Split` divides the rows of a table into a training set and a test set.
+
+    Attributes
+    ----------
+    label : str
+        The name of the fold or the number of the repeat.
+    train, test : array of int
+        The indices of the rows in each set.
+    train_size : float or None
+        The share of the polymers that a Monte Carlo split was asked to train on.
+    """
+
     label: str
     train: Array
     test: Array
-    train_size: float | None = None  # the share of the polymers asked for, in a Monte Carlo split
+    train_size: float | None = None
 
     @classmethod
     def of(cls, label: str, in_test: Array, train_size: float | None = None) -> "Split":
+        """Make a split from a Boolean mask of the test rows."""
         return cls(label, np.flatnonzero(~in_test), np.flatnonzero(in_test), train_size)
 
 
 def k_fold(groups: Array, folds: int, seed: int) -> list[Split]:
+    """Deal the polymers at random into folds, and return a split that tests on each fold."""
     if not 2 <= folds <= min(groups.max() + 1, MAX_SPLITS):
         raise PolyloopError(
             f"Cannot make {folds} folds of {groups.max() + 1} different polymers; give from 2 to "
@@ -39,7 +57,10 @@ def k_fold(groups: Array, folds: int, seed: int) -> list[Split]:
 
 
 def monte_carlo(groups: Array, sizes: Sequence[float], repeats: int, seed: int) -> list[Split]:
-    """Random splits. Within one repeat, a larger training set holds the smaller ones."""
+    """Make `repeats` random splits for each of the training shares in `sizes`.
+
+    Within one repeat, a larger training set contains the smaller ones.
+    """
     if not 1 <= repeats * len(sizes) <= MAX_SPLITS:
         raise PolyloopError(f"The number of splits must be from 1 to {MAX_SPLITS:,}.")
     count = int(groups.max()) + 1
@@ -57,7 +78,11 @@ def monte_carlo(groups: Array, sizes: Sequence[float], repeats: int, seed: int) 
 
 
 def whole_groups(groups: Array, folds: int, seed: int, kind: str) -> list[Split]:
-    """Folds of like size that split no group. A row of group -1 is always in the training set."""
+    """Make folds of similar size that keep each group, such as a cluster, in one fold.
+
+    Here `groups` numbers each row's group, and a row of group -1 is always in the training set.
+    `kind` is what an error message calls the groups.
+    """
     names, sizes = np.unique(groups[groups >= 0], return_counts=True)
     if not 2 <= folds <= min(len(names), MAX_SPLITS):
         raise PolyloopError(
@@ -73,7 +98,7 @@ def whole_groups(groups: Array, folds: int, seed: int, kind: str) -> list[Split]
 
 
 def extremes(groups: Array, values: Array) -> list[Split]:
-    """The fifth of the polymers with the highest values, and the fifth with the lowest."""
+    """Make two splits, which test on the polymers with the highest and lowest fifth of values."""
     means = np.bincount(groups, values) / np.bincount(groups)
     if len(means) < 5:
         raise PolyloopError("Extrapolation takes five different polymers or more.")
@@ -82,7 +107,10 @@ def extremes(groups: Array, values: Array) -> list[Split]:
 
 
 def by_column(groups: Array, cells: Column, column: str) -> list[Split]:
-    """The user's own folds. A row with no label is always in the training set."""
+    """Make a split for each fold label in `cells`, which are those of the user's `column`.
+
+    A row with no label is always in the training set.
+    """
     labels, folds = _labels(cells)
     if len(set(labels)) < 2 or not 1 <= len(folds) <= MAX_SPLITS:
         raise TableError(
@@ -94,7 +122,11 @@ def by_column(groups: Array, cells: Column, column: str) -> list[Split]:
 def by_group(
     groups: Array, cells: Column, column: str, folds: int | None, seed: int
 ) -> list[Split]:
-    """Folds of the user's own groups. A row with no label is always in the training set."""
+    """Make folds that keep together the rows with one label in `cells`, those of `column`.
+
+    There are five folds by default, or fewer if there are fewer labels. A row with no label is
+    always in the training set.
+    """
     labels, names = _labels(cells)
     number = {name: n for n, name in enumerate(names)}
     numbers = np.array([number.get(label, -1) for label in labels])
@@ -103,7 +135,7 @@ def by_group(
 
 
 def _labels(cells: Column) -> tuple[Array, list[str]]:
-    """Each row's label, and the distinct ones that are no gaps."""
+    """Return each row's label, and the distinct labels that do not mean a missing value."""
     texts = list(map(as_text, cells))
     levels = set(levels_of(texts))
     labels = np.array([text if text in levels else fold(text) for text in texts], object)
@@ -111,6 +143,7 @@ def _labels(cells: Column) -> tuple[Array, list[str]]:
 
 
 def _checked(splits: list[Split], groups: Array) -> list[Split]:
+    """Return the splits, after warning of rows in no fold and of polymers in several folds."""
     if unlabelled := len(groups) - sum(len(split.test) for split in splits):
         log.warning(
             "%s rows have no fold; they are trained on and never scored.", f"{unlabelled:,}"

@@ -1,4 +1,4 @@
-"""The options that say how to hold rows out."""
+"""This module checks the options for holding rows out, and makes the splits that they ask for."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +22,23 @@ KINDS = get_args(SplitKind)
 
 @dataclass(frozen=True)
 class SplitOptions:
-    """With no option, five random folds."""
+    """`SplitOptions` says how to hold rows out. The defaults give five random folds.
+
+    Attributes
+    ----------
+    split : {"random", "cluster", "extrapolation"}
+        Whether to hold out random polymers, whole clusters, or the highest and lowest values.
+    folds : int or None
+        The number of folds.
+    fold_column, group_column : str or None
+        A column that gives each row's fold, or one of groups that are held out whole.
+    train_size : float, sequence of float, or None
+        The shares of the polymers to train on, in random splits that take the place of folds.
+    learning_curve : bool
+        Whether to make such splits at the sizes in `LEARNING_CURVE`.
+    repeats : int or None
+        The number of such splits at each size.
+    """
 
     split: str = "random"
     folds: int | None = None
@@ -47,10 +63,12 @@ class SplitOptions:
 
     @property
     def is_monte_carlo(self) -> bool:
+        """Return whether the options ask for repeated random splits instead of folds."""
         return self.learning_curve or self.train_size is not None or self.repeats is not None
 
     @property
     def column(self) -> str | None:
+        """Return the name of the column of folds or of groups, if there is one."""
         return self.group_column if self.fold_column is None else self.fold_column
 
     def splits(

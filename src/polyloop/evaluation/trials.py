@@ -1,4 +1,4 @@
-"""Training and scoring methods on the same splits, side by side on the cores."""
+"""This module trains and scores methods on the same splits, in parallel."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -23,7 +23,19 @@ _TRAINING_ROWS_SCORED = 5_000
 
 @dataclass(frozen=True)
 class Trial:
-    """The outcome of one method on one split."""
+    """A `Trial` is the outcome of one method on one split.
+
+    Attributes
+    ----------
+    method : str
+        The name of the method.
+    split : Split
+        The rows that it was trained on and tested on.
+    found : Prediction
+        Its predictions for the test rows.
+    scores : list of dict
+        The scores of each target, keyed by their names.
+    """
 
     method: str
     split: Split
@@ -45,7 +57,8 @@ def run_trials(
     alone = replace(options, n_jobs=1) if len(splits) * len(trainers) > 1 else options
     for trainer in trainers:
         trainer.prepare(dataset.inputs)
-    shared = dataset[np.arange(len(dataset))]  # with the features, and without the bulky cell
+    # This copy for the workers keeps the features, and drops the large graphs behind them.
+    shared = dataset[np.arange(len(dataset))]
     tasks = list(product([replace(each, options=alone) for each in trainers], splits))
     work = partial(_run_trial, shared, confidence)
     return list(parallel_map(work, tasks, options.n_jobs, "Evaluating"))

@@ -1,1 +1,1 @@
-"""Why a model predicts what it does, in terms of chemical groups."""
+"""This package explains a model's predictions in terms of chemical groups."""

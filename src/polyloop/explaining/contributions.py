@@ -1,9 +1,9 @@
-"""Each group's part in a prediction, as a partial molar quantity.
+"""This module finds each group's contribution to a prediction, as a partial molar quantity.
 
-A property times the number of heavy atoms is extensive. What that product loses when one group is
-taken out of a short run of units is the group's part in it. If the property is additive, these
-parts add up to the whole; whatever is left over is shared out by atoms. Only predictions are
-needed, so it works for every method.
+A property times the number of heavy atoms is extensive. A group's contribution is what that product
+loses when the group is taken out of a short run of repeat units. If the property is additive, the
+contributions add up to the whole; any remainder is shared out in proportion to the groups' atoms.
+Only predictions are needed, so this works for every method.
 """
 
 from collections.abc import Mapping
@@ -31,7 +31,23 @@ MAX_ATOMS = 300  # counted over all units; each group costs a prediction
 
 @dataclass(frozen=True)
 class Decomposition:
-    """Arrays end in an axis of targets. The groups of all units stand one after the other."""
+    """A `Decomposition` divides a polymer's predictions among its chemical groups.
+
+    Attributes
+    ----------
+    polymer : Polymer
+        The polymer in its canonical form.
+    units : list of DividedUnit
+        Its repeat units. The arrays list the groups of the first unit, then of the next, and so on.
+    shares : array of shape (groups,)
+        Each group's share of the heavy atoms.
+    contributions : array of shape (groups, targets)
+        Each group's contribution. They add up to the prediction minus `baseline`.
+    baseline : array of shape (targets,)
+        The mean of the training values.
+    prediction : Prediction
+        The prediction for the whole polymer, with an entry for each target.
+    """
 
     polymer: Polymer
     units: list[DividedUnit]
@@ -44,6 +60,7 @@ class Decomposition:
 def decompose(
     model: Predictor, polymer: Polymer, conditions: Mapping[str, Any] | None = None
 ) -> Decomposition:
+    """Divide a model's prediction of each target among the groups of a polymer."""
     if cause := unsupported_reason(model.homopolymers_only, polymer):
         raise PolymerError(cause)
     canonical = Polymer(polymer.canonical)
@@ -67,10 +84,10 @@ def decompose(
 
 
 def _group_totals(model: Predictor, unit: DividedUnit, given: Arrays) -> Array:
-    """(groups, targets): standardised, and summed over each group's atoms.
+    """Return the (groups, targets) standardised contributions, summed over each group's atoms.
 
-    Two side groups on one atom act together, as in PMMA. So each is taken out both first and last
-    of them, and gets the mean.
+    Side groups that hang from the same group act together, as the methyl and the ester do in PMMA.
+    So each is removed once with the others present and once with them gone, and gets the mean.
     """
     steps = []
     for number, group in enumerate(unit.groups):
@@ -87,7 +104,11 @@ def _group_totals(model: Predictor, unit: DividedUnit, given: Arrays) -> Array:
 def _extensive_values(
     model: Predictor, unit: DividedUnit, needed: list[frozenset[int]], given: Arrays
 ) -> Array:
-    """The value times the heavy atoms of a run of units, the last of which lacks some branches."""
+    """Predict a short run of units, and multiply the values by its number of heavy atoms.
+
+    The result has a row for each set of groups in `needed`, whose branches the run's last unit
+    lacks. `given` holds the values of the model's conditions.
+    """
     whole = unit.without(())
     assert whole
     # Whole units stand between the shortened ones, so that these are not each other's neighbours.

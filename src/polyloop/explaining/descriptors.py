@@ -1,4 +1,4 @@
-"""What a network's most heavily weighted descriptors mean, in terms of RDKit's."""
+"""This module interprets a network's learned descriptors by correlating them with RDKit's."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -18,9 +18,9 @@ _COLUMNS = ("target", "feature", "weight", "descriptor", "correlation")
 
 
 def rank_rows(polymers: Any, model: Predictor, top: int, options: Mapping[str, Any]) -> Table:
-    """List the weightiest learned descriptors, each with the RDKit descriptors most like it.
+    """List the most heavily weighted learned descriptors, each with RDKit's that are most like it.
 
-    `options` are those of `polyloop.rank_descriptors` that are set.
+    `options` holds the keywords of `polyloop.rank_descriptors` that are set.
     """
     (table, reading), n_jobs = open_input(polymers, options), options.get("n_jobs", -1)
     if top < 1:
@@ -47,6 +47,7 @@ def _join_jobs(learned: Job, rdkit: Job) -> Job:
     """Make one job with the columns of both, so that the table is read and reported on once."""
 
     def compute(inputs: Inputs) -> Array:
+        """Return the learned descriptors and RDKit's side by side."""
         return np.hstack([job.compute(inputs)["values"] for job in (learned, rdkit)])
 
     only = learned.homopolymers_only or rdkit.homopolymers_only
@@ -55,11 +56,15 @@ def _join_jobs(learned: Job, rdkit: Job) -> Job:
 
 
 def _largest(values: Array, count: int) -> list[int]:
+    """Return the indices of the `count` values of largest magnitude, leaving out zeros."""
     return [n for n in np.argsort(-np.abs(values), kind="stable")[:count].tolist() if values[n]]
 
 
 def _correlations(feature: Array, descriptors: Array) -> Array:
-    """With each column, over the rows where it is known; 0 where either is constant."""
+    """Return Pearson's correlation of `feature` with each column, over that column's known rows.
+
+    It is 0 where either is constant, or where half or more of the column is missing.
+    """
     found = np.zeros(descriptors.shape[1])
     for place, column in enumerate(descriptors.T):
         known = ~np.isnan(column)

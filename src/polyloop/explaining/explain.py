@@ -1,4 +1,4 @@
-"""Explaining one prediction, or a model as a whole."""
+"""These functions explain one prediction, or a model as a whole."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -27,7 +27,10 @@ MIN_POLYMERS = 3  # a group is listed only if this many polymers have it
 def explain_polymer(
     polymer: Polymer, models: ModelSet, target: str | None, conditions: Mapping[str, Any] | None
 ) -> Explanation:
-    """Explain one target, by default the first. `conditions` may be those of any of the models."""
+    """Explain the prediction of one target, by default the first, for a polymer.
+
+    `conditions` may include those of any of the models; the target's own model takes what it needs.
+    """
     owner, place, name = models.choose(target)
     conditions = fixed_values([c for m in models.models for c in m.conditions], conditions or {})
     conditions = {c.name: conditions[c.name] for c in owner.conditions if c.name in conditions}
@@ -35,7 +38,11 @@ def explain_polymer(
 
 
 def examples(model: Predictor, place: int, over: Any, options: Mapping[str, Any]) -> list[Polymer]:
-    """Sample `over`; or else the model's training polymers; or else the polymers known by name."""
+    """Sample the polymers on which to explain the model's target number `place`.
+
+    They come from `over`, which is read with `options`. If that is None they are the model's
+    training polymers or, if it holds none, the polymers that are known by name.
+    """
     if over is None and (known := model.training_set):
         over, options = np.array(known.texts, object)[~np.isnan(known.values[:, place])], {}
     elif over is None:
@@ -51,6 +58,11 @@ def group_effects(
     conditions: Mapping[str, Any] | None,
     n_jobs: int | None,
 ) -> Table:
+    """Tabulate each group's effect on the model's target number `place`, the highest first.
+
+    The effect is the group's summed contribution divided by its summed share of the heavy atoms,
+    over those of `polymers` that are in the domain.
+    """
     totals: dict[tuple[str, str], Array] = {}
     work = partial(_group_rows, model, place, conditions)
     found_rows = parallel_imap(work, polymers, n_jobs if len(polymers) > 50 else 1)
@@ -73,6 +85,7 @@ def group_effects(
 def _group_rows(
     model: Predictor, place: int, conditions: Mapping[str, Any] | None, polymer: Polymer
 ) -> list[dict[str, Any]]:
+    """Return a polymer's `Explanation.rows`, or none if it is out of the domain or unsupported."""
     try:
         parts = decompose(model, polymer, conditions)
     except PolymerError:

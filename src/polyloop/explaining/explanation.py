@@ -1,4 +1,4 @@
-"""One prediction, explained."""
+"""The `Explanation` class presents the group contributions to one prediction."""
 
 import unicodedata
 from dataclasses import dataclass
@@ -24,13 +24,44 @@ _RAISES, _LOWERS = np.array([0.96, 0.51, 0.25]), np.array([0.33, 0.62, 0.92])  #
 
 
 def check_picture(path: PathLike) -> None:
+    """Refuse a path whose suffix is not that of a picture format."""
     if Path(path).suffix.lower() not in (".svg", ".png"):
         raise PolyloopError(f"Cannot write {path}: name a picture .svg or .png.")
 
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
-    """What `polyloop.explain` returns. The contributions add up to `value` minus `baseline`."""
+    """An `Explanation` shows how a polymer's chemical groups move one predicted property.
+
+    `polyloop.explain` returns it, and Jupyter shows it as a coloured repeat unit with a table. The
+    groups' contributions add up to `value` minus `baseline`.
+
+    Attributes
+    ----------
+    target : str
+        The name of the property.
+    value : float
+        The prediction.
+    baseline : float
+        The mean of the model's training values.
+    groups : pandas.DataFrame
+        A row for each kind of group, with its contribution.
+    is_out_of_domain : bool
+        Whether the polymer is unlike those that the model was trained on.
+    stated : Property
+        The property's `label`, `unit` and `basis`.
+    parts : Decomposition
+        The contributions of the individual groups to all targets of the model.
+    place : int
+        The index of `target` among those targets.
+
+    Examples
+    --------
+    >>> import polyloop
+    >>> found = polyloop.explain("polystyrene", "builtin", "tg")
+    >>> found.target, found.stated.unit, sorted(found.groups.group)
+    ('tg', 'K', ['benzene ring', 'methine', 'methylene'])
+    """
 
     target: str
     stated: Property
@@ -39,19 +70,71 @@ class Explanation:
 
     @property
     def value(self) -> float:
+        """Return the predicted value of the property.
+
+        Returns
+        -------
+        float
+            The prediction, in the property's unit.
+
+        Examples
+        --------
+        >>> import polyloop
+        >>> 350 < polyloop.explain("polystyrene", "builtin", "tg").value < 400
+        True
+        """
         return float(self.parts.prediction.values[self.place])
 
     @property
     def baseline(self) -> float:
-        """The mean of the training values."""
+        """Return the mean of the training values, from which the contributions are counted.
+
+        Returns
+        -------
+        float
+            The mean, in the property's unit.
+
+        Examples
+        --------
+        >>> import polyloop
+        >>> found = polyloop.explain("PDMS", "builtin", "tg")
+        >>> found.value < found.baseline
+        True
+        """
         return float(self.parts.baseline[self.place])
 
     @property
     def is_out_of_domain(self) -> bool:
+        """Return whether the polymer is unlike those that the model knows this property for.
+
+        Returns
+        -------
+        bool
+            If True, neither the prediction nor the contributions should be trusted.
+
+        Examples
+        --------
+        >>> import polyloop
+        >>> polyloop.explain("PDMS", "builtin", "density").is_out_of_domain
+        True
+        """
         return bool(self.parts.prediction.in_domain[self.place] == 0)
 
     def rows(self) -> list[dict[str, Any]]:
-        """Each kind of group on the backbone or off it, the weightiest first."""
+        """List the rows of `groups` as plain dictionaries, which are ready for JSON.
+
+        Returns
+        -------
+        list of dict
+            Each has the keys "group", "place", "share" and "contribution".
+
+        Examples
+        --------
+        >>> import polyloop
+        >>> rows = polyloop.explain("polystyrene", "builtin", "tg").rows()
+        >>> [(row["group"], row["share"]) for row in rows if row["place"] == "side"]
+        [('benzene ring', 0.75)]
+        """
         found: dict[tuple[str, bool], Array] = {}
         groups = (group for unit in self.parts.units for group in unit.groups)
         amounts = self.parts.shares, self.parts.contributions[:, self.place]
@@ -67,16 +150,63 @@ class Explanation:
 
     @property
     def groups(self) -> "pd.DataFrame":
-        """`group`, its `place`, its `share` of the heavy atoms, and its `contribution`."""
+        """Tabulate the contribution of each kind of group, the largest in magnitude first.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The columns are the name of the `group`, its `place` ("backbone" or "side"), its `share`
+            of the heavy atoms, and its `contribution` in the property's unit. Groups with the same
+            name and place are added together.
+
+        Examples
+        --------
+        >>> import polyloop
+        >>> groups = polyloop.explain("nylon 6", "builtin", "tg").groups
+        >>> groups.set_index("group").share.sort_index().to_dict()
+        {'amide': 0.375, 'methylene': 0.625}
+        """
         return Table.of_rows(self.rows()).to_frame()
 
     def amount(self, value: float, sign: str = "") -> str:
-        """A number in the property's unit, to the digits that the interval leaves worth reading."""
+        """Write a number with the property's unit, rounded to suit the prediction interval.
+
+        Parameters
+        ----------
+        value : float
+            A number in the property's unit, such as a contribution.
+        sign : {"", "+"}, default ""
+            With "+", a positive number is written with its sign.
+
+        Returns
+        -------
+        str
+            The number, rounded to the second digit of the interval's width, and the unit.
+
+        Examples
+        --------
+        >>> import polyloop
+        >>> polyloop.explain("polystyrene", "builtin", "tg").amount(12.345, "+")
+        '+12 K'
+        """
         found = self.parts.prediction[self.place]
         width = float(found.high - found.low)
         return f"{rounded(value, width, sign)} {self.stated.unit}".strip()
 
     def summary(self) -> str:
+        """State the prediction and its distance from the training mean in one line.
+
+        Returns
+        -------
+        str
+            The line ends in "OUT OF DOMAIN" if `is_out_of_domain` is True.
+
+        Examples
+        --------
+        >>> import polyloop
+        >>> polyloop.explain("polystyrene", "builtin", "tg").summary()  # doctest: +ELLIPSIS
+        '... K, which is ... K from the training mean of ... K'
+        """
         basis = f" ({self.stated.basis})" * bool(self.stated.basis)
         return (
             f"{self.stated.label}{basis}: {self.amount(self.value)}, which is "
@@ -85,10 +215,40 @@ class Explanation:
         )
 
     def svg(self, with_caption: bool = False) -> str:
+        """Draw the repeat unit, in orange where it raises the value and blue where it lowers it.
+
+        Parameters
+        ----------
+        with_caption : bool, default False
+            Add the `summary` and the five largest contributions to the picture.
+
+        Returns
+        -------
+        str
+            The text of an SVG picture.
+
+        Examples
+        --------
+        >>> import polyloop
+        >>> polyloop.explain("polystyrene", "builtin", "tg").svg().startswith("<svg")
+        True
+        """
         return as_svg(self._panels(), self._caption() * with_caption)
 
     def save(self, path: PathLike) -> None:
-        """The picture with its leading groups, as SVG or PNG."""
+        """Save the picture that `svg` draws, with its caption, as SVG or PNG.
+
+        Parameters
+        ----------
+        path : path
+            An .svg or .png file. Any other suffix raises `PolyloopError`.
+
+        Examples
+        --------
+        >>> import polyloop, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     polyloop.explain("polystyrene", "builtin", "tg").save(f"{folder}/why.png")
+        """
         check_picture(path)
         is_png = Path(path).suffix.lower() == ".png"
         content = as_png(self._panels(), self._caption()) if is_png else self.svg(True).encode()
@@ -96,6 +256,7 @@ class Explanation:
             stream.write(content)
 
     def _caption(self) -> str:
+        """Write the summary, the colour key and the largest contributions for the picture."""
         lines = [*self.summary().split(", which is "), "orange raises it, blue lowers it"]
         lines += [
             f"{row['group']} ({row['place']}): {self.amount(row['contribution'], '+')}"
@@ -108,7 +269,7 @@ class Explanation:
         )
 
     def _panels(self) -> list[Panel]:
-        """An atom's colour is its group's contribution for each atom."""
+        """Make a panel for each unit, with each group coloured by its contribution per atom."""
         each = self.parts.contributions[:, self.place] / np.maximum(self.parts.shares, 1e-9)
         strengths = iter(each / (np.abs(each).max() or 1))
         panels, structure = [], self.parts.polymer.structure
@@ -131,5 +292,6 @@ class Explanation:
 
 
 def _colour(strength: float) -> Colour:
+    """Return an RGB colour that runs from blue at -1 through white at 0 to orange at 1."""
     red, green, blue = 1 + ((_RAISES if strength > 0 else _LOWERS) - 1) * abs(strength) ** 0.7
     return red, green, blue

@@ -1,1 +1,1 @@
-"""Choosing the best of a library of polymers."""
+"""This package chooses the best of a library of polymers."""

@@ -1,4 +1,4 @@
-"""What a screen asks of each polymer: rules, the domain, and goals."""
+"""This module reads a screen's rules and goals, and applies them to predictions."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,21 @@ DEFAULT_TOP = 100
 
 @dataclass(frozen=True)
 class ScreenOptions:
-    """The rules and goals of a screen, in the words that the user gives."""
+    """`ScreenOptions` holds the rules and goals of a screen as the user wrote them.
+
+    Attributes
+    ----------
+    where : str or sequence of str
+        Rules that a row must meet, such as "tg > 450".
+    maximize, minimize : str or sequence of str
+        The targets to rank by.
+    top : int or None
+        How many of the best rows to keep.
+    safe : bool
+        Whether to judge a prediction by the worse end of its interval.
+    in_domain : bool
+        Whether to keep only the rows in the domain of the targets that are asked about.
+    """
 
     where: str | Sequence[str] = ()
     maximize: str | Sequence[str] = ()
@@ -36,6 +50,22 @@ class ScreenOptions:
 
 @dataclass(frozen=True)
 class Criteria:
+    """`Criteria` holds a screen's rules and goals after matching them with the models' targets.
+
+    Attributes
+    ----------
+    options : ScreenOptions
+        The options that they were made from.
+    bounds : list of tuple
+        The rules on predictions, each as a target, a comparison sign and a number.
+    rules : list of str
+        The rules on any other column.
+    goals : dict
+        By target, 1 to maximize it or -1 to minimize it.
+    targets : list of str
+        All targets of the models, in the order of a prediction's columns.
+    """
+
     options: ScreenOptions
     bounds: list[tuple[str, str, float]]
     rules: list[str]
@@ -44,6 +74,7 @@ class Criteria:
 
     @classmethod
     def of(cls, options: ScreenOptions, targets: Collection[str]) -> "Criteria":
+        """Parse the rules and goals in `options`, and refuse those that do not fit `targets`."""
         bounds, rules, goals = [], [], dict[str, int]()
         for rule in as_list(options.where):
             name, sign, _, number = read_rule(rule)
@@ -67,15 +98,17 @@ class Criteria:
 
     @property
     def top(self) -> int | None:
+        """Return how many rows to keep, or None for all that pass or for the Pareto front."""
         return self.options.top or (DEFAULT_TOP if len(self.goals) == 1 else None)
 
     @property
     def named(self) -> list[str]:
-        """The targets that are asked about; all, if none is."""
+        """Return the targets that a goal or a rule names, or all targets if none is named."""
         names = [*self.goals, *(target for target, _, _ in self.bounds)]
         return list(dict.fromkeys(names or self.targets))
 
     def passing(self, page: Annotated) -> Annotated:
+        """Return the rows of a page that have a prediction and meet every requirement."""
         passes = page.is_good
         for target, sign, number in self.bounds:
             passes &= ORDERS[sign](self._judged_values(page, target, _direction(sign)), number)
@@ -88,17 +121,18 @@ class Criteria:
         return page.take(np.flatnonzero(passes).tolist())
 
     def objectives(self, page: Annotated) -> Array:
-        """(rows, goals): more is better."""
+        """Return the (rows, goals) values to rank by, with signs such that higher is better."""
         goals = self.goals.items()
         return np.column_stack([sign * self._judged_values(page, t, sign) for t, sign in goals])
 
     def _judged_values(self, page: Annotated, target: str, direction: int) -> Array:
+        """Return a target's predictions or, in a safe screen, the worse ends of their intervals."""
         found = page.prediction
         worse = found.low if direction > 0 else found.high
         return self._target_column(page, worse if self.options.safe else found.values, target)
 
     def _target_column(self, page: Annotated, numbers: Array, target: str) -> Array:
-        """Take a target's column, and refuse to judge good rows by gaps."""
+        """Take a target's column of `numbers`, and refuse it if a good row has no value there."""
         column = numbers[:, self.targets.index(target)]
         if np.isnan(column[page.is_good]).any():
             raise PolyloopError(
@@ -108,4 +142,5 @@ class Criteria:
 
 
 def _direction(sign: str) -> int:
+    """Return 1 if a rule with this comparison sign favours high values, and -1 if low ones."""
     return 1 if sign.startswith(">") else -1

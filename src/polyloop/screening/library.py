@@ -1,4 +1,4 @@
-"""Predicting for a library of any size, a page at a time."""
+"""This module predicts for a library of any size, one page of rows at a time."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, nullcontext
@@ -25,9 +25,11 @@ from polyloop.tables.results.journal import journaled
 def predicting(
     polymers: Any, models: ModelSet, output: PathLike | None, options: Mapping[str, Any]
 ) -> Iterator[Iterator[Annotated]]:
-    """Give pages of predictions to a block that writes `output`, if there is one.
+    """Yield an iterator over pages of predictions, for use in a `with` block.
 
-    `options` has the fields of `ReadOptions`, `PredictOptions` and `ExecutionOptions` that are set.
+    If the block is to write the file `output`, finished results are kept in a journal beside it
+    until the block ends well, so that a stopped run can be resumed. `options` holds the keywords of
+    `polyloop.predict_to_file` that are set.
     """
     resume = options.get("resume", False)
     if output is not None:

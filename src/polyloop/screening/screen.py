@@ -1,4 +1,4 @@
-"""Filtering and ranking a stream of predictions."""
+"""This module filters and ranks a stream of predictions."""
 
 from collections.abc import Iterable, Iterator
 
@@ -9,7 +9,7 @@ from polyloop.tables.results.annotated import Annotated, RowCount
 
 
 def screened(pages: Iterable[Annotated], criteria: Criteria) -> Iterator[Annotated]:
-    """Yield the pages' rows that pass; or, if there is a goal, one page of the best of them."""
+    """Yield the rows that pass, page by page, or one page of the best if there is a goal."""
     passing = _passing(pages, criteria)
     if criteria.goals:
         yield shortlist(passing, criteria.objectives, criteria.top)
@@ -18,6 +18,7 @@ def screened(pages: Iterable[Annotated], criteria: Criteria) -> Iterator[Annotat
 
 
 def _passing(pages: Iterable[Annotated], criteria: Criteria) -> Iterator[Annotated]:
+    """Yield the rows of each page that pass, and log the totals at the end."""
     seen, passed = RowCount(), RowCount()
     yield from passed.of(map(criteria.passing, seen.of(pages)))
     if seen.rows:

@@ -1,4 +1,4 @@
-"""The best rows of a stream under one goal or several, in memory that does not grow with it."""
+"""This module finds the best rows of a stream, in memory that does not grow with the stream."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -16,10 +16,12 @@ _PAIRS_AT_ONCE = 4_000_000
 def shortlist(
     pages: Iterable[Annotated], objectives: Callable[[Annotated], Array], top: int | None
 ) -> Annotated:
-    """The `top` rows that the fewest others beat; with no `top`, the Pareto front.
+    """Return the `top` rows that the fewest others beat, or the Pareto front if `top` is None.
 
-    `objectives` are (rows, goals), and more is better. A row is beaten by one that is as good in every
-    goal and better in one. One that `top` others beat can never be chosen, and is forgotten.
+    `objectives` gives a page's (rows, goals) values, of which higher is better. One row beats
+    (dominates) another if it is as good in every goal and better in one. A row that `top` others
+    beat can never be chosen, so it is dropped at once. With several goals, the result has a column
+    `beaten_by`.
     """
     kept: list[Annotated] = []
     for page in pages:
@@ -45,11 +47,12 @@ def shortlist(
 
 
 def _unbeaten(values: Array, rivals: Array, limit: int) -> list[int]:
+    """Return the indices of the rows of `values` that fewer than `limit` of `rivals` beat."""
     return [*np.flatnonzero(beaten_by(values, rivals) < limit).tolist()]
 
 
 def beaten_by(values: Array, rivals: Array) -> Array:
-    """For each row of `values`, the number of `rivals` that beat it."""
+    """Count, for each row of `values`, the rows of `rivals` that beat it."""
     if values.shape[1] == 1:
         return len(rivals) - np.searchsorted(np.sort(rivals[:, 0]), values[:, 0], "right")
     counts, step = np.zeros(len(values), int), _PAIRS_AT_ONCE // (len(rivals) + 1) + 1

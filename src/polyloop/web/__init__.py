@@ -1,1 +1,1 @@
-"""The web page and its JSON API."""
+"""This package serves the web page and its JSON API."""

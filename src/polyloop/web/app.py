@@ -1,4 +1,7 @@
-"""The routes. The models are fixed at the start; no request names a model or a path."""
+"""This module assembles the FastAPI application.
+
+The models are fixed when the server starts, so no request can name a model or a path.
+"""
 
 import json
 from collections.abc import Mapping
@@ -34,6 +37,10 @@ _BYTES = {
 
 
 def make_app(named: Mapping[str, Predictor], hosts: tuple[str, ...] = LOOPBACK) -> FastAPI:
+    """Build the application that serves the page and the API for some models, keyed by title.
+
+    It answers only requests that are addressed to one of `hosts`, or all if `hosts` is empty.
+    """
     models = ModelSet(list(named.values()))
     tables, conditions = uploads.Uploads(models), models.conditions
 
@@ -97,6 +104,7 @@ def make_app(named: Mapping[str, Predictor], hosts: tuple[str, ...] = LOOPBACK) 
 
 
 def _error_response(_: Request, error: Exception) -> Response:
+    """Turn a user's mistake into a 422 response that has the form of `ErrorResponse`."""
     detail, field = in_plain_words(str(error)), getattr(error, "field", None)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]

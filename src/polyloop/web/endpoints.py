@@ -1,4 +1,4 @@
-"""From a question to its answer."""
+"""These endpoints answer JSON requests with the models in `app.state.models`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,6 +27,8 @@ router = APIRouter(prefix="/api")
 
 
 class FieldError(PolyloopError):
+    """A `FieldError` is a mistake in one `field` of a request, beside which the page shows it."""
+
     def __init__(self, message: str, field: str) -> None:
         super().__init__(message)
         self.field = field
@@ -34,6 +36,7 @@ class FieldError(PolyloopError):
 
 @contextmanager
 def _errors_in(field: str) -> Iterator[None]:
+    """Attribute any user's mistake inside the block to one field of the request."""
     try:
         yield
     except PolyloopError as error:
@@ -41,6 +44,7 @@ def _errors_in(field: str) -> Iterator[None]:
 
 
 def _predict(models: ModelSet, texts: list[str], body: schemas.IntervalRequest) -> list[Any]:
+    """Predict for each text, and return a dictionary in the form of `PolymerResult` for each."""
     job = prediction_job(models, PredictOptions(body.confidence, reasons=True))
     with _errors_in("conditions"):
         page = annotate(Table.of({"": texts}), ReadOptions(), job, 1, body.conditions)

@@ -1,4 +1,4 @@
-"""Refusing requests that are too large, or that another site's page has sent."""
+"""This middleware refuses requests that are too large, or that another site's page has sent."""
 
 from collections.abc import Mapping
 from urllib.parse import urlsplit
@@ -18,7 +18,17 @@ _HEADERS = {
 
 
 class Guard:
-    """`hosts` are the names under which it may be reached; none, for any."""
+    """`Guard` is ASGI middleware that checks each request and adds security headers to responses.
+
+    Attributes
+    ----------
+    app : ASGI application
+        The application that gets the requests that pass.
+    hosts : tuple of str
+        The host names under which the server may be reached. If it is empty, any name will do.
+    larger : mapping
+        By path, the limits in bytes for bodies that may be larger than `MAX_BYTES`.
+    """
 
     def __init__(self, app: ASGIApp, hosts: tuple[str, ...], larger: Mapping[str, int]) -> None:
         self.app, self.hosts, self.larger = app, hosts, larger
@@ -31,6 +41,7 @@ class Guard:
         host, length, received = headers.get("host", ""), headers.get("content-length", ""), 0
 
         async def receive_up_to_limit() -> Message:
+            """Receive the next part of the body, which may be longer than its header says."""
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
@@ -39,6 +50,7 @@ class Guard:
             return message
 
         async def send_with_headers(message: Message) -> None:
+            """Send a part of the response, with the security headers added to its start."""
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
@@ -55,6 +67,7 @@ class Guard:
 
 
 def _is_among(host: str, names: tuple[str, ...]) -> bool:
+    """Return whether a Host header, without its port, is one of `names`."""
     try:
         return urlsplit(f"//{host}").hostname in names
     except ValueError:

@@ -1,4 +1,7 @@
-"""What the API takes and gives."""
+"""These Pydantic models define the requests and responses of the HTTP API.
+
+Their docstrings and the descriptions of their fields appear in `/openapi.json`.
+"""
 
 from typing import Annotated, Any, Literal
 
@@ -14,26 +17,36 @@ Word = Annotated[str, Field(max_length=200)]
 
 
 class BaseRequest(BaseModel):
+    """Every JSON request may give values of the models' conditions, and no unknown field."""
+
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
-    conditions: dict[Word, Word | float] = Field({}, max_length=100, description="by name")
+    conditions: dict[Word, Word | float] = Field({}, max_length=100, description="values by name")
 
 
 class IntervalRequest(BaseRequest):
+    """A request for predictions may also set the confidence level of their intervals."""
+
     confidence: float = Field(0.9, ge=0.01, le=0.999)
 
 
 class PredictRequest(IntervalRequest):
+    """This request asks for every property of some polymers."""
+
     polymers: list[Text] = Field(min_length=1, max_length=MAX_POLYMERS)
     pictures: bool = Field(False, description=f"draw the first {MAX_PICTURES} as SVG")
 
 
 class ExplainRequest(BaseRequest):
+    """This request asks for the group contributions to one property of one polymer."""
+
     polymer: Text
-    property: Word | None = Field(None, description="by default the first")
+    property: Word | None = Field(None, description="the property; by default the first")
 
 
 class MixRequest(IntervalRequest):
+    """This request asks for the properties of two units' copolymers at each composition."""
+
     first: Text
     second: Text
     architecture: Literal["random", "block"] = "random"
@@ -65,6 +78,8 @@ class TableQuery(BaseModel):
 
 
 class PropertyPrediction(BaseModel):
+    """This is the prediction of one property, with its interval from `low` to `high`."""
+
     value: float
     low: float | None
     high: float | None
@@ -73,6 +88,8 @@ class PropertyPrediction(BaseModel):
 
 
 class PolymerResult(BaseModel):
+    """This holds one polymer's predictions by property, or the error that prevented them."""
+
     polymer: str
     error: str = Field(description="empty for a polymer that got a prediction")
     assumed: list[str] = Field(description="what reading the text took for granted")
@@ -81,21 +98,29 @@ class PolymerResult(BaseModel):
 
 
 class PredictResponse(BaseModel):
+    """This response has a result for each polymer, in the order of the request."""
+
     results: list[PolymerResult]
 
 
 class MixResponse(PredictResponse):
+    """This response has a result for each composition of the copolymer."""
+
     fractions: list[float] = Field(description="the mole fraction of the second unit in each")
 
 
 class GroupContribution(BaseModel):
+    """This is what one kind of chemical group adds to a property, in the property's unit."""
+
     group: str
     place: Literal["backbone", "side"]
-    share: float = Field(description="of the heavy atoms")
+    share: float = Field(description="its share of the heavy atoms")
     contribution: float
 
 
 class ExplainResponse(BaseModel):
+    """This response divides a prediction among the polymer's groups, and draws them as SVG."""
+
     property: str
     value: float
     baseline: float = Field(description="the training mean; the contributions add up to the rest")
@@ -105,17 +130,23 @@ class ExplainResponse(BaseModel):
 
 
 class PropertyInfo(BaseModel):
+    """This describes a property. Its `basis` is the source of its data, such as DFT."""
+
     label: str
     unit: str
     basis: str
 
 
 class ConditionInfo(BaseModel):
+    """This describes a condition: a category's `levels`, and the values `known` from training."""
+
     levels: list[str]
     known: str
 
 
 class ModelsResponse(BaseModel):
+    """This response describes the models that the server answers with."""
+
     properties: dict[str, PropertyInfo]
     conditions: dict[str, ConditionInfo]
     cards: dict[str, list[tuple[str, str]]] = Field(description="each model, in words")
@@ -123,5 +154,7 @@ class ModelsResponse(BaseModel):
 
 
 class ErrorResponse(BaseModel):
+    """This response says why a request was refused."""
+
     detail: str
     field: str | None = Field(None, description="the part of the request that is at fault")

@@ -1,4 +1,4 @@
-"""Predicting for an uploaded table in another process, so that the server goes on answering."""
+"""Uploaded tables are predicted in another process, so that the server keeps answering."""
 
 import asyncio
 import logging
@@ -31,6 +31,18 @@ Headers = dict[str, str]
 
 
 class Uploads:
+    """`Uploads` queues uploaded tables for one worker process.
+
+    Attributes
+    ----------
+    models : ModelSet
+        The models that predict for each table.
+    waiting : int
+        The number of tables that are being received, queued or predicted.
+    pool : executor or None
+        The worker process, which starts with the first upload.
+    """
+
     def __init__(self, models: ModelSet) -> None:
         self.models, self.waiting = models, 0
         self.pool: Any = None
@@ -38,7 +50,11 @@ class Uploads:
     async def predict(
         self, body: AsyncIterator[bytes], output: Path, options: Mapping[str, Any]
     ) -> Headers:
-        """Write `output`. The upload is kept beside it."""
+        """Write the table in `body` with its predictions to `output`, and return HTTP headers.
+
+        The headers count the rows and say how the table was read. The upload is stored in the
+        folder of `output`, and the caller removes both.
+        """
         if self.waiting >= MAX_WAITING:
             raise HTTPException(429, f"{MAX_WAITING} tables are waiting already; try again soon.")
         self.waiting += 1
@@ -67,10 +83,12 @@ class Uploads:
 
 
 def _predict(models: ModelSet, upload: Path, output: Path, options: Mapping[str, Any]) -> Headers:
+    """Do the work of `Uploads.predict` in the worker process."""
     logging.disable(logging.WARNING)  # bad rows are explained in the result
     count, reading = RowCount(), ""
 
     def tables(pages: Iterable[Annotated]) -> Iterator[Table]:
+        """Yield each page as a table, and note its row counts and how it was read."""
         nonlocal reading
         for page in count.of(pages):
             if page.reading:

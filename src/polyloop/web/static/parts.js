@@ -1,4 +1,4 @@
-// What the views share. Text reaches the page only as text nodes, and pictures only as images.
+// The views share these functions. Text reaches the page only as text nodes, and pictures only as images.
 
 export const byId = (id) => document.getElementById(id);
 export const served = await (await fetch("/api/models")).json();
@@ -15,7 +15,7 @@ export const soft = (text) => text && make("span", { class: "soft" }, text);
 export const picture = (svg, alt) => svg && make("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt });
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
 
-// To the second digit of `width`.
+// Write a value rounded to the second digit of its interval's `width`.
 export function rounded(value, width) {
   if (!(width > 1e-6 && width < 1e7)) return value.toPrecision(4);
   const text = value.toFixed(Math.max(1 - Math.floor(Math.log10(width)), 0));
@@ -38,7 +38,7 @@ function conditions() {
 
 const newest = new Map();
 
-// The response to a POST; or null, if it failed or a newer one has taken its place.
+// Send a POST and return its response, or null if it failed or a newer one has taken its place.
 // A failure is shown beside the field that the server blames, or else beside the first of `fields`.
 export async function send(address, body, fields, busy) {
   const turn = Symbol();

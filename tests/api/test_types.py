@@ -16,7 +16,6 @@ from polyloop.evaluation.splitting import SplitOptions
 from polyloop.learners.learner import TrainOptions
 from polyloop.models.predictor import PredictOptions
 from polyloop.screening.criteria import ScreenOptions
-from polyloop.screening.library import ExecutionOptions
 from polyloop.tables.measurements import SelectOptions
 from polyloop.tables.reading import ReadOptions
 
@@ -102,7 +101,6 @@ def test_a_function_shows_its_options_with_the_defaults_that_commands_have(name)
         TrainOptions,
         PredictOptions,
         ScreenOptions,
-        ExecutionOptions,
         SelectOptions,
         SplitOptions,
     )

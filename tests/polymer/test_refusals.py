@@ -42,6 +42,7 @@ MORE = {
     "polystyrine": "did you mean 'polystyrene'",
     "sPS": "nor a known name",
     "PEI": "ambiguous",
+    "*CC*~1e999": "degree of polymerization",
     "*CC*~0": "degree of polymerization",
     "PE + PP": "give each comonomer a fraction",
     "60% PE + 60% PP": "add up to 120",

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import polyloop
@@ -221,3 +222,9 @@ def test_a_rule_tells_cyclohexane_from_benzene(rule, rows):
     table = Table.of({"s": ["c1ccccc1", "Cc1ccccc1", "C1CCCCC1", "Water"]})
     assert meets(table, rule).tolist() == rows
     assert meets(table, "s = WATER").tolist() == [0, 0, 0, 1]
+
+
+@pytest.mark.parametrize("table", [{}, pd.DataFrame()], ids=["mapping", "frame"])
+def test_a_table_without_columns_is_refused(table):
+    with pytest.raises(TableError, match="column"):
+        polyloop.canonicalize(table)

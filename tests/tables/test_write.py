@@ -119,3 +119,8 @@ def test_the_journal_is_closed_before_it_is_removed(run, model_path, monkeypatch
         assert run("predict", *arguments)[0] == status
     assert len(opened) == 2
     assert sorted(os.listdir()) == ["in.csv", "out.csv"]
+
+
+def test_a_nan_in_a_mapping_is_written_as_a_gap(tmp_path):
+    polyloop.predict_to_file({"polymer": ["PS"], "x": [float("nan")]}, tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().splitlines()[1].startswith("PS,,")

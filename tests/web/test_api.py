@@ -70,6 +70,14 @@ def test_an_upload_comes_back_with_its_text_as_text(client):
     assert detail.startswith("No column of the file holds polymers; name one with the option")
 
 
+def test_no_option_of_an_upload_is_ignored(client):
+    table = "m1,m2,x1\nPS,PE,0.5\n"
+    response = client.post("/api/table?format=csv&weight_fractions=true", content=table)
+    found = pd.read_csv(io.BytesIO(response.content)).tg_pred[0]
+    assert found == pytest.approx(polyloop.predict("50wt% PS + PE").tg_pred[0], abs=0.01)
+    assert client.post("/api/table?by_weight=true", content=table).json()["field"] == "by_weight"
+
+
 def test_an_upload_takes_the_options_for_reading_and_says_how_it_was_read(client):
     query = "polymer_column=é&polymer_column=b&fraction_column=p&shares=percent&header_row=2"
     response = client.post(f"/api/table?format=csv&{query}", content="x\né,b,p\nPS,PE,1\n")
@@ -97,7 +105,7 @@ def test_errors_never_name_a_command_line_flag(own_address):
             ("'T'", ask("predict", polymers=["PS"])["detail"]),
             ("'T'", ask("explain", polymer="PS")["detail"]),
             ("'T'", ask("mix", first="PS", second="PE")["detail"]),
-            ("'T'", upload("smiles\nPS\n").json()["detail"]),
+            ("Give it as a column.", upload("smiles\nPS\n").json()["detail"]),
             ("“header row”", upload(doubtful_header).json()["detail"]),
             ("“decimal”", upload("smiles\tT\nPS\t1,200\nPE\t950\n").json()["detail"]),
             ("no ends", returned.error[1]),

@@ -1,4 +1,4 @@
-"""These functions add the arguments that several commands share."""
+"""Add the arguments that several commands share."""
 
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any

@@ -1,4 +1,4 @@
-"""These functions lay out predictions for reading in a terminal."""
+"""Lay out predictions for reading in a terminal."""
 
 from collections.abc import Mapping, Sequence
 

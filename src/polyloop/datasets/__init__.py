@@ -1,1 +1,1 @@
-"""This package lets public data sets be used by name."""
+"""Let public data sets be used by name."""

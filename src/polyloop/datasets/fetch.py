@@ -1,4 +1,4 @@
-"""This module finds or downloads a data set's file, and checks its hash."""
+"""Find or download a data set's file, and check its hash."""
 
 import os
 from pathlib import Path

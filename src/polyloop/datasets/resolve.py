@@ -1,4 +1,4 @@
-"""These functions open a user's input, for which a data set's name serves as well as a table."""
+"""Open a user's input, for which a data set's name serves as well as a table."""
 
 import os
 from collections.abc import Iterator, Mapping

@@ -1,1 +1,1 @@
-"""This package scores methods on rows that they were not trained on."""
+"""Score methods on rows that they were not trained on."""

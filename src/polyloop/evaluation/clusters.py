@@ -1,4 +1,4 @@
-"""This module clusters polymers by the atom environments that they share."""
+"""Cluster polymers by the atom environments that they share."""
 
 import numpy as np
 

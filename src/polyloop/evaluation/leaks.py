@@ -1,4 +1,4 @@
-"""This module keeps the training polymers of a source model (`from_model`) out of the scores."""
+"""Keep the training polymers of a source model (`from_model`) out of the scores."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""This module draws parity plots and learning curves with Matplotlib."""
+"""Draw parity plots and learning curves with Matplotlib."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""This module gathers the trials of an evaluation into scores and tables."""
+"""Gather the trials of an evaluation into scores and tables."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""These functions split rows into training and test sets.
+"""Split rows into training and test sets.
 
 Unless a function says otherwise, `groups` numbers each row's polymer from 0, so that the rows of
 one polymer can be kept on one side of a split.

@@ -1,4 +1,4 @@
-"""This module checks the options for holding rows out, and makes the splits that they ask for."""
+"""Check the options for holding rows out, and make the splits that they ask for."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""This module trains and scores methods on the same splits, in parallel."""
+"""Train and score methods on the same splits, in parallel."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

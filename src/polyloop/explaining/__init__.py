@@ -1,1 +1,1 @@
-"""This package explains a model's predictions in terms of chemical groups."""
+"""Explain a model's predictions in terms of chemical groups."""

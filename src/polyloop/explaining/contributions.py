@@ -1,4 +1,4 @@
-"""This module finds each group's contribution to a prediction, as a partial molar quantity.
+"""Find each group's contribution to a prediction, as a partial molar quantity.
 
 A property times the number of heavy atoms is extensive. A group's contribution is what that product
 loses when the group is taken out of a short run of repeat units. If the property is additive, the

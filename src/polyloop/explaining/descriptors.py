@@ -1,4 +1,4 @@
-"""This module interprets a network's learned descriptors by correlating them with RDKit's."""
+"""Interpret a network's learned descriptors by correlating them with RDKit's."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +11,7 @@ from polyloop.datasets.resolve import open_input
 from polyloop.errors import PolyloopError
 from polyloop.models.predictor import Predictor
 from polyloop.tables.results.annotate import annotate
-from polyloop.tables.results.jobs import Job, descriptor_job, feature_job
+from polyloop.tables.results.jobs import Job, descriptor_job, feature_job, matrix_job
 from polyloop.tables.table import Table
 
 _COLUMNS = ("target", "feature", "weight", "descriptor", "correlation")
@@ -52,7 +52,7 @@ def _join_jobs(learned: Job, rdkit: Job) -> Job:
 
     only = learned.homopolymers_only or rdkit.homopolymers_only
     limits = min(learned.chunk_chars, rdkit.chunk_chars), only, learned.conditions
-    return Job.of_columns("Describing", learned.titles + rdkit.titles, compute, *limits)
+    return matrix_job("Describing", learned.titles + rdkit.titles, compute, limits)
 
 
 def _largest(values: Array, count: int) -> list[int]:

@@ -1,4 +1,4 @@
-"""These functions explain one prediction, or a model as a whole."""
+"""Explain one prediction, or a model as a whole."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial

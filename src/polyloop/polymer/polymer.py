@@ -107,7 +107,7 @@ class Polymer:
         return float(length) if (length := reading.stated_length(self.written)) else None
 
     def with_length(self, degree_of_polymerization: float) -> "Polymer":
-        """Return the same chain with this many units, unless its own text states a length."""
+        """Return the chain with this `degree_of_polymerization`, unless its text states one."""
         copy = Polymer(self)
         copy.degree_of_polymerization = self.degree_of_polymerization or degree_of_polymerization
         return copy

@@ -1,1 +1,1 @@
-"""This package chooses the best of a library of polymers."""
+"""Choose the best of a library of polymers."""

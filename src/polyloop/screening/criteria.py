@@ -1,4 +1,4 @@
-"""This module reads a screen's rules and goals, and applies them to predictions."""
+"""Read a screen's rules and goals, and apply them to predictions."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""This module predicts for a library of any size, one page of rows at a time."""
+"""Predict for a library of any size, one page of rows at a time."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, nullcontext

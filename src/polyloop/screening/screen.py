@@ -1,4 +1,4 @@
-"""This module filters and ranks a stream of predictions."""
+"""Filter and rank a stream of predictions."""
 
 from collections.abc import Iterable, Iterator
 

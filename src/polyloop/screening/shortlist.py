@@ -1,4 +1,4 @@
-"""This module finds the best rows of a stream, in memory that does not grow with the stream."""
+"""Find the best rows of a stream, in memory that does not grow with the stream."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace

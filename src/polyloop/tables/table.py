@@ -238,7 +238,7 @@ class Table:
         """Make a table from a mapping of titles to columns. Its rows are numbered from 1."""
         lengths = {len(column) for column in columns.values()}
         if len(lengths) != 1:
-            raise TableError(f"The columns of {name} must all have one length.")
+            raise TableError(f"There must be one column or more in {name}, all of one length.")
         return cls(name, list(columns), list(columns.values()), range(1, lengths.pop() + 1), {})
 
 

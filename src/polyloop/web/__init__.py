@@ -1,1 +1,1 @@
-"""This package serves the web page and its JSON API."""
+"""Serve the web page and its JSON API."""

@@ -1,4 +1,4 @@
-"""This module assembles the FastAPI application.
+"""Assemble the FastAPI application.
 
 The models are fixed when the server starts, so no request can name a model or a path.
 """

@@ -1,4 +1,4 @@
-"""These endpoints answer JSON requests with the models in `app.state.models`."""
+"""Answer JSON requests with the models in `app.state.models`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

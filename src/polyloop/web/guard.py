@@ -1,4 +1,4 @@
-"""This middleware refuses requests that are too large, or that another site's page has sent."""
+"""Refuse requests that are too large, or that another site's page has sent."""
 
 from collections.abc import Mapping
 from urllib.parse import urlsplit

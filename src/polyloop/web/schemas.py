@@ -1,4 +1,4 @@
-"""These Pydantic models define the requests and responses of the HTTP API.
+"""Pydantic models of the requests and responses of the HTTP API.
 
 Their docstrings and the descriptions of their fields appear in `/openapi.json`.
 """
@@ -58,6 +58,8 @@ class TableQuery(BaseModel):
     The page's form sends every field, so an empty text means that an option is not set.
     """
 
+    model_config = ConfigDict(extra="forbid")
+
     format: Literal["xlsx", "csv", "parquet"] = "xlsx"
     polymer_column: tuple[Word, ...] = Field((), max_length=50)
     fraction_column: tuple[Word, ...] = Field((), max_length=50)
@@ -66,7 +68,10 @@ class TableQuery(BaseModel):
     header_row: str = Field("", pattern=r"^[0-9]{0,6}$")
     decimal: Literal["", "point", "comma"] = ""
     shares: Literal["", "percent", "fractions"] = ""
+    weight_fractions: bool = False
+    architecture: Word = ""
     implicit_ends: bool = False
+    strict: bool = False
 
     def read_options(self) -> dict[str, Any]:
         """Return the options that are set, as keywords for `ReadOptions`."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -102,6 +103,7 @@ def _predict(models: ModelSet, upload: Path, output: Path, options: Mapping[str,
             write_pages(tables(pages), output)
     except PolyloopError as error:
         message = str(error).replace(str(upload), "the file")
+        message = re.sub(r", or for all rows .*", ".", message)  # an upload has only its columns
         raise PolyloopError(message[0].upper() + message[1:]) from None
     return {
         "X-Rows": str(count.rows),

@@ -91,7 +91,7 @@ def read_structure(text: str, implicit_ends: bool) -> Structure:
             "and no repeat brackets inside it"
         )
     text, length = split_length(text)
-    if length and not re.fullmatch(r"[1-9]\d*(?:\.\d*)?(?:[eE]\+?\d+)?", length):
+    if length and not re.fullmatch(r"[1-9]\d{0,20}(?:\.\d*)?(?:[eE]\+?\d\d?)?", length):
         raise PolymerError(
             f"{shorten(length)} after ~ must be a degree of polymerization, of 1 or more"
         )

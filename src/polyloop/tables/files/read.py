@@ -39,6 +39,8 @@ def read_table(data: Any, how: FileOptions = _DEFAULTS) -> Table:
 
 def _in_memory(data: Any) -> Table:
     if hasattr(data, "iloc") and hasattr(data, "columns"):
+        if not len(data.columns):
+            raise TableError("The data frame has no columns.")
         cells = data.astype(object).to_numpy(copy=True)
         cells[data.isna().to_numpy(bool)] = None
         columns: list[Column] = cells.T.tolist()
@@ -47,8 +49,15 @@ def _in_memory(data: Any) -> Table:
     if hasattr(data, "get_columns"):  # Polars
         return Table.of(data.to_dict(as_series=False), "the data frame")
     if isinstance(data, Mapping):
-        return Table.of({str(title): list(column) for title, column in data.items()})
+        return Table.of(
+            {str(name): list(map(_none_for_nan, cells)) for name, cells in data.items()}
+        )
     raise TableError(f"A {type(data).__name__} is no table; give a path or a data frame.")
+
+
+def _none_for_nan(cell: Any) -> Any:
+    """Make a NaN the gap that it is in a frame, so that it is never written out as "nan"."""
+    return None if isinstance(cell, float) and cell != cell else cell
 
 
 def is_file_name(text: str) -> bool:

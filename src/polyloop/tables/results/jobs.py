@@ -46,19 +46,19 @@ def canonical_job() -> Job:
     def compute(inputs: Inputs) -> Array:
         return np.array([[polymer.canonical] for polymer in inputs.polymers], object)
 
-    return _matrix_job("Canonicalizing", ["canonical"], compute, (20_000,), _NO_TEXT)
+    return matrix_job("Canonicalizing", ["canonical"], compute, (20_000,), _NO_TEXT)
 
 
 def feature_job(name: str, representation: str | None = None) -> Job:
     """Make the job of a fixed feature set."""
     columns, compute, *needs, dtype = named_features(name, representation)
-    return _matrix_job("Describing", columns, lambda x: compute(x.polymers), needs, dtype(np.nan))
+    return matrix_job("Describing", columns, lambda x: compute(x.polymers), needs, dtype(np.nan))
 
 
 def values_job(model: Predictor) -> Job:
     """Make the job of a model's values, with no intervals."""
     names = [target.name for target in model.targets]
-    return _matrix_job("Predicting", names, model.predict_values, _needs(ModelSet([model])))
+    return matrix_job("Predicting", names, model.predict_values, _needs(ModelSet([model])))
 
 
 def descriptor_job(model: Predictor) -> Job:
@@ -68,10 +68,10 @@ def descriptor_job(model: Predictor) -> Job:
             f"Learned descriptors come from a network, and this {model.method} model has none."
         )
     names = [f"learned_{n}" for n in range(len(weights))]
-    return _matrix_job("Describing", names, model.learned_descriptors, _needs(ModelSet([model])))
+    return matrix_job("Describing", names, model.learned_descriptors, _needs(ModelSet([model])))
 
 
-def _matrix_job(
+def matrix_job(
     title: str, names: Sequence[str], compute: Callable[..., Array], needs: Any, gap: Any = np.nan
 ) -> Job:
     """Make a job whose one result, `values`, is (rows, names). `needs` are its last fields."""

@@ -113,7 +113,7 @@ def wide_shares(table: Table, used: Collection[int]) -> list[ComonomerColumns]:
         return []
     sample, taken = table.take(range(min(len(table), _SAMPLE))), {each.share for each in found}
     total = share_amounts(sample, [n for n in free if n in taken]).sum(axis=0)
-    whole = 100 if np.median(total) > 2 else 1
+    whole = 100 if len(total) and np.median(total) > 2 else 1
     for column in (n for n in free[:_SAMPLE] if n not in taken and holds_numbers(table, n)):
         with suppress(TableError):  # its decimal sign may be ambiguous
             (amounts,) = share_amounts(sample, [column])

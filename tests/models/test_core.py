@@ -14,7 +14,7 @@ from polyloop.learners.gp.kernels import GPSettings
 from polyloop.learners.learner import TrainOptions
 from polyloop.models.predictor import PredictOptions
 from polyloop.models.training import Trainer
-from polyloop.polymer import polymer
+from polyloop.polymer.notation import reading
 
 UNITS = ["*CC(*)C", "*CC(*)Cl", "*CCO*", "*CC(*)c1ccccc1", "*CC(*)F", "*CC(*)C#N"]
 
@@ -48,7 +48,7 @@ def test_the_cell_is_built_once_for_a_training_and_once_for_a_prediction(monkeyp
 
 def test_a_polymer_is_not_read_again(model, monkeypatch):
     polymers = list(map(Polymer, UNITS))
-    read = spy(monkeypatch, polymer, "read_structure")
+    read = spy(monkeypatch, reading, "read_structure")
     model.predict(polymers)
     polyloop.GPRegressor().fit(polymers, range(6)).predict(polymers)
     assert read.call_count == 0

@@ -61,11 +61,11 @@ class Results:
         return list(dict.fromkeys(trial.split.train_size for trial in self.trials))
 
     def select(self, method: str, train_size: float | None) -> list[Trial]:
-        """Return the trials of one method at one of `train_sizes`."""
+        """Return the trials of one `method` at one `train_size`."""
         return [t for t in self.trials if t.method == method and t.split.train_size == train_size]
 
     def targets(self, method: str, train_size: float | None) -> dict[str, Scores]:
-        """Return the scores of one method at one of `train_sizes`, keyed by target.
+        """Return the scores of one `method` at one `train_size`, keyed by target.
 
         Scores are means over the splits, except that `n` counts the rows that were scored at least
         once, and that the RMSEs in and out of the domain are taken over all splits together.
@@ -84,7 +84,7 @@ class Results:
         return found
 
     def summary(self) -> dict[str, Any]:
-        """Return the scores as the plain dictionary that `polyloop evaluate --json` prints.
+        """Return the scores as the plain dictionary that the command prints as JSON.
 
         Returns
         -------

@@ -22,7 +22,7 @@ def measure(command: list, folder: Path) -> Cost:
         process = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=log, stderr=log)
         while process.poll() is None:
             with suppress(psutil.Error):
-                parent = psutil.GaussianProcess(process.pid)
+                parent = psutil.Process(process.pid)
                 family = [parent, *parent.children(recursive=True)]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             with suppress(subprocess.TimeoutExpired):  # look often at first, for short commands

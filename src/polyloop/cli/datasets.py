@@ -5,7 +5,7 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from polyloop.cli.output import draw
+from polyloop.cli.terminal import draw
 from polyloop.datasets.catalogue import PublicDataset, catalogue, dataset
 from polyloop.datasets.fetch import fetch
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from polyloop.api.evaluate import evaluate
 from polyloop.cli.arguments import SEVERAL, add_confidence, add_learning, add_reading
-from polyloop.cli.output import draw
+from polyloop.cli.terminal import draw
 from polyloop.evaluation.plots import check_plot
 from polyloop.evaluation.report import check_report
 from polyloop.evaluation.splitting import KINDS

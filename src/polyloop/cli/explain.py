@@ -7,7 +7,7 @@ from typing import Any
 from polyloop.api.explain import explain
 from polyloop.api.model import model_set
 from polyloop.cli.arguments import add_conditions, add_models, add_reading
-from polyloop.cli.output import draw
+from polyloop.cli.terminal import draw
 from polyloop.errors import PolyloopError
 from polyloop.explaining.descriptors import rank_rows
 from polyloop.explaining.explain import examples, group_effects

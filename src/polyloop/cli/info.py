@@ -6,7 +6,7 @@ from argparse import ArgumentParser
 from importlib import metadata
 
 from polyloop import __version__
-from polyloop.cli.output import draw
+from polyloop.cli.terminal import draw
 from polyloop.learners.methods import METHODS
 from polyloop.models.description import describe
 from polyloop.models.installed import installed_names, open_model

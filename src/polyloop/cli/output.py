@@ -1,18 +1,16 @@
 """Results go to a file, to a terminal as a readable table, or to a pipe as CSV."""
 
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from polyloop.cli.flags import with_flags
+from polyloop.cli.terminal import draw
 from polyloop.datasets.resolve import named, open_input
 from polyloop.errors import PolyloopError
 from polyloop.options import as_list
-from polyloop.rounding import plain
 from polyloop.runtime.files import check_destination
 from polyloop.runtime.progress import log
 from polyloop.tables.files.read import input_files, is_file_name
@@ -20,7 +18,7 @@ from polyloop.tables.files.write import check_format, write_delimited, write_pag
 from polyloop.tables.results.annotate import annotate
 from polyloop.tables.results.annotated import Annotated, RowCount
 from polyloop.tables.results.jobs import Job
-from polyloop.tables.table import Table, as_text
+from polyloop.tables.table import Table
 
 MAX_ROWS, MAX_COLUMNS = 1_000, 12  # past these a drawn table is slow, or too narrow to read
 
@@ -91,32 +89,3 @@ def _draw_if_small(table: Table) -> bool:
     shown = [n for n, title in enumerate(table.header) if title != "error" or any(table.columns[n])]
     draw([table.header[n] for n in shown], zip(*(table.columns[n] for n in shown), strict=True))
     return True
-
-
-def draw(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Print rows as an aligned table, with no heading if all titles in `header` are empty.
-
-    Cells are printed literally: text such as "[bold]" is not read as Rich's markup.
-    """
-    from rich import box, table
-    from rich.console import Console
-    from rich.text import Text
-
-    rows = list(rows)
-    drawn = table.Table(
-        box=box.SIMPLE_HEAD, show_header=any(header), show_edge=False, pad_edge=False
-    )
-    for place, title in enumerate(header):
-        numeric = not any(isinstance(row[place], str) for row in rows)
-        heading = Text(format_cell(title))
-        drawn.add_column(heading, justify="right" if numeric else "left", overflow="fold")
-    for row in rows:
-        drawn.add_row(*(Text(format_cell(cell)) for cell in row))
-    Console(width=None if sys.stdout.isatty() else 200).print(drawn)
-
-
-def format_cell(cell: Any) -> str:
-    """Write a cell for a terminal, with numbers rounded and control characters made spaces."""
-    if isinstance(cell, float | np.floating):
-        return plain(float(cell))
-    return "".join(letter if letter.isprintable() else " " for letter in as_text(cell))

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from polyloop.cli.output import MAX_COLUMNS, MAX_ROWS, draw, format_cell
+from polyloop.cli.output import MAX_COLUMNS, MAX_ROWS
+from polyloop.cli.terminal import draw, format_cell
 from polyloop.data.prediction import Prediction
 from polyloop.models.card import Property
 from polyloop.rounding import rounded

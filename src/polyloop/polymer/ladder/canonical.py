@@ -76,13 +76,24 @@ def _cuts(oligomer: Oligomer, direction: int) -> Iterator[_Cut]:
     for bond, rings in rings_of.items():
         alike[tuple(rings)].append(bond)
     on_path = {mol.GetBondBetweenAtoms(*pair).GetIdx(): pair for pair in pairwise(path)}
+    neighbours = [[other.GetIdx() for other in atom.GetNeighbors()] for atom in mol.GetAtoms()]
     for bond, pair in on_path.items():
         for other in set(alike[tuple(rings_of[bond])]).difference(on_path):
             second = mol.GetBondWithIdx(other)
             ends = second.GetBeginAtomIdx(), second.GetEndAtomIdx()
-            halves = Chem.GetMolFrags(Chem.FragmentOnBonds(mol, [bond, other], addDummies=False))
-            before = next(frozenset(atoms) for atoms in halves if pair[0] in atoms)
+            before = _reach(neighbours, pair[0], {pair, ends, ends[::-1]})
             yield _Cut((pair, ends if ends[0] in before else ends[::-1]), before)
+
+
+def _reach(neighbours: list[list[int]], start: int, closed: set[Bond]) -> frozenset[int]:
+    """Return the atoms that can be reached from `start` without crossing a `closed` bond."""
+    reached, waiting = {start}, [start]
+    while waiting:
+        atom = waiting.pop()
+        new = [n for n in neighbours[atom] if n not in reached and (atom, n) not in closed]
+        reached.update(new)
+        waiting += new
+    return frozenset(reached)
 
 
 def _kind(mol: Chem.Mol, cut: _Cut) -> list[tuple[float, ...]]:

@@ -64,7 +64,9 @@ class Predictor:
         polymers, scores = inputs.polymers, self.domain.scores(inputs.polymers.environments)
         found = self.assess(inputs, self.estimate(inputs), scores, options.confidence)
         if options.reasons:
-            reasons = domain_reasons(self.domain, self.conditions, inputs, found.in_domain)
+            reasons = domain_reasons(
+                self.domain, self.conditions, inputs, scores.novelty, found.in_domain
+            )
             found = replace(found, reasons=reasons)
         if options.nearest and self.training_set:
             found = replace(found, **self.training_set.nearest(polymers, options.nearest))

@@ -13,13 +13,17 @@ from polyloop.uncertainty.domain import Domain
 
 
 def domain_reasons(
-    domain: Domain, conditions: Sequence[ScaledCondition], inputs: Inputs, in_domain: Array
+    domain: Domain,
+    conditions: Sequence[ScaledCondition],
+    inputs: Inputs,
+    novelty: Array,
+    in_domain: Array,
 ) -> Array:
     """Give the first cause that applies, or "" for a polymer `in_domain`: (polymers, targets)."""
     found, seen = np.full(in_domain.shape, "", object), inputs.polymers.environments
     if in_domain.all():
         return found
-    novelty, names = domain.scores(seen).novelty, inputs.polymers.atom_names
+    names = inputs.polymers.atom_names
     unseen = [domain.count(seen.colours[level]) == 0 for level in (ELEMENT, GROUP)]
     unlearned = domain.statements.unlearned(inputs.polymers)
     atoms_of = np.split(seen.shares.indices, seen.shares.indptr[1:-1])

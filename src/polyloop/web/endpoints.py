@@ -12,6 +12,7 @@ from polyloop.explaining.explain import explain_polymer
 from polyloop.models.model_set import ModelSet
 from polyloop.models.predictor import PredictOptions
 from polyloop.options import in_plain_words
+from polyloop.pages import MAX_DRAWN_ATOMS
 from polyloop.polymer.notation.reading import assumptions
 from polyloop.polymer.polymer import Polymer
 from polyloop.tables.reading import ReadOptions
@@ -20,7 +21,6 @@ from polyloop.tables.results.jobs import prediction_job
 from polyloop.tables.table import Table, as_text
 from polyloop.web import schemas
 
-MAX_PICTURED_ATOMS = 300
 MIX_STEPS = 20
 
 router = APIRouter(prefix="/api")
@@ -73,7 +73,7 @@ def _add_picture(result: dict[str, Any]) -> None:
     """Add an SVG drawing to one polymer's result, unless the polymer is bad or too large."""
     if not result["error"]:
         polymer = Polymer(as_text(result["polymer"]))
-        if polymer.chain.size <= MAX_PICTURED_ATOMS:
+        if polymer.chain.size <= MAX_DRAWN_ATOMS:
             result["picture"] = polymer.svg()
 
 

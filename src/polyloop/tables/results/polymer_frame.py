@@ -8,11 +8,9 @@ from secrets import token_hex
 import pandas as pd
 
 from polyloop.errors import PolymerError
-from polyloop.pages import as_address
+from polyloop.pages import MAX_DRAWN_ATOMS, as_address
 from polyloop.polymer.polymer import Polymer
 from polyloop.tables.table import as_text
-
-MAX_ATOMS = 300  # of a polymer that is drawn
 
 
 class PolymerFrame(pd.DataFrame):  # type: ignore[misc]
@@ -40,6 +38,6 @@ class PolymerFrame(pd.DataFrame):  # type: ignore[misc]
 
 def _picture(text: str, implicit_ends: bool) -> str:
     with suppress(PolymerError):
-        if (polymer := Polymer(text, implicit_ends=implicit_ends)).chain.size <= MAX_ATOMS:
+        if (polymer := Polymer(text, implicit_ends=implicit_ends)).chain.size <= MAX_DRAWN_ATOMS:
             return f'<img src="{as_address(polymer.svg())}" alt="" style="max-width: 20em"><br>'
     return ""

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 
 import polyloop
 from polyloop.cli.main import main
-from polyloop.polymer.notation.names import listed
+from polyloop.polymer.naming.polymers import listed
 
 settings.register_profile(
     "seeded",

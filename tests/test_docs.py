@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from polyloop import Polymer
-from polyloop.polymer.notation.names import listed
+from polyloop.polymer.naming.polymers import listed
 
 ROOT = Path(__file__).parents[1]
 

@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from polyloop import Polymer, PolymerError
-from polyloop.polymer.notation.names import is_name
+from polyloop.polymer.naming.polymers import is_name
 from polyloop.polymer.sequence import without_stereo
 
 MAX_SPREAD = 40  # K, between the quartiles of one polymer's values

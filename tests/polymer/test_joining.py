@@ -11,7 +11,7 @@ import polyloop
 from polyloop import Polymer, PolymerError
 from polyloop.graph.cell import build_cell
 from polyloop.polymer.copolymer.comonomer import read_comonomer
-from polyloop.polymer.notation.names import listed
+from polyloop.polymer.naming.polymers import listed
 
 NAMED = [entry["smiles"] for entry in listed()["polymers"] if "*" in entry["smiles"]]
 GLYCOL, BUTANEDIOL, DIAMINE = "*OCCO*", "*OCCCCO*", "*NCCCCCCN*"

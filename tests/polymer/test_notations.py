@@ -6,7 +6,7 @@ from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 
 from polyloop import Polymer
 from polyloop.polymer.ladder.oligomer import LADDER_MARKER
-from polyloop.polymer.notation.names import _key, listed
+from polyloop.polymer.naming.polymers import _key, listed
 
 ENTRIES = listed()["polymers"]
 

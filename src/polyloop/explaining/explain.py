@@ -13,7 +13,7 @@ from polyloop.explaining.contributions import decompose
 from polyloop.explaining.explanation import Explanation
 from polyloop.models.model_set import ModelSet
 from polyloop.models.predictor import Predictor
-from polyloop.polymer.notation.names import listed
+from polyloop.polymer.naming.polymers import listed
 from polyloop.polymer.polymer import Polymer
 from polyloop.runtime.parallel import parallel_imap
 from polyloop.runtime.progress import track

@@ -8,7 +8,7 @@ from rdkit import Chem
 
 from polyloop.errors import PolymerError, shorten
 from polyloop.polymer.chain import Chain
-from polyloop.polymer.notation import reading
+from polyloop.polymer.notation import drawings, reading
 from polyloop.polymer.notation.composition import write_composition
 from polyloop.polymer.structure import Structure
 
@@ -159,4 +159,4 @@ PolymerLike: TypeAlias = str | Polymer | Chem.Mol
 
 def text_of(polymer: object) -> str:
     """Return the SMILES of an RDKit molecule, or the text of any other polymer as written."""
-    return reading.smiles_of_molecule(polymer) if isinstance(polymer, Chem.Mol) else str(polymer)
+    return drawings.smiles_of_molecule(polymer) if isinstance(polymer, Chem.Mol) else str(polymer)

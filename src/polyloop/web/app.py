@@ -23,7 +23,7 @@ from polyloop.models.description import describe
 from polyloop.models.model_set import ModelSet
 from polyloop.models.predictor import Predictor
 from polyloop.options import in_plain_words
-from polyloop.polymer.notation.names import listed
+from polyloop.polymer.naming.polymers import listed
 from polyloop.web import endpoints, schemas, uploads
 from polyloop.web.guard import LOOPBACK, Guard
 

@@ -18,7 +18,8 @@ from polyloop.polymer.copolymer.architecture import Architecture
 from polyloop.polymer.copolymer.comonomer import read_comonomer
 from polyloop.polymer.ladder.ladder import Ladder
 from polyloop.polymer.ladder.oligomer import LADDER_MARKER
-from polyloop.polymer.notation import names
+from polyloop.polymer.naming import polymers as names
+from polyloop.polymer.notation import drawings
 from polyloop.polymer.notation.bigsmiles import BigSmiles, read_bigsmiles, states_composition
 from polyloop.polymer.notation.composition import (
     is_composition,
@@ -31,29 +32,12 @@ from polyloop.polymer.structure import Homopolymer, Structure
 # Elements that other programs put at the ends of a unit. Of two, the earlier here is the head.
 STAND_INS = ("Ce", "Th", "Lr", "Cu", "Au", "At", "Fr", "Cs", "Rb", "Xe", "Rn", "U")
 
-_NO_UNIT = " (RDKit molecule)"  # follows the SMILES of a molecule that is no repeat unit
 _STAND_IN = re.compile(rf"\[({'|'.join(STAND_INS)})\]")
 _BIGSMILES = re.compile(
     r"[^{},;\s]*\{(?:[^{}$<>]*[$<>].*|[A-Z][\w()=#,]*)\}(?:\|[^|;\t]*\|)?[^{},;\s]*"
 )
 _WEIGHTED = re.compile(r"[^|,;\s]*\*[^|,;\s]*\|[^,;\s]*")
 _NO_SMILES_LETTER = re.compile(r"(?<![CB])[lr]|[^\W\d_BCNOPSFIHbcnopslr]")
-
-
-def smiles_of_molecule(mol: Chem.Mol) -> str:
-    """Write a molecule as SMILES, with its dummy atoms as the ends of the unit.
-
-    Two kinds of molecule could be taken for a polymer that they are not, so `_NO_UNIT` is added and
-    the reader refuses them. One has no dummy atoms: it has no first and last atoms to serve as
-    implicit ends. The other has repeat brackets around only a part, which SMILES cannot show.
-    """
-    heavy = {atom.GetIdx() for atom in mol.GetAtoms() if atom.GetAtomicNum() > 1}
-    is_partly_bracketed = any(
-        group.GetProp("TYPE") in ("SRU", "MON", "MER") and not heavy <= set(group.GetAtoms())
-        for group in Chem.GetMolSubstanceGroups(mol)
-    )
-    smiles = str(Chem.MolToSmiles(mol, canonical=False))  # the first dummy atom stays the head
-    return smiles + _NO_UNIT * (is_partly_bracketed or "*" not in smiles)
 
 
 def split_length(text: str) -> tuple[str, str]:
@@ -85,7 +69,9 @@ def read_structure(text: str, implicit_ends: bool) -> Structure:
         raise PolymerError(
             f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}"
         )
-    if _NO_UNIT in text:
+    if drawings.is_drawing(text):
+        text = drawings.plain_text(text)
+    if drawings.NO_ENDS in text:
         raise PolymerError(
             "an RDKit molecule must be one repeat unit, with dummy atoms (*) at its ends "
             "and no repeat brackets inside it"
@@ -190,6 +176,8 @@ def looks_like_structure(text: str) -> bool:
 
     A name alone does not count, but a composition of names does.
     """
+    if drawings.is_drawing(text):
+        return True
     text = split_length(text)[0][:MAX_CHARACTERS]
     if ALPHABET.fullmatch(text):
         ends = text.count("*") + len(LADDER_MARKER.findall(text) + _STAND_IN.findall(text))

@@ -13,7 +13,7 @@ from itertools import zip_longest
 
 from polyloop.data.units import is_unit
 from polyloop.errors import TableError, fold, shorten
-from polyloop.polymer.notation.names import suggest
+from polyloop.polymer.naming.polymers import suggest
 from polyloop.polymer.notation.reading import (
     looks_like_molecule,
     looks_like_polymer,

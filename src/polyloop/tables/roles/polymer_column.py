@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 
 from polyloop.errors import PolymerError, TableError, shorten
-from polyloop.polymer.notation.names import assumed_meaning, is_name
+from polyloop.polymer.naming.polymers import assumed_meaning, is_name
 from polyloop.polymer.notation.reading import looks_like_molecule, looks_like_structure
 from polyloop.polymer.polymer import Polymer
 from polyloop.polymer.sequence import without_stereo

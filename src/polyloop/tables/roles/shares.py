@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from polyloop.errors import TableError, shorten
-from polyloop.polymer.notation.names import is_ambiguous
+from polyloop.polymer.naming.polymers import is_ambiguous
 from polyloop.polymer.notation.reading import looks_like_polymer
 from polyloop.tables.numbers import is_missing, is_number
 from polyloop.tables.roles.share_values import share_amounts

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from polyloop.errors import PolymerError
-from polyloop.polymer.notation.spelling import intended
+from polyloop.polymer.naming.spelling import intended
 
 _NYLON = re.compile(r"(?:nylon|polyamide|pa)[ -]?([1-9]\d?)([,.-]) ?([2-9]|[1-9]\d)", re.IGNORECASE)
 # Larger numbers do not count carbons: nylon 6,66 is a copolymer, and PA6-30 is glass-filled.
@@ -17,7 +17,7 @@ _LONGEST = 100  # characters in a name
 
 @cache
 def listed() -> dict[str, Any]:
-    """Return the contents of `names.toml`: the named polymers and the ambiguous abbreviations."""
+    """Return the contents of `polymers.toml`: the named polymers and the ambiguous abbreviations."""
     return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
 

@@ -11,11 +11,10 @@ _LONGEST = 120  # characters in a name
 _SHORTEST_IN_ANY_CASE = 3  # characters in an abbreviation
 _MARKS = str.maketrans(dict.fromkeys("‐‑‒–—―−", "-") | dict.fromkeys("′’‘ʹʼ´`", "'"))
 _GREEK = str.maketrans("αβγδεɛω", "abgdeew")
-_PREFIXES = re.compile(
-    r"(?<![a-z])(?:(alpha|beta|gamma|delta|epsilon|ortho|meta|para|tert|sec|iso)|omega)"
-)
-# A hyphen between digits, or in "(-)", tells compounds apart, and so does a comma between digits.
-_PUNCTUATION = re.compile(r"(?<=\d)[,-](?=\d)|\(-\)|([\s()\[\]{},-])")
+_PREFIXES = re.compile("(alpha|beta|gamma|delta|epsilon|ortho|meta|para|tert|sec|iso)|omega")
+_PUNCTUATION = re.compile(r"[\s()\[\]{},-]+")
+_BETWEEN_DIGITS = re.compile(rf"(?<=\d){_PUNCTUATION.pattern}(?=\d)")
+_INNER_HYPHEN = re.compile(r"(?<=[\w'])[ -](?=[^\W\d])|(?<=[^\W\d])[ -](?=\d)")
 # In 4,4'-oxydianiline the prime can be left out, but in 3,4'-oxydianiline it cannot.
 _IDLE_PRIME = re.compile(r"\b(\d|n), ?\1'")
 
@@ -94,21 +93,17 @@ def plain_marks(text: str) -> str:
     return unicodedata.normalize("NFKC", text.translate(_MARKS)).strip()
 
 
-def _without_punctuation(text: str) -> str:
-    """Drop the spaces, brackets, hyphens, commas and primes that tell no compounds apart."""
-    text = _IDLE_PRIME.sub(r"\1,\1", text)
-    return _PUNCTUATION.sub(lambda mark: "" if mark[1] else mark[0], text)
-
-
 def _name_key(text: str) -> str:
     """Reduce a full name to what all its spellings share, with prefixes as single letters."""
-    name = text.casefold().translate(_GREEK).replace("sulph", "sulf")
-    return _without_punctuation(_PREFIXES.sub(lambda word: (word[1] or "w")[0], name))
+    name = _IDLE_PRIME.sub(r"\1,\1", text.casefold().translate(_GREEK).replace("sulph", "sulf"))
+    # Two marks have a meaning: 1,2- is not 12-, and (-)-lactide is not lactide.
+    name = _PUNCTUATION.sub("", _BETWEEN_DIGITS.sub(";", name).replace("(-)", "minus"))
+    return _PREFIXES.sub(lambda word: (word[1] or "w")[0], name)
 
 
 def _abbreviation_key(text: str) -> str:
     """Reduce an abbreviation to what all its spellings share, which includes its case."""
-    return re.sub(r"(?<!\d)[ -]\b|\b[ -](?!\d)|(?<=')-", "", _IDLE_PRIME.sub(r"\1,\1", text))
+    return _INNER_HYPHEN.sub("", _IDLE_PRIME.sub(r"\1,\1", text))
 
 
 @dataclass(frozen=True)

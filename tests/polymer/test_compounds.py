@@ -111,7 +111,7 @@ def test_no_monomer_is_named_like_a_polymer_or_by_one_letter():
     names = [text for entry in entries("monomers") for text in texts(entry)]
     for text in [*names, *contents("monomers")["ambiguous"]]:
         assert len(text) > 1
-        assert not polymers.is_name(text), text
+        assert not polymers.is_listed(text), text
 
 
 def test_only_established_abbreviations_are_also_smiles():

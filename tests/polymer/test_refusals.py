@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from spellings_of import read_cases
 
 from polyloop import Polymer, PolymerError
+from polyloop.polymer.naming.polymers import suggest
 
 CAUSES = {
     "CCO": "no ends are marked; mark both with",
@@ -40,7 +41,7 @@ MORE = {
     "nylon 6,66": "names a copolymer or a grade",
     "PA6-30": "names a copolymer or a grade",
     "polystyrine": "did you mean 'polystyrene'",
-    "sPS": "nor a known name",
+    "sps": "nor a known name",
     "PEI": "ambiguous",
     "*CC*~1e999": "degree of polymerization",
     "*CC*~0": "degree of polymerization",
@@ -105,21 +106,14 @@ def test_a_slip_of_typing_gets_the_name(typed, meant):
 @pytest.mark.parametrize(
     "name",
     [
-        *("polyester", "PBAT", "PETG", "polyamide", "polyimide", "polyetheramide", "polyethyne"),
-        *("poly(3-methylstyrene)", "poly(m-chlorostyrene)", "poly(propyl methacrylate)"),
-        *("poly(vinyl bromide)", "poly(N-vinylpyrrolidine)", "poly(methyl ethacrylate)"),
-        *(
-            "poly(mthyl acrylate)",
-            "poly(hexyl acrylate)",
-            "nylon 7",
-            "polycaprylactam",
-            "poly(2-butene)",
-        ),
-        *("isotactic polystyrene", "poly(ethyl vinyl ether)", "poly(2-methyl-2-oxazoline)"),
+        *("polyester", "PBAT", "PETG", "polyamide", "polyimide", "polyetheramide"),
+        *("poly(mthyl acrylate)", "polycaprylactam", "poly(3-methylstyrene)", "polyethyne"),
+        *("poly(m-chlorostyrene)", "poly(vinyl bromide)", "poly(N-vinylpyrrolidine)", "nylon 7"),
+        *("poly(methyl ethacrylate)", "poly(2-methyl-2-oxazoline)", "poly(ethyl vinyl ether)"),
     ],
 )
 def test_another_compound_is_never_suggested(name):
-    assert "did you mean" not in message(name)
+    assert not suggest(name)
 
 
 def test_implicit_ends_are_advised_only_for_an_open_unit():

@@ -143,14 +143,14 @@ def test_each_bad_composition_gets_its_cause():
         "f1": [30, 30, "", ">5"],
         "f2": [30, 70, "", 1],
     }
-    causes = ["add up to 60", "no unit", "missing", "'>5' is not"]
+    causes = ["add up to 60", "no unit", "needs its shares", "'>5' is not"]
     assert all(cause in error for cause, error in zip(causes, canonical(rows), strict=True))
 
 
 def test_a_small_share_of_an_unknown_comonomer_is_not_dropped():
-    shares = {"PS": [70, 50], "PAN": [29, 49], "MAA": [1, 0], "DVB": [0, 1.1], "Tg": [380, 385]}
+    shares = {"PS": [70, 50], "PAN": [29, 49], "ZQA": [1, 0], "DVB": [0, 1.1], "Tg": [380, 385]}
     first, second = canonical(shares)
-    assert ("in the comonomer 'MAA'" in first, "in the comonomer 'DVB'" in second) == (True, True)
+    assert ("in the comonomer 'ZQA'" in first, "'DVB' would crosslink" in second) == (True, True)
 
 
 def test_a_target_in_two_units_is_refused():

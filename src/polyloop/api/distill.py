@@ -86,7 +86,7 @@ def distill(
     def sample(count: int) -> list[Polymer]:
         if library is None:
             return []
-        table, reading = open_input(library, {})
+        table, reading = open_input(library, {"names": teacher.names})
         if not (found := reading.sample(table, count, seed, teacher.homopolymers_only)):
             raise PolyloopError(f"{table.name} has no polymer that the model can take.")
         return found
@@ -94,6 +94,8 @@ def distill(
     with reporting(progress):
         settings = cast(StudentSettings, trainer.settings)
         student = distill_model(teacher, sample, examples, settings, trainer.options)
+    if teacher.names:
+        log.info("The lab's names are left out, as they hold structures; give them with `names`.")
     student = replace(student, card=card or teacher.card)
     for target in student.targets:
         log.info("%s: %s.", target.name, error_in_words(student, target))

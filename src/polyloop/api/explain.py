@@ -1,6 +1,7 @@
 """Explaining one prediction, a model as a whole, or its learned descriptors."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from polyloop.api.keywords import Polymers, ReadKeywords, public
@@ -8,7 +9,10 @@ from polyloop.api.model import ModelLike, Models, core_of, model_set
 from polyloop.explaining.descriptors import rank_rows
 from polyloop.explaining.explain import examples, explain_polymer, group_effects
 from polyloop.explaining.explanation import Explanation
-from polyloop.polymer.polymer import Polymer, PolymerLike
+from polyloop.polymer.polymer import Polymer, PolymerLike, text_of
+from polyloop.runtime.files import PathLike
+from polyloop.tables.names_file import read_names
+from polyloop.tables.reading import ReadOptions, say_assumptions, say_units
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,6 +26,8 @@ def explain(
     conditions: Mapping[str, Any] | None = None,
     *,
     implicit_ends: bool = False,
+    monomers: bool = False,
+    names: PathLike | Mapping[str, str] | None = None,
 ) -> Explanation:
     """Show how a polymer's chemical groups move one property from the training mean.
 
@@ -37,6 +43,10 @@ def explain(
         The values of the model's conditions, if it has any.
     implicit_ends : bool, default False
         Join a SMILES that has no `*` at its first and last main-chain atoms.
+    monomers : bool, default False
+        Polymerize a SMILES that has no `*`.
+    names : path or mapping, optional
+        A lab's own names, each with its monomer or polymer.
 
     Returns
     -------
@@ -50,8 +60,13 @@ def explain(
     >>> round(found.value - found.baseline - found.groups.contribution.sum(), 6) == 0
     np.True_
     """
-    given = Polymer(polymer, implicit_ends=implicit_ends)
-    return explain_polymer(given, model_set(model), target, conditions)
+    models = replace(model_set(model), own_names=read_names(names))
+    given = Polymer(polymer, implicit_ends=implicit_ends, monomers=monomers, names=models.names)
+    if not isinstance(polymer, Polymer):
+        say_assumptions([text := text_of(polymer).strip()], set(), models.names)
+        reading = ReadOptions(implicit_ends=implicit_ends, names=models.names)
+        say_units(reading.built([text], monomers))
+    return explain_polymer(given, models, target, conditions)
 
 
 @public

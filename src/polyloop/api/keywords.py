@@ -1,7 +1,7 @@
 """What the public functions share: the types of their arguments, and the options for reading."""
 
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
 from typing import Any, Literal, ParamSpec, TypedDict, TypeVar
 
@@ -44,6 +44,13 @@ class ReadKeywords(TypedDict, total=False):
         "random" (the default), "alternating" or "block"; or the column that says which.
     implicit_ends : bool, default False
         Join a SMILES that has no `*` at its first and last main-chain atoms.
+    monomers : bool, default False
+        Polymerize a SMILES that has no `*`. A column whose title says monomer needs no option.
+    mechanism : str, optional
+        How monomers polymerize where several ways fit, such as "vinyl"; or the column that says.
+    names : path or mapping, optional
+        A lab's own names, each with its monomer or polymer. A model that is trained with them
+        remembers them.
     strict : bool, default False
         Raise `TableError` at the first bad row, instead of marking it or leaving it out.
     """
@@ -58,6 +65,9 @@ class ReadKeywords(TypedDict, total=False):
     shares: Literal["percent", "fractions"] | None
     architecture: str | None
     implicit_ends: bool
+    monomers: bool
+    mechanism: str | None
+    names: PathLike | Mapping[str, str] | None
     strict: bool
 
 

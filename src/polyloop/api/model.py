@@ -36,8 +36,10 @@ class Model:
         What its maker says of its data, credit, terms and weaknesses.
     provenance : mapping
         The versions, the table and the seed that it was made with.
+    names : mapping
+        The lab's own names that it was trained with, each with its structure. It reads them too.
     holds_structures : bool
-        Whether its file would give away the training polymers.
+        Whether its file would give away the training polymers, or the structures of those names.
 
     Examples
     --------
@@ -53,7 +55,7 @@ class Model:
         self.method, self.targets, self.conditions = core.method, core.targets, core.conditions
         self.scores, self.card, self.provenance = core.scores, core.card, core.provenance
         self.units = {each.name: core.property_of(each).unit for each in core.targets}
-        self.holds_structures = core.holds_structures
+        self.names, self.holds_structures = dict(core.names), core.holds_structures
 
     def predict(self, polymers: Polymers, conditions: Mapping[str, Any] | None = None) -> Array:
         """Predict the values alone. `polyloop.predict` also gives intervals, and marks bad rows.

@@ -66,7 +66,8 @@ def predict(
     -------
     pandas.DataFrame
         The input's columns; `T_pred`, `T_low`, `T_high` and `T_in_domain` for each target T; and
-        `error`, which is "" for a good row. Jupyter draws its structures.
+        `error`, which is "" for a good row. If units were built from monomers, `repeat_units` shows
+        them. Jupyter draws the structures.
 
     Examples
     --------

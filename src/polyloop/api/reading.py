@@ -33,7 +33,8 @@ def canonicalize(
     Returns
     -------
     pandas.DataFrame
-        The input's columns, `canonical` and `error`.
+        The input's columns, `canonical` and `error`. If units were built from monomers, a column
+        `repeat_units` shows them whole.
 
     Examples
     --------

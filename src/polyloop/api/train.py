@@ -144,7 +144,7 @@ def announced(result: TrainingResult, read: Measurements) -> Model:
     stated = {target.name: Property(unit=unit) for target, unit in units if unit != target.unit}
     facts = {"data": read.table.short_name, "left_out": len(read.left_out + result.left_out)}
     facts = {**result.model.provenance, **facts}
-    model = replace(result.model, card=Card(properties=stated), provenance=facts)
+    model = replace(result.model, card=Card(properties=stated), provenance=facts, names=read.names)
     for each in (each for each in model.conditions if each.logarithmic):
         log.info("%s spans decades (%s), so its logarithm is used.", each.name, each.known)
     for suspect in result.suspects[:MAX_SUSPECTS]:

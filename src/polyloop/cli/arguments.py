@@ -15,7 +15,7 @@ def add_input(parser: ArgumentParser) -> None:
         "inputs",
         nargs="+",
         metavar="INPUT",
-        help='polymers in quotes, as "*CC(*)Cl"; or a table or data set; - is standard input',
+        help='polymers in quotes, as "*CC(*)Cl" or MMA; a table or data set; - is standard input',
     )
     formats = "a .csv, .tsv, .csv.gz, .xlsx or .parquet file"
     add("-o", "--output", type=_output_path, metavar="OUT", help=formats)
@@ -73,6 +73,13 @@ def _condition(text: str) -> tuple[str, str]:
     return name, value
 
 
+def add_names(parser: ArgumentParser) -> None:
+    """Add `--names`, the table of a lab's own names."""
+    parser.add_argument(
+        "--names", metavar="OURS.csv", help="your own names, each with its monomer or polymer"
+    )
+
+
 def add_reading(parser: ArgumentParser) -> None:
     """Add the options that say how to read a table, and `--jobs`."""
     add = parser.add_argument_group("reading polymers").add_argument
@@ -95,6 +102,13 @@ def add_reading(parser: ArgumentParser) -> None:
         action="store_true",
         help="join the first and last main-chain atoms of a SMILES that has no *",
     )
+    add("--monomers", action="store_true", help="polymerize a SMILES that has no *")
+    add(
+        "--mechanism",
+        metavar="WORD",
+        help="vinyl, ring-opening, romp, ester..., where several fit; or the column that says",
+    )
+    add_names(parser)
     add("--sheet", help="the sheet of a workbook that has several")
     add("--header-row", type=int, metavar="N", help="found by itself; 0 if there is no header")
     add("--decimal", choices=["point", "comma"], help="the decimal sign, where 1,200 leaves doubt")

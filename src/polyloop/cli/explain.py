@@ -12,6 +12,7 @@ from polyloop.errors import PolyloopError
 from polyloop.explaining.descriptors import rank_rows
 from polyloop.explaining.explain import examples, group_effects
 from polyloop.explaining.explanation import Explanation, check_picture
+from polyloop.polymer.notation.composition import with_words
 from polyloop.runtime.files import check_destination
 from polyloop.runtime.progress import log
 
@@ -51,8 +52,10 @@ def run(
     if output is not None:
         check_picture(output)
         check_destination(output, model or ())
-    conditions, ends = options.get("conditions"), options.get("implicit_ends", False)
-    found = explain(polymer, model, target, conditions, implicit_ends=ends)
+    if mechanism := options.get("mechanism"):
+        polymer = with_words(polymer, mechanism)
+    reading = {k: options[k] for k in ("implicit_ends", "monomers", "names") if k in options}
+    found = explain(polymer, model, target, options.get("conditions"), **reading)
     _print_explanation(found, as_json)
     if output is not None:
         found.save(output)

@@ -6,21 +6,28 @@ from argparse import ArgumentParser
 from importlib.util import find_spec
 from pathlib import Path
 
-from polyloop.cli.arguments import add_models
+from polyloop.cli.arguments import add_models, add_names
 from polyloop.errors import PolyloopError
 from polyloop.models.installed import installed_names, open_model
 from polyloop.runtime.progress import log
+from polyloop.tables.names_file import read_names
 
 
 def configure(parser: ArgumentParser) -> None:
     """Add the arguments of `polyloop serve` to its parser."""
     add_models(parser)
+    add_names(parser)
     add = parser.add_argument
     add("--host", help="default: 127.0.0.1, which only this machine can reach")
     add("--port", type=int, metavar="N", help="default: 8000; 0 takes any that is free")
 
 
-def run(model: list[str] | None = None, host: str = "127.0.0.1", port: int = 8000) -> None:
+def run(
+    model: list[str] | None = None,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    names: str | None = None,
+) -> None:
     """Serve the models until the user stops the process. By default all installed ones answer."""
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise PolyloopError("Serving needs FastAPI and Uvicorn: install polyloop's web extra.")
@@ -36,7 +43,7 @@ def run(model: list[str] | None = None, host: str = "127.0.0.1", port: int = 800
         title if titles.count(title) == 1 else f"{title} ({n + 1})": open_model(each)
         for n, (title, each) in enumerate(zip(titles, given, strict=True))
     }
-    app = make_app(named, LOOPBACK if host in LOOPBACK else ())
+    app = make_app(named, LOOPBACK if host in LOOPBACK else (), read_names(names))
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)

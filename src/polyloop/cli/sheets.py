@@ -8,6 +8,7 @@ from polyloop.data.prediction import Prediction
 from polyloop.models.card import Property
 from polyloop.rounding import rounded
 from polyloop.tables.results.annotated import Annotated
+from polyloop.tables.results.jobs import UNITS
 from polyloop.tables.table import as_text
 
 _OUTSIDE = "OUT OF DOMAIN"
@@ -22,7 +23,7 @@ def show_sheets(targets: Mapping[str, Property], confidence: float, page: Annota
         return False
     titles = ["value", f"{100 * confidence:g}% interval", "unit", "stands for", ""]
     together = []
-    for row, error in enumerate(page.results["error"]):
+    for row, (error, units) in enumerate(zip(page.results["error"], page.units, strict=True)):
         name = " · ".join(filter(None, (as_text(c[row]) for c in page.source.columns[:3])))
         if error:
             lines = [["", "", "", "", "", error]]
@@ -31,10 +32,12 @@ def show_sheets(targets: Mapping[str, Property], confidence: float, page: Annota
             for n, stated in enumerate(targets.values()):
                 lines += _lines(page.prediction[row, n], stated)
         if len(targets) > 1:
+            if units:
+                print(f"Repeat units: {units}")
             _draw_filled([name, *titles], lines)
             print()
         else:
-            together += [[name, *lines[0][1:]], *lines[1:]]
+            together += [[name + f" → {units}" * bool(units), *lines[0][1:]], *lines[1:]]
     if together:
         _draw_filled(["", *targets, *titles[1:]], together)
     return True
@@ -60,6 +63,9 @@ def show_shortlist(targets: Mapping[str, Property], named: Sequence[str], page: 
     if len(page.source) > MAX_ROWS or len(named) + len(page.source.header) > MAX_COLUMNS:
         return False
     header, columns = list(page.source.header), list(page.source.columns)
+    if any(page.units):
+        header.append(UNITS)
+        columns.append(page.units)
     if "beaten_by" in page.results:
         header.append("beaten_by")
         columns.append(page.results["beaten_by"])

@@ -48,7 +48,7 @@ def examples(model: Predictor, place: int, over: Any, options: Mapping[str, Any]
     elif over is None:
         over, options = [entry["smiles"] for entry in listed()["polymers"]], {}
     table, reading = open_input(over, options)
-    return reading.sample(table, SAMPLE_SIZE, seed=0)
+    return reading.with_names(model.names).sample(table, SAMPLE_SIZE, seed=0)
 
 
 def group_effects(

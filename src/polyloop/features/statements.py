@@ -8,7 +8,7 @@ from polyloop.arrays import Array
 from polyloop.features.periodic.table import count_dyads
 from polyloop.graph.batch import PolymerBatch
 from polyloop.polymer.chain import Chain
-from polyloop.polymer.notation.reading import has_blocks
+from polyloop.polymer.notation.detection import has_blocks
 
 SHORT_CHAIN = 10_000  # g/mol; below it, chain ends lower polystyrene's Tg by over 10 K
 LONG_BLOCKS, VERY_LONG_BLOCKS = 20, 200  # units between two junctions, past which phases part

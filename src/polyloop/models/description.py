@@ -25,6 +25,7 @@ def describe(model: Predictor) -> list[tuple[str, str]]:
         ("condition", f"{each.name}: {each.known}{_LOGARITHM * each.logarithmic}")
         for each in model.conditions
     ]
+    lines.append(("names", ", ".join(model.names)))
     if source := model.source:
         names = ", ".join(target.name for target in source.targets)
         lines.append(("starts from", f"a model of {names} ({source.method})"))

@@ -12,6 +12,7 @@ from polyloop.data.prediction import Prediction
 from polyloop.errors import PolyloopError, fold, nearest, shorten
 from polyloop.models.card import Property
 from polyloop.models.predictor import PredictOptions, Predictor
+from polyloop.polymer.naming.lab_names import NO_NAMES, LabNames
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,16 @@ class ModelSet:
     """Models whose targets stand side by side, under names that differ."""
 
     models: Sequence[Predictor]
+    own_names: LabNames = NO_NAMES  # come before those that the models remember
+
+    @cached_property
+    def names(self) -> LabNames:
+        """The lab's names for monomers and polymers that the models remember, and `own_names`."""
+        found: dict[str, str] = {}
+        for name, meaning in (entry for model in self.models for entry in model.names.items()):
+            if name not in self.own_names and found.setdefault(name, meaning) != meaning:
+                raise PolyloopError(f"The models differ in what {shorten(name)} names; use one.")
+        return LabNames({**found, **self.own_names})
 
     @cached_property
     def targets(self) -> dict[str, Property]:

@@ -17,6 +17,7 @@ from polyloop.graph.batch import PolymerBatch
 from polyloop.learners.learner import Estimate, Learner
 from polyloop.learners.methods import homopolymer_method
 from polyloop.models.card import Card, Property
+from polyloop.polymer.naming.lab_names import NO_NAMES, LabNames
 from polyloop.uncertainty.domain import Domain, DomainScores
 from polyloop.uncertainty.intervals import CONFIDENCE, Intervals, as_confidence
 from polyloop.uncertainty.reasons import domain_reasons
@@ -58,6 +59,7 @@ class Predictor:
     scores: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # held out, by target
     card: Card = field(default_factory=Card)
     provenance: Mapping[str, Any] = field(default_factory=dict)
+    names: LabNames = NO_NAMES  # a lab's own, with which its table was read
 
     def predict(self, inputs: Inputs, options: PredictOptions) -> Prediction:
         """Predict each target with its interval, and say whether each row is in the domain."""
@@ -115,8 +117,8 @@ class Predictor:
 
     @property
     def holds_structures(self) -> bool:
-        """Whether its training polymers could be read or rebuilt from it."""
-        return any(each.training_set or each.learner.holds_rows for each in self.lineage)
+        """Whether training polymers or a lab's named ones could be read or rebuilt from it."""
+        return any(m.training_set or m.learner.holds_rows or m.names for m in self.lineage)
 
     @property
     def homopolymers_only(self) -> str:

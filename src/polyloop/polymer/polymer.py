@@ -10,6 +10,9 @@ from polyloop.errors import PolymerError, shorten
 from polyloop.polymer.chain import Chain
 from polyloop.polymer.notation import drawings, reading
 from polyloop.polymer.notation.composition import write_composition
+from polyloop.polymer.notation.detection import depends_on_options, is_built
+from polyloop.polymer.notation.options import PLAIN, notation_for
+from polyloop.polymer.notation.own_names import lab_names
 from polyloop.polymer.structure import Structure
 
 
@@ -19,15 +22,20 @@ class Polymer:
     Parameters
     ----------
     text : str, RDKit molecule or Polymer
-        A name, a SMILES with `*` at its two ends, BigSMILES, or a composition such as
-        "70% PS + 30% PAN". An RDKit molecule has dummy atoms at its ends.
+        The name of a polymer or a monomer, a SMILES with `*` at its two ends, BigSMILES, a molfile,
+        or a composition such as "70% PS + 30% PAN" or "50% TPA + 50% EG". An RDKit molecule has
+        dummy atoms at its ends.
     implicit_ends : bool, default False
         Join a SMILES that has no `*` at its first and last main-chain atoms.
+    monomers : bool, default False
+        Polymerize a SMILES that has no `*`, as `poly(...)` around it does.
+    names : mapping, optional
+        A lab's own names, each with its monomer or polymer.
 
     Attributes
     ----------
     written : str
-        The text that it was made from.
+        The text that it was made from or, if reading that needed an option, its `units`.
 
     Raises
     ------
@@ -43,12 +51,21 @@ class Polymer:
     True
     >>> peo == Polymer(Chem.MolFromSmiles("*COC*"))
     True
+    >>> Polymer("50% terephthalic acid + 50% EG").units
+    '*OCCOC(=O)c1ccc(C(*)=O)cc1'
     """
 
     written: str
     structure: Structure
 
-    def __init__(self, text: "PolymerLike", *, implicit_ends: bool = False) -> None:
+    def __init__(
+        self,
+        text: "PolymerLike",
+        *,
+        implicit_ends: bool = False,
+        monomers: bool = False,
+        names: Mapping[str, str] | None = None,
+    ) -> None:
         if isinstance(text, Polymer):
             self.written, self.structure = text.written, text.structure
             self.degree_of_polymerization = text.degree_of_polymerization
@@ -58,10 +75,28 @@ class Polymer:
                 f"a polymer is given as text or an RDKit molecule, not as {shorten(str(text))}"
             )
         self.written = text_of(text).strip()
-        self.structure = reading.read_structure(self.written, implicit_ends)
-        if implicit_ends and not reading.looks_like_polymer(self.written):  # store its ends marked
-            marked = self.structure.unit_smiles or self.canonical
-            self.written = marked + "".join(self.written.partition("~")[1:])
+        notation = notation_for(implicit_ends, monomers, lab_names(names))
+        self.structure = reading.read_structure(self.written, notation)
+        if (implicit_ends or monomers or names) and depends_on_options(self.written, notation):
+            self.written = self._with_units()
+
+    def _with_units(self) -> str:
+        """Write its units, and its length if its text states one."""
+        length = reading.stated_length(self.written)
+        return self.units + f"~{length}" * bool(length)
+
+    @property
+    def units(self) -> str:
+        """The repeat unit as it was written or built or, for a copolymer, the units with shares.
+
+        Unlike `canonical`, it keeps the whole unit of each monomer: `*CC*` for ethylene.
+        """
+        return self.structure.units_in_words()
+
+    @property
+    def portable(self) -> str:
+        """A text that reads the same without the rules for monomers and names, for keeping."""
+        return self._with_units() if is_built(self.written, PLAIN) else self.written
 
     @classmethod
     def copolymer(
@@ -76,7 +111,7 @@ class Polymer:
         Parameters
         ----------
         fractions : mapping, or pairs
-            Each unit with its fraction or its percentage.
+            Each unit or monomer with its fraction or its percentage.
         architecture : str, default "random"
             "random", "alternating" or "block", in the words of the text form, which may say
             more, as in "block 8 regio-random".
@@ -93,8 +128,9 @@ class Polymer:
         'block: 0.3 *C(C)C* + 0.7 *CC*'
         """
         pairs = fractions.items() if isinstance(fractions, Mapping) else fractions
-        parts = [(text_of(unit), share) for unit, share in pairs]
-        return cls(write_composition(parts, architecture, weight_fractions))
+        parts = [(u.portable if isinstance(u, Polymer) else text_of(u), x) for u, x in pairs]
+        whole = 100 if any(float(share) > 1 for _, share in parts) else 1
+        return cls(write_composition(parts, architecture, weight_fractions, whole))
 
     @cached_property
     def canonical(self) -> str:

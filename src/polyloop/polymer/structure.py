@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from polyloop.polymer.chain import Chain, closed_chain
 from polyloop.polymer.chemistry.canonical import canonical_chain
-from polyloop.polymer.chemistry.smiles import read_smiles
+from polyloop.polymer.chemistry.smiles import MARKER, read_smiles
 from polyloop.polymer.sequence import RepeatSequence
 
 
@@ -29,6 +29,10 @@ class Structure(ABC):
     def unit_smiles(self) -> str | None:
         """The SMILES of the repeat unit, or None unless there is a single one with two ends."""
         return None
+
+    def units_in_words(self) -> str:
+        """Write the whole units, with any shares, as a text that reads back as this chain."""
+        return self.canonical() if self.unit_smiles is None else MARKER.sub("*", self.unit_smiles)
 
     @property
     def architecture_words(self) -> str:

@@ -11,9 +11,11 @@ from itertools import combinations
 
 from rdkit import Chem
 
+from polyloop.errors import PolymerError, shorten
 from polyloop.polymer.chemistry.geometry import ranked_neighbours
-from polyloop.polymer.chemistry.smiles import read_smiles
-from polyloop.polymer.chemistry.splice import with_single_ends
+from polyloop.polymer.chemistry.smiles import MARKER, label_ends, read_smiles
+from polyloop.polymer.chemistry.splice import join_units, with_single_ends
+from polyloop.polymer.chemistry.zipping import markers_of
 from polyloop.polymer.unit import Unit
 
 _TURNS = {Chem.CHI_TETRAHEDRAL_CW: 1, Chem.CHI_TETRAHEDRAL_CCW: -1}
@@ -46,3 +48,29 @@ def sides(smiles: str) -> tuple[int, ...]:
             swaps = sum(first < second for first, second in combinations(order, 2))
             found.append(_TURNS[atom.GetChiralTag()] * (-1) ** swaps)
     return tuple(found)
+
+
+def with_tacticity(smiles: str, kind: str) -> str:
+    """Return a unit made "isotactic", "syndiotactic" or "atactic".
+
+    The first two need exactly one stereocentre in the backbone, outside any ring.
+    """
+    mol = Chem.MolFromSmiles(label_ends(smiles))
+    ends = sorted(markers_of(mol), key=lambda marker: mol.GetAtomWithIdx(marker).GetIsotope())
+    backbone = [n for n in Chem.GetShortestPath(mol, *ends) if not mol.GetAtomWithIdx(n).IsInRing()]
+    chiral = {n for n, _ in Chem.FindMolChiralCenters(mol, includeUnassigned=True)}
+    centres = [mol.GetAtomWithIdx(n) for n in backbone if n in chiral]
+    if kind != "atactic" and len(centres) != 1:
+        raise PolymerError(
+            f"{shorten(smiles)} has {len(centres) or 'no'} stereocentres in its backbone, and "
+            f"'{kind}' needs one; mark any others with @ in the SMILES"
+        )
+    first = centres[0].GetChiralTag() if centres else None
+    tags = sorted(_TURNS, key=lambda tag: tag != first)  # a marked centre keeps its hand
+    units = []
+    for tag in {"atactic": [Chem.CHI_UNSPECIFIED], "isotactic": tags[:1]}.get(kind, tags):
+        for centre in centres:
+            centre.SetChiralTag(tag)
+        mol.ClearComputedProps()
+        units.append(MARKER.sub("*", Chem.MolToSmiles(mol, rootedAtAtom=ends[0])))
+    return units[0] if len(units) == 1 else MARKER.sub("*", join_units(units))

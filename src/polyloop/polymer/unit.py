@@ -71,6 +71,22 @@ class Unit:
         markers = np.zeros((len(self.atoms), len(ends)), np.int16)
         return Unit(np.hstack([self.atoms[:, atoms], markers]), np.hstack([inside, outward]), ends)
 
+    def followed_by(self, other: "Unit") -> "Unit":
+        """Return the unit in which `other`, whose first atom is its head, is bonded to this tail.
+
+        The atoms of `other` take the place of the tail's marker, as they would in a SMILES. Neither
+        unit may have cis or trans, which depends on what lies beyond its ends.
+        """
+        head, tail = self.ends
+        before, after = self.atoms[:, :tail], self.atoms[:, tail + 1 :]
+        atoms = np.concatenate([before, other.atoms[:, 1:], after], 1)
+        # Bonds are sorted by their source, so the first two are those of the head's marker.
+        own, added = self.bonds.copy(), other.bonds[:, 2:].copy()
+        own[:2] += (own[:2] > tail) * np.int16(other.size - 2)
+        added[:2] += tail - 1
+        bonds = np.concatenate([own, added], 1)
+        return Unit(atoms, bonds[:, np.lexsort(bonds[1::-1])], (head, other.ends[1] + tail - 1))
+
     @classmethod
     def of(cls, unit: OpenUnit) -> "Unit":
         """Convert a unit's RDKit molecule to arrays."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from polyloop.errors import fold
-from polyloop.polymer.notation.reading import is_molecule
+from polyloop.polymer.notation.unmarked import is_molecule
 
 
 def is_same_category(first: str, second: str) -> bool:

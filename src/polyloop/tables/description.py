@@ -28,8 +28,8 @@ class TableReading:
     skipped_rows : tuple of int
         The rows of headings and notes above the header.
     roles : mapping of str to str
-        The role of each column that is used, by its title: "polymer", "comonomer",
-        "share of ...", "architecture", "target" or "condition".
+        The role of each column that is used, by its title: "polymer", "monomer", "comonomer",
+        "share of ...", "architecture", "mechanism", "target" or "condition".
     basis : {"mole", "weight", ""}
         What a copolymer's shares measure. It is "" if no column has shares.
     shares : {"percent", "fractions", ""}
@@ -72,7 +72,7 @@ class TableReading:
         """
         titles, found = table.header, {}
         if roles.polymers is not None:
-            found[roles.polymers] = "polymer"
+            found[roles.polymers] = "monomer" if roles.monomers else "polymer"
         for each in roles.comonomers:
             if isinstance(each.unit, int):
                 found[each.unit] = "comonomer"
@@ -81,6 +81,8 @@ class TableReading:
                 found[each.share] = f"share of {shorten(whose)}"
         if isinstance(roles.architecture, int):
             found[roles.architecture] = "architecture"
+        if isinstance(roles.mechanism, int):
+            found[roles.mechanism] = "mechanism"
         found = dict(others) | found
         styles = {titles[n]: table.styles[n] for n in found if n in table.styles}
         has_shares = bool(roles.share_columns)

@@ -15,6 +15,7 @@ from polyloop.errors import TableError, shorten
 from polyloop.features.molecules import unsupported_reason
 from polyloop.graph.batch import PolymerBatch
 from polyloop.options import as_list
+from polyloop.polymer.naming.lab_names import LabNames
 from polyloop.polymer.polymer import Polymer
 from polyloop.runtime.progress import log, track
 from polyloop.tables.conditions import condition_in, find_source, read_conditions
@@ -27,6 +28,7 @@ from polyloop.tables.reading import (
     check_one_table,
     given_polymers,
     say_assumptions,
+    say_units,
 )
 from polyloop.tables.table import Table, as_text
 from polyloop.tables.titles import words_of
@@ -77,6 +79,8 @@ class Measurements:
         Every row that is not in `dataset`, with the reason.
     bad_cells : list of Fault
         The bad target cells of rows that were kept for their other targets.
+    names : LabNames
+        The lab's own names, with which the table was read.
     """
 
     dataset: Dataset
@@ -85,6 +89,7 @@ class Measurements:
     units: list[str]
     left_out: list[Fault]
     bad_cells: list[Fault]
+    names: LabNames
 
 
 def read_measurements(
@@ -126,14 +131,15 @@ def read_measurements(
 
     parsed, given = list[Polymer | str](), given_polymers(table, roles)
     for start in track(starts := range(0, len(texts), 2_000), "Reading", len(starts)):
-        parsed += reading.parse(texts[start : start + 2_000], given)
+        parsed += reading.parse(texts[start : start + 2_000], given, roles.monomers)
     polymers = {index: each for index, each in enumerate(parsed) if isinstance(each, Polymer)}
     if LENGTH not in features and any(each.degree_of_polymerization for each in polymers.values()):
         features.append(LENGTH)
     values, cell_faults = _read_targets(table, targets)
     lacking = _read_features(table, texts, features, range(len(table)))[2]
     described = announce(table, roles, used)
-    say_assumptions(texts, set())
+    say_assumptions(texts, set(), names := reading.notation.names)
+    say_units(reading.built(texts, roles.monomers))
 
     indices, faults, bad_rows, bad_cells = [], [], [], []
     for index, polymer in enumerate(parsed):
@@ -164,7 +170,7 @@ def read_measurements(
     scaled, numbers = [name in per_unit for name in targets], np.array(used_rows.rows)
     dataset = Dataset(inputs, values[indices], targets, scaled, conditions, numbers)
     units = [style_of(table, table.find(name)).unit for name in targets]
-    kept = Measurements(dataset, used_rows, described, units, left_out + bad_rows, bad_cells)
+    kept = Measurements(dataset, used_rows, described, units, left_out + bad_rows, bad_cells, names)
     kept = _merge_replicates(kept, apart) if selection.replicates == "median" else kept
     return replace(kept, left_out=sorted(kept.left_out, key=lambda fault: fault.row))
 

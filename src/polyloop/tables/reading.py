@@ -1,23 +1,28 @@
 """Turning a table's rows into polymers, and telling the user how that was done."""
 
 import logging
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
-from polyloop.errors import PolymerError, TableError, fold
+from polyloop.errors import PolymerError, TableError, fold, shorten
 from polyloop.features.molecules import unsupported_reason
-from polyloop.polymer.notation.reading import assumptions
+from polyloop.polymer.naming.lab_names import LabNames
+from polyloop.polymer.notation.detection import assumptions, is_built
 from polyloop.polymer.polymer import Polymer
 from polyloop.runtime.progress import log
 from polyloop.tables.description import TableReading
 from polyloop.tables.numbers import is_number
 from polyloop.tables.roles.comonomers import compose
+from polyloop.tables.roles.mechanisms import with_mechanisms
 from polyloop.tables.roles.roles import RoleOptions, Roles, decide_roles
 from polyloop.tables.table import Table, as_text
 from polyloop.tables.titles import Holds, holds, mark_of
+
+MAX_BUILT = 10  # the most recipes whose units are given in messages
+_MOST_TRIED = 200  # bad texts on one page, in search of a recipe
 
 
 @dataclass(frozen=True)
@@ -37,39 +42,65 @@ class ReadOptions(RoleOptions):
 
         For a long table, call this on the first page and keep the result for the others.
         """
-        return replace(decide_roles(table, self, used), implicit_ends=self.implicit_ends)
+        return decide_roles(table, self, used)
+
+    def with_names(self, remembered: Mapping[str, str]) -> "ReadOptions":
+        """Return these options with the names that a model has `remembered`, below their own."""
+        own = self.notation.names
+        kept = {name: each for name, each in remembered.items() if name not in own}
+        return replace(self, names=LabNames({**kept, **own})) if kept else self
 
     def texts(self, table: Table, roles: Roles | None = None) -> tuple[list[str], dict[int, str]]:
         """Return each row's polymer as text, and the faults found so far by row index.
 
-        If `roles` is not given, the columns are located here and the reading is logged.
+        If `roles` is not given, the columns are located here.
         """
-        if roles is None:
-            announce(table, roles := self.locate(table), {})
+        roles = roles or self.locate(table)
         faults = {n: table.faults[row] for n, row in enumerate(table.rows) if row in table.faults}
         if roles.polymers is None:
             texts, causes = compose(table, roles)
-            return texts, causes | faults
-        return list(map(as_text, table.columns[roles.polymers])), faults
+        else:
+            texts, causes = list(map(as_text, table.columns[roles.polymers])), {}
+        if roles.mechanism != "":
+            texts = with_mechanisms(texts, table, roles.mechanism, self.notation)
+        return texts, causes | faults
 
-    def parse(self, texts: Sequence[str], known: Mapping[str, Polymer]) -> list[Polymer | str]:
-        """Return each text's polymer, or its error message. Texts in `known` are not parsed."""
+    def parse(
+        self, texts: Sequence[str], known: Mapping[str, Polymer], monomers: bool
+    ) -> list[Polymer | str]:
+        """Return each text's polymer, or its error message. Texts in `known` are not parsed.
+
+        `monomers` is what the table's `Roles` say.
+        """
         found: dict[str, Polymer | str] = {}
+        ends, names = self.implicit_ends, self.notation.names
         for text in dict.fromkeys(texts):
             try:
-                found[text] = known.get(text) or Polymer(text, implicit_ends=self.implicit_ends)
+                found[text] = known.get(text) or Polymer(
+                    text, implicit_ends=ends, monomers=monomers, names=names
+                )
             except PolymerError as error:
                 found[text] = str(error)
         return [found[text] for text in texts]
+
+    def built(self, texts: Iterable[str], monomers: bool) -> Iterator[tuple[str, Polymer]]:
+        """Yield each distinct text whose units come from monomers or rules, with its polymer."""
+        notation, errors = self.notation, 0
+        for text in (text for text in dict.fromkeys(texts) if text and is_built(text, notation)):
+            if isinstance(polymer := self.parse([text], {}, monomers)[0], Polymer):
+                yield text, polymer
+            elif (errors := errors + 1) > _MOST_TRIED:
+                return
 
     def sample(self, table: Table, count: int, seed: int, only: str = "") -> list[Polymer]:
         """Draw up to `count` distinct readable polymers at random.
 
         If `only` names a method that is limited to homopolymers, draw only those that it takes.
         """
-        texts = list(dict.fromkeys(self.texts(table)[0]))
+        announce(table, roles := self.locate(table), {})
+        texts = list(dict.fromkeys(self.texts(table, roles)[0]))
         order = np.random.default_rng(seed).permutation(len(texts))[: 3 * count]
-        parsed = (self.parse([texts[n]], {})[0] for n in order)
+        parsed = (self.parse([texts[n]], {}, roles.monomers)[0] for n in order)
         good = (p for p in parsed if isinstance(p, Polymer) and not unsupported_reason(only, p))
         return list(islice(good, count))
 
@@ -88,12 +119,20 @@ def announce(table: Table, roles: Roles, others: Mapping[int, str]) -> TableRead
     return found
 
 
-def say_assumptions(texts: Iterable[str], said: set[str]) -> None:
+def say_assumptions(texts: Iterable[str], said: set[str], own: LabNames) -> None:
     """Warn of what is assumed in reading `texts`. Skip the warnings in `said`, and add the rest."""
     unsure = {text for text in texts if "*" not in text or " " in text}
-    for assumed in sorted({each for text in unsure for each in assumptions(text)} - said):
+    for assumed in sorted({each for text in unsure for each in assumptions(text, own)} - said):
         log.warning("%s", assumed)
         said.add(assumed)
+
+
+def say_units(built: Iterator[tuple[str, Polymer]]) -> None:
+    """Tell the user the first few units that were `built`, where no column shows them."""
+    for text, polymer in islice(built, MAX_BUILT):
+        log.info("Built %s from %s.", polymer.units, shorten(text, 100))
+    if next(built, None):
+        log.info("More units were built; `polyloop.canonicalize` lists them all.")
 
 
 def check_one_table(table: Table, roles: Roles) -> None:

@@ -5,13 +5,14 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from polyloop.polymer.notation.reading import looks_like_polymer
+from polyloop.polymer.notation.detection import looks_like_polymer
 
 _WORD = re.compile(r"%|\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
 _RESPELLINGS = {
     r"(?i)(mole?|wt|vol|weight|mass)(?=frac|perc|pct)": r"\1 ",
     r"(?i)\bco[ -]monomer|second monomer": "comonomer",
     r"(?i)\bm ?/ ?m\b|\bgew\b": "wt",
+    r"\bVAc\b": "Vac",  # vinyl acetate, whose V is no volume
     r"\b([wv])f(?![a-z])": r"\1 frac ",
     r"^([xfwp])([a-d])$": r"\1 \2",
 }
@@ -30,6 +31,12 @@ _MATERIAL = _words(
     "material materials resin matrix monomer monomers comonomer copolymer copolymers compound "
     "compounds molecule molecules candidate candidates input inputs library list my of the grade"
 )
+_MONOMER = _words("monomer monomers comonomer comonomers")
+_IN_STEP_GROWTH = _words(
+    "diol diols glycol bisphenol polyol extender diamine diamines amine diacid diacids acid "
+    "diester chloride dianhydride dianhydrides anhydride diisocyanate diisocyanates isocyanate"
+)
+_BESIDE_MONOMER = _words("smiles structure cas chain dicarboxylic first second") | _BESIDE_POLYMER
 _REMARK = _words("note notes comment comments remark remarks source description date batch lab")
 _OTHER_SUBSTANCE = _words(
     "solvent additive salt plasticizer plasticiser filler initiator catalyst reference substrate "
@@ -104,7 +111,19 @@ def holds(title: str) -> Holds:
     if words & _POLYMER and words <= _POLYMER | _BESIDE_POLYMER:
         return Holds.POLYMERS
     is_known = bool(words) and words <= _POLYMER | _BESIDE_POLYMER | _LABEL | _MATERIAL
-    return Holds.PERHAPS if is_known or "smiles" in words else Holds.NOTHING
+    return Holds.PERHAPS if is_known or "smiles" in words or says_monomer(title) else Holds.NOTHING
+
+
+def step_growth_role(title: str) -> tuple[str, ...]:
+    """Return the words by which a title such as "diol 2 SMILES" names a part in step growth."""
+    role = tuple(word for word in words_of(title) if word in _IN_STEP_GROWTH)
+    return (*role, mark_of(title)) if role and says_monomer(title) else ()
+
+
+def says_monomer(title: str) -> bool:
+    """Return whether a title says that its column holds monomers, as "diol" and "monomer 2" do."""
+    words, kinds = set(stem_of(title)), _MONOMER | _IN_STEP_GROWTH
+    return bool(words & kinds) and words <= kinds | _BESIDE_MONOMER | _LABEL
 
 
 def is_label(title: str) -> bool:
@@ -148,8 +167,11 @@ def split_comonomer(title: str) -> tuple[str, str]:
 
     A title that names no share is returned whole, with "" as the rest.
     """
-    if looks_like_polymer(title) or share_title(title) is None:
+    if looks_like_polymer(title):
         return title, ""
+    if share_title(title) is None:  # but the letters of a name such as V2 may hide the share
+        found = re.fullmatch(r"(\S+) ?(\([^()]*%\))", title)
+        return (found[1], found[2]) if found and share_title(found[2]) else (title, "")
     if (symbol := re.fullmatch(r"([xfw]) ?\((.+)\)", title)) and looks_like_polymer(symbol[2]):
         return symbol[2], symbol[1]
     return _DECORATION.sub("", title).strip(" _,"), " ".join(_DECORATION.findall(title))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from polyloop.errors import TableError, fold, shorten
-from polyloop.polymer.notation.reading import is_molecule
+from polyloop.polymer.notation.unmarked import is_molecule
 from polyloop.runtime.progress import log
 from polyloop.tables.categories import is_same_category
 from polyloop.tables.numbers import is_missing, numbers_in, read_numbers

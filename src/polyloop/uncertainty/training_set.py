@@ -27,10 +27,10 @@ class TrainingSet:
 
     @classmethod
     def of(cls, dataset: Dataset) -> "TrainingSet":
-        """Keep the rows of `dataset`, with each polymer as it was written."""
+        """Keep the rows of `dataset`, with each polymer as it was written or built."""
         columns = [dataset.inputs.condition_values[each.name] for each in dataset.conditions]
         given = np.column_stack([np.empty((len(dataset), 0)), *columns])
-        return cls([each.written for each in dataset.polymers], dataset.values, given)
+        return cls([each.portable for each in dataset.polymers], dataset.values, given)
 
     @cached_property
     def _by_row(self) -> dict[int, Polymer]:

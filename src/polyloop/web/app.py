@@ -23,6 +23,8 @@ from polyloop.models.description import describe
 from polyloop.models.model_set import ModelSet
 from polyloop.models.predictor import Predictor
 from polyloop.options import in_plain_words
+from polyloop.polymer.naming.compounds import monomers
+from polyloop.polymer.naming.lab_names import NO_NAMES, LabNames
 from polyloop.polymer.naming.polymers import listed
 from polyloop.web import endpoints, schemas, uploads
 from polyloop.web.guard import LOOPBACK, Guard
@@ -36,13 +38,19 @@ _BYTES = {
 }
 
 
-def make_app(named: Mapping[str, Predictor], hosts: tuple[str, ...] = LOOPBACK) -> FastAPI:
+def make_app(
+    named: Mapping[str, Predictor], hosts: tuple[str, ...] = LOOPBACK, names: LabNames = NO_NAMES
+) -> FastAPI:
     """Build the application that serves the page and the API for some models, keyed by title.
 
     It answers only requests that are addressed to one of `hosts`, or all if `hosts` is empty.
+    `names` are a lab's own, beside those that the models remember.
     """
-    models = ModelSet(list(named.values()))
+    models = ModelSet(list(named.values()), names)
     tables, conditions = uploads.Uploads(models), models.conditions
+
+    known = [*models.names, *(entry["names"][0] for entry in listed()["polymers"])]
+    known += [each.name for each in monomers()]
 
     # FastAPI's documentation pages are switched off, since they load scripts from the internet.
     app = FastAPI(
@@ -65,7 +73,7 @@ def make_app(named: Mapping[str, Predictor], hosts: tuple[str, ...] = LOOPBACK) 
             "properties": {name: vars(each) for name, each in models.targets.items()},
             "conditions": {c.name: {"levels": c.levels, "known": c.known} for c in conditions},
             "cards": {name: describe(model) for name, model in named.items()},
-            "names": [entry["names"][0] for entry in listed()["polymers"]],
+            "names": known,
         }
 
     app.include_router(endpoints.router)

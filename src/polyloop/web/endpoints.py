@@ -13,7 +13,8 @@ from polyloop.models.model_set import ModelSet
 from polyloop.models.predictor import PredictOptions
 from polyloop.options import in_plain_words
 from polyloop.pages import MAX_DRAWN_ATOMS
-from polyloop.polymer.notation.reading import assumptions
+from polyloop.polymer.notation.detection import assumptions, is_built
+from polyloop.polymer.notation.options import Notation
 from polyloop.polymer.polymer import Polymer
 from polyloop.tables.reading import ReadOptions
 from polyloop.tables.results.annotate import annotate
@@ -58,21 +59,24 @@ def _predict(models: ModelSet, texts: list[str], body: schemas.IntervalRequest) 
         {
             "polymer": text,
             "error": in_plain_words(error),
-            "assumed": [] if error else assumptions(as_text(text)),
+            "assumed": [] if error else assumptions(as_text(text), models.names),
+            "units": units if is_built(as_text(text), Notation(names=models.names)) else "",
             "properties": {
                 name: dict(zip(keys, each, strict=True))
                 for name, each in zip(models.targets, row, strict=True)
                 if not error
             },
         }
-        for text, row, error in zip(texts, rows, page.results["error"], strict=True)
+        for text, row, error, units in zip(
+            texts, rows, page.results["error"], page.units, strict=True
+        )
     ]
 
 
 def _add_picture(result: dict[str, Any]) -> None:
     """Add an SVG drawing to one polymer's result, unless the polymer is bad or too large."""
     if not result["error"]:
-        polymer = Polymer(as_text(result["polymer"]))
+        polymer = Polymer(result["units"] or as_text(result["polymer"]))
         if polymer.chain.size <= MAX_DRAWN_ATOMS:
             result["picture"] = polymer.svg()
 
@@ -91,7 +95,7 @@ def explain(request: Request, body: schemas.ExplainRequest) -> Any:
     """Compute each chemical group's contribution to one property of a polymer."""
     models: ModelSet = request.app.state.models
     with _errors_in("polymer"):
-        polymer = Polymer(body.polymer)
+        polymer = Polymer(body.polymer, names=models.names)
     with _errors_in("property"):
         models.choose(body.property)
     with _errors_in("polymer"):
@@ -103,14 +107,15 @@ def explain(request: Request, body: schemas.ExplainRequest) -> Any:
 @router.post("/mix", response_model=schemas.MixResponse)
 def mix(request: Request, body: schemas.MixRequest) -> Any:
     """Predict the properties of the copolymers of two units, in steps of 5 mol %."""
+    models: ModelSet = request.app.state.models
     fractions = [step / MIX_STEPS for step in range(MIX_STEPS + 1)]
     with _errors_in("first"):
-        first = Polymer(body.first).smiles
+        first = Polymer(body.first, names=models.names).smiles
     with _errors_in("second"):
-        second = Polymer(body.second).smiles
+        second = Polymer(body.second, names=models.names).smiles
         pairs = ([(first, 1 - part), (second, part)] for part in fractions)
         texts = [Polymer.copolymer(pair, body.architecture).written for pair in pairs]
-    results = _predict(request.app.state.models, texts, body)
+    results = _predict(models, texts, body)
     if errors := [result["error"] for result in results if result["error"]]:
         raise FieldError(errors[0], "conditions" if errors[0].startswith("for ") else "second")
     _add_picture(results[0])

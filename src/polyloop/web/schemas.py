@@ -71,6 +71,8 @@ class TableQuery(BaseModel):
     weight_fractions: bool = False
     architecture: Word = ""
     implicit_ends: bool = False
+    monomers: bool = False
+    mechanism: Word = ""
     strict: bool = False
 
     def read_options(self) -> dict[str, Any]:
@@ -98,6 +100,7 @@ class PolymerResult(BaseModel):
     polymer: str
     error: str = Field(description="empty for a polymer that got a prediction")
     assumed: list[str] = Field(description="what reading the text took for granted")
+    units: str = Field(description="the repeat units, if they were built from monomers or by rules")
     properties: dict[str, PropertyPrediction]
     picture: str | None = None
 
@@ -155,7 +158,7 @@ class ModelsResponse(BaseModel):
     properties: dict[str, PropertyInfo]
     conditions: dict[str, ConditionInfo]
     cards: dict[str, list[tuple[str, str]]] = Field(description="each model, in words")
-    names: list[str] = Field(description="polymers that are known by name")
+    names: list[str] = Field(description="polymers and monomers that are known by name")
 
 
 class ErrorResponse(BaseModel):

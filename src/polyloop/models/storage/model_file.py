@@ -22,13 +22,14 @@ from polyloop.models.predictor import Predictor
 from polyloop.models.storage.features import UnknownFeatureError, feature_record, read_settings
 from polyloop.models.storage.migrations import migrate, without_uncertainty
 from polyloop.models.transfer import MAX_DEPTH
+from polyloop.polymer.naming.lab_names import LabNames
 from polyloop.runtime.files import PathLike, write_atomically
 from polyloop.uncertainty.domain import Domain
 from polyloop.uncertainty.intervals import Intervals
 from polyloop.uncertainty.training_set import TrainingSet
 
 FORMAT = "polyloop-model"
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 MAX_BYTES = 4 * 2**30
 _MANIFEST, _HASHES = "manifest.json", "sha256.json"
 
@@ -47,6 +48,7 @@ def manifest(model: Predictor) -> dict[str, Any]:
         "scores": dict(model.scores),
         "holds_structures": model.holds_structures,
         "provenance": dict(model.provenance),
+        "names": dict(model.names),
         "source": model.source and manifest(model.source),
     }
 
@@ -200,4 +202,5 @@ def _assemble(stated: Any, state: StateDict, version: int, depth: int = 1) -> Pr
         dict(stated["scores"]),
         Card.of(stated["card"]),
         dict(stated["provenance"]),
+        LabNames({str(name): str(each) for name, each in dict(stated["names"]).items()}),
     )

@@ -23,7 +23,6 @@ NEITHER = "this is neither a SMILES nor a known name"
 MARKER = re.compile(r"\[\d*\*(?::\d+)?\]|\*")
 ALPHABET = re.compile(r"[A-Za-z0-9*()\[\]=#:+\-./\\@%<>]+")
 STUB = Chem.MolFromSmarts("[#0]~*")
-_VINYL = Chem.MolFromSmarts("[CD1]=C")
 _BARE_ELEMENT = re.compile(r"\[([A-Z][a-z]?)\]")
 _REAL_WITH_ONE_BOND = {"H", "B", "C", "N", "O", "F", "Si", "P", "S", "Cl", "Se", "Br", "Te", "I"}
 _REAL_WITH_ONE_BOND |= {"Li", "Na", "K", "Rb", "Cs", "Ag"}  # their salts may be drawn bonded
@@ -169,8 +168,6 @@ def _no_ends(text: str, mol: Chem.Mol) -> str:
     message = "no ends are marked; mark both with *, as in *CC(*)C"
     if text.isalpha() and any(atom.GetIsAromatic() for atom in mol.GetAtoms()):  # such as sPS
         return f"{NEITHER}; write its repeat unit, as in *CC(*)C"
-    if mol.HasSubstructMatch(_VINYL):
-        return f"{message}, which is the repeat unit of the monomer C=CC"
     with suppress(PolymerError):
         if text.endswith(")") and read_smiles(marked := mark_implicit_ends(text)):
             return f"{message}, or use `implicit_ends=True` to read it as {shorten(marked)}"

@@ -36,6 +36,15 @@ class Copolymer(ComonomerStructure):
     def architecture_words(self) -> str:
         return str(self.architecture)
 
+    def units_in_words(self) -> str:
+        if self.architecture.kind == "alternating":
+            return self.canonical()
+        pairs = zip(self.chain.fractions, self.unit_texts, strict=True)
+        ordered = sorted(pairs, key=lambda pair: (-round(pair[0], _DECIMALS), pair[1]))
+        shares = spell_fractions([fraction for fraction, _ in ordered])
+        terms = (f"{share} {smiles}" for share, (_, smiles) in zip(shares, ordered, strict=True))
+        return f"{self.architecture}: {' + '.join(terms)}"
+
     def canonical(self) -> str:
         units, rule = self.comonomers, self.architecture
         if rule.regio_random:

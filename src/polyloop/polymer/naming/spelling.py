@@ -39,7 +39,7 @@ def intended(text: str, meanings: Mapping[str, str]) -> str | None:
     return next(iter(near.values())) if len(near) == 1 else None
 
 
-@lru_cache(maxsize=1_024)
+@lru_cache(maxsize=8_192)
 def _split(name: str) -> tuple[list[str], str]:
     """Split a name into its locants and its other letters.
 

@@ -2,68 +2,76 @@
 
 import re
 from contextlib import suppress
-from functools import partial
-
-from rdkit import Chem, rdBase
+from dataclasses import replace
+from functools import lru_cache
 
 from polyloop.errors import PolymerError, shorten
 from polyloop.polymer.chemistry.smiles import (
     ALPHABET,
     MAX_CHARACTERS,
     NEITHER,
-    lone_metals,
     mark_implicit_ends,
+    read_smiles,
 )
 from polyloop.polymer.copolymer.architecture import Architecture
 from polyloop.polymer.copolymer.comonomer import read_comonomer
+from polyloop.polymer.copolymer.copolymer import check_count
 from polyloop.polymer.ladder.ladder import Ladder
 from polyloop.polymer.ladder.oligomer import LADDER_MARKER
-from polyloop.polymer.naming import polymers as names
+from polyloop.polymer.naming import polymers
+from polyloop.polymer.naming.hints import hint_for
+from polyloop.polymer.naming.monomer_names import is_listed_monomer, monomer_named
+from polyloop.polymer.naming.polymer_names import CONNECTIVE, inside_poly, is_bracketed
 from polyloop.polymer.notation import drawings
-from polyloop.polymer.notation.bigsmiles import BigSmiles, read_bigsmiles, states_composition
-from polyloop.polymer.notation.composition import (
-    is_composition,
-    read_composition,
-    split_composition,
+from polyloop.polymer.notation.bigsmiles import BigSmiles, read_bigsmiles
+from polyloop.polymer.notation.composition import combine, is_composition, split_composition
+from polyloop.polymer.notation.named import read_name, split_tacticity
+from polyloop.polymer.notation.options import PLAIN, Notation
+from polyloop.polymer.notation.unmarked import (
+    has_foreign_letter,
+    is_molecule,
+    with_ends_for_stand_ins,
 )
 from polyloop.polymer.notation.weighted import read_weighted
+from polyloop.polymer.polymerization.mechanism import Request, split_request
+from polyloop.polymer.polymerization.monomer import Monomer, read_monomer, split_molecules
+from polyloop.polymer.polymerization.recipe import Ingredient
 from polyloop.polymer.structure import Homopolymer, Structure
 
-# Elements that other programs put at the ends of a unit. Of two, the earlier here is the head.
-STAND_INS = ("Ce", "Th", "Lr", "Cu", "Au", "At", "Fr", "Cs", "Rb", "Xe", "Rn", "U")
+MAX_NESTING = 8  # of names and compositions within each other
 
-_STAND_IN = re.compile(rf"\[({'|'.join(STAND_INS)})\]")
-_BIGSMILES = re.compile(
-    r"[^{},;\s]*\{(?:[^{}$<>]*[$<>].*|[A-Z][\w()=#,]*)\}(?:\|[^|;\t]*\|)?[^{},;\s]*"
-)
-_WEIGHTED = re.compile(r"[^|,;\s]*\*[^|,;\s]*\|[^,;\s]*")
-_NO_SMILES_LETTER = re.compile(r"(?<![CB])[lr]|[^\W\d_BCNOPSFIHbcnopslr]")
+# What a text that is no composition stands for: a unit's SMILES, monomers, or a whole polymer.
+Meaning = str | tuple[Monomer, ...] | Structure
+
+# Several SMILES as Python prints a tuple or a list of them.
+_QUOTED_LIST = re.compile(r"""[(\[]((?:\s*(['"])[^'"\s]+\2,?)+)\s*[)\]]""")
+_LONGEST_ABBREVIATION = 6  # that is spelled with the letters of SMILES alone
 
 
 def split_length(text: str) -> tuple[str, str]:
-    """Split `polymer~Xn` into the polymer and its degree of polymerization, or "" for none."""
+    """Split `polymer~Xn` or "PEG 400" into the polymer and its degree of polymerization, or ""."""
     polymer, _, length = text.partition("~")
+    if not length and "*" not in text and (grade := polymers.split_molar_mass(text)):
+        return grade[0], f"{grade[1]:.4g}"
     return polymer.rstrip(), length.strip()
 
 
 def stated_length(text: str) -> str:
-    """Return the degree of polymerization, as text, from `~Xn` or G-BigSMILES' molar masses.
-
-    Return "" if the text states none.
-    """
+    """Return the degree of polymerization that a polymer's text states, or "" if it states none."""
+    with suppress(PolymerError):
+        text = drawings.plain_text(text) if drawings.is_drawing(text) else text
     polymer, length = split_length(text)
     if not length and "}" in polymer and "|" in polymer and len(text) <= MAX_CHARACTERS:
         with suppress(PolymerError):
-            found = _read_bigsmiles(polymer)
+            found = read_whole_bigsmiles(polymer)
             return f"{found.length:.6g}" if found and found.length else ""
     return length
 
 
-def read_structure(text: str, implicit_ends: bool) -> Structure:
+def read_structure(text: str, notation: Notation = PLAIN) -> Structure:
     """Read a polymer in any notation, or raise a `PolymerError` that says what is wrong.
 
-    With `implicit_ends`, a SMILES with no end markers is joined at its first and last main-chain
-    atoms. A trailing `~Xn` is checked, but is no part of the structure.
+    A trailing `~Xn` is checked, but is no part of the structure.
     """
     if len(text) > MAX_CHARACTERS:
         raise PolymerError(
@@ -71,28 +79,41 @@ def read_structure(text: str, implicit_ends: bool) -> Structure:
         )
     if drawings.is_drawing(text):
         text = drawings.plain_text(text)
-    if drawings.NO_ENDS in text:
-        raise PolymerError(
-            "an RDKit molecule must be one repeat unit, with dummy atoms (*) at its ends "
-            "and no repeat brackets inside it"
-        )
-    text, length = split_length(text)
+    text, length = (text, "") if text in notation.names else split_length(text)
     if length and not re.fullmatch(r"[1-9]\d{0,20}(?:\.\d*)?(?:[eE]\+?\d\d?)?", length):
         raise PolymerError(
             f"{shorten(length)} after ~ must be a degree of polymerization, of 1 or more"
         )
-    if "{" in text:
-        if found := _read_bigsmiles(text):
-            return found.structure
-    elif "|" in text and " |" not in text:
-        return read_weighted(text)
-    if is_composition(text):
-        return read_composition(text, partial(_comonomer_smiles, implicit_ends=implicit_ends))
-    smiles = _smiles(text, implicit_ends)
-    return Ladder.read(smiles) if LADDER_MARKER.search(smiles) else Homopolymer.read(smiles)
+    return _read(text, notation)
 
 
-def _read_bigsmiles(text: str) -> BigSmiles | None:
+def _read(text: str, notation: Notation) -> Structure:
+    """Read a text that states no chain length."""
+    if not (_is_poly(text) or text in notation.names):
+        if "{" in text:
+            if found := read_whole_bigsmiles(text):
+                return found.structure
+        elif "|" in text and " |" not in text:
+            return read_weighted(text)
+        if is_composition(text):
+            return _read_composition(text, notation)
+    meaning = _meaning(text, notation, notation.monomers)
+    if isinstance(meaning, str):
+        return Ladder.read(meaning) if LADDER_MARKER.search(meaning) else Homopolymer.read(meaning)
+    return _polymerized(meaning, notation.request) if isinstance(meaning, tuple) else meaning
+
+
+def _is_poly(text: str) -> bool:
+    return text[:1] in "pP" and is_bracketed(text)
+
+
+def _polymerized(monomers: tuple[Monomer, ...], request: Request) -> Structure:
+    """Return the polymer of one monomer, or of a pair that needs no shares."""
+    check_count(len(monomers))
+    return combine([(None, each.name) for each in monomers], monomers, request, Architecture())
+
+
+def read_whole_bigsmiles(text: str) -> BigSmiles | None:
     """Read a text that is one BigSMILES string, with or without an architecture before it.
 
     Return None for a composition such as `30% {...} + 70% {...}`, whose braces are its comonomers.
@@ -100,120 +121,139 @@ def _read_bigsmiles(text: str) -> BigSmiles | None:
     if not is_composition(text):
         return read_bigsmiles(text)
     words, ((amount, unit), *others) = split_composition(text)
-    return None if amount or others else read_bigsmiles(unit, Architecture.read(words))
+    if amount or others:
+        return None
+    return read_bigsmiles(unit, Architecture.read(split_request(words)[1]))
 
 
-def has_blocks(text: str) -> bool:
-    """Return whether `text` is one BigSMILES string with several stochastic objects."""
-    return text.count("{") > 1 and len(split_composition(text)[1]) == 1
+def _read_composition(text: str, notation: Notation) -> Structure:
+    """Read each term of a composition, and then combine them."""
+    words, terms = split_composition(text)
+    request, words = split_request(words)
+    rule = Architecture.read(words)
+    if request:
+        notation = _within(notation, request=request)
+    if len(terms) == 1 and not words and not terms[0][0]:  # only a mechanism is given
+        return _read(terms[0][1], _within(notation, monomers=not notation.implicit_ends))
+    check_count(len(terms))
+    parts = []
+    for _, unit in terms:
+        try:
+            parts.append(_ingredient(unit, notation))
+        except PolymerError as error:
+            where = f"in the comonomer {shorten(unit)}, " if len(terms) > 1 or words else ""
+            raise PolymerError(f"{where}{error}") from None
+    return combine(terms, parts, notation.request, rule)
 
 
-def assumptions(text: str) -> list[str]:
-    """Return a sentence for the user about each thing that reading `text` takes for granted."""
-    if "{" in text:
-        equal = not states_composition(text) and _reads_as_copolymer(text)
-        return ["BigSMILES that states no composition is taken to have equal shares."] * equal
-    text = split_length(text)[0]
-    terms = [unit for _, unit in split_composition(text)[1]] if " " in text else [text]
-    meanings = ((term, names.assumed_meaning(term)) for term in terms if "*" not in term)
-    return [f"'{term}' is taken to be {meaning}." for term, meaning in meanings if meaning]
-
-
-def _reads_as_copolymer(text: str) -> bool:
-    """Return whether `text` is one valid BigSMILES string whose chain has several units."""
-    with suppress(PolymerError):
-        found = _read_bigsmiles(split_length(text)[0][:MAX_CHARACTERS])
-        return found is not None and len(found.structure.chain.units) > 1
-    return False
-
-
-def _comonomer_smiles(text: str, implicit_ends: bool) -> str:
-    """Return the SMILES of one term of a composition, which must be a single two-ended unit."""
-    if "{" in text:
-        structure, length = read_bigsmiles(text)
-        if structure.unit_smiles is None:
-            raise PolymerError("a copolymer cannot be a comonomer")
-        if length:
+@lru_cache(maxsize=5_000)
+def _ingredient(text: str, notation: Notation) -> Ingredient:
+    """Read one term of a composition, which is a monomer or a single two-ended unit."""
+    meaning: Meaning
+    if "{" in text and not _is_poly(text):
+        meaning, length = read_bigsmiles(text)
+        if length and meaning.unit_smiles:
             raise PolymerError("a comonomer has no molar mass; write blocks as one BigSMILES")
-        return structure.unit_smiles
-    smiles = _smiles(text, implicit_ends)
-    if LADDER_MARKER.search(smiles):
-        raise PolymerError("a ladder cannot be a comonomer")
-    return smiles
+    elif text not in notation.names and (grade := polymers.split_molar_mass(text)):
+        return read_monomer("O" + polymers.entry_of(grade[0])["diol_unit"] * round(grade[1]), text)
+    else:
+        meaning = _meaning(text, notation, not notation.implicit_ends)
+    if isinstance(meaning, tuple):
+        if len(meaning) == 1:
+            return meaning[0]
+        meaning = _polymerized(meaning, notation.request)
+    smiles = meaning if isinstance(meaning, str) else meaning.unit_smiles
+    if smiles is None or LADDER_MARKER.search(smiles):
+        kind = "ladder" if isinstance(meaning, str) else meaning.kind
+        raise PolymerError(f"a {kind} cannot be a comonomer")
+    return read_comonomer(smiles)
 
 
-def _smiles(text: str, implicit_ends: bool) -> str:
-    """Turn a name, or a SMILES with stand-in atoms or implicit ends, into a marked SMILES.
+def _within(notation: Notation, **changes: object) -> Notation:
+    """Return the notation for a text that lies within another, or refuse too deep a nesting."""
+    if notation.depth >= MAX_NESTING:
+        raise PolymerError(f"names lie within names more deeply than the limit of {MAX_NESTING}")
+    return replace(notation, depth=notation.depth + 1, **changes)  # type: ignore[arg-type]
 
-    Any other SMILES is returned as it is, for its reader to accept or refuse.
+
+def _meaning(text: str, notation: Notation, as_monomer: bool) -> Meaning:
+    """Tell what a name or a SMILES stands for. With `as_monomer`, so does a SMILES without ends.
+
+    A SMILES that is nothing else is returned as it is, for its reader to accept or refuse.
     """
-    if "*" in text or LADDER_MARKER.search(text):
+    if own := notation.names.get(text):
+        return _monomers(own, text) if notation.names.monomer(text) else read_structure(own)
+    has_ends = "*" in text or LADDER_MARKER.search(text)
+    if has_ends and not (_is_poly(text) or (" " in text and split_tacticity(text))):
         return text
     if not text:
         raise PolymerError("no polymer is given")
-    if names.is_name(text):
-        return names.smiles_of(text)
-    if len(ends := _STAND_IN.findall(text)) >= 2:
-        smiles = _STAND_IN.sub("[*]", text)
-        head_first = STAND_INS.index(ends[0]) <= STAND_INS.index(ends[1])
-        return smiles if head_first else read_comonomer(smiles).backward
-    if len(ends := _other_stand_ins(text)) == 2:
-        return re.sub(rf"\[({'|'.join(ends)})\]", "[*]", text)
-    if _NO_SMILES_LETTER.search(re.sub(r"\[[^\[\]]*\]", "", text)):
-        hint = names.suggest(text) or " Write its repeat unit, as in *CC(*)C"
-        raise PolymerError(f"{NEITHER};{hint[:2].lower()}{hint[2:]}")
-    return mark_implicit_ends(text) if implicit_ends else text
+    if text.endswith(drawings.NO_ENDS):
+        smiles = text.removesuffix(drawings.NO_ENDS)
+        if not (as_monomer or notation.depth):
+            raise PolymerError(
+                "a drawing or an RDKit molecule must have stars (*) or repeat brackets at the "
+                "ends of its unit; if it is a monomer, say `monomers=True`"
+            )
+        return _monomers(smiles)
+    if as_monomer and (quoted := _QUOTED_LIST.fullmatch(text)):
+        return _monomers(".".join(re.findall(r"[^'\",\s]+", quoted[1])))
+    if not _is_poly(text) and (marked := with_ends_for_stand_ins(text)):
+        return marked
+    is_foreign = has_foreign_letter(text)
+    may_be_name = len(text) <= _LONGEST_ABBREVIATION or text[0].isdigit() or CONNECTIVE.search(text)
+    if is_foreign or may_be_name or not ALPHABET.fullmatch(text):
+        if (found := _named(text, notation, is_foreign or text[0].isdigit())) is not None:
+            return found
+        if is_foreign or text[0].isdigit():
+            raise PolymerError(f"{NEITHER}; {hint_for(text, notation.names)}")
+    if as_monomer:
+        return _monomers(text)
+    if notation.implicit_ends:
+        return mark_implicit_ends(text)
+    _refuse_with_both_readings(text)
+    return text
 
 
-def _other_stand_ins(text: str) -> list[str]:
-    """Return the symbol of each metal or noble gas atom in a SMILES that can only be an end."""
-    mol = _unchecked(text) if "[" in text else None
-    return [atom.GetSymbol() for atom in lone_metals(text, mol)] if mol else []
+def _monomers(smiles: str, name: str = "") -> tuple[Monomer, ...]:
+    """Read the monomers of a SMILES, which has dots between them if they are several."""
+    each = split_molecules(smiles)
+    check_count(len(each))
+    return tuple(read_monomer(one, name * (len(each) == 1)) for one in each)
 
 
-def looks_like_structure(text: str) -> bool:
-    """Return whether `text` is meant as a polymer's structure, whether or not it is valid.
-
-    A name alone does not count, but a composition of names does.
-    """
-    if drawings.is_drawing(text):
-        return True
-    text = split_length(text)[0][:MAX_CHARACTERS]
-    if ALPHABET.fullmatch(text):
-        ends = text.count("*") + len(LADDER_MARKER.findall(text) + _STAND_IN.findall(text))
-        is_footnote = not any(map(str.isalpha, text))
-        return not is_footnote and (ends >= 2 or len(_other_stand_ins(text)) == 2)
-    if _BIGSMILES.fullmatch(text) or _WEIGHTED.fullmatch(text):
-        return True
-    if not is_composition(text):
-        return False
-    units = [unit for _, unit in split_composition(text)[1]]
-    return all(names.is_name(u) or (" " not in u and looks_like_structure(u)) for u in units)
-
-
-def looks_like_polymer(text: str) -> bool:
-    """Return whether `text` is meant as a polymer, by structure or by name."""
-    return looks_like_structure(text) or names.is_name(text)
+def _named(text: str, notation: Notation, is_word: bool) -> Meaning | None:
+    """Look a text up as a name, or return None. Unless it `is_word`, only the lists are asked."""
+    is_listed = polymers.is_listed(text)
+    if is_listed and not notation.request:
+        return polymers.smiles_of(text)
+    if not is_listed and _is_poly(text):
+        inner = inside_poly(text) or ""
+        is_smiles = "*" in inner or (ALPHABET.fullmatch(inner) and not has_foreign_letter(inner))
+        if " + " in inner or (is_smiles and not CONNECTIVE.search(inner)):
+            return _read(inner, _within(notation, implicit_ends=False, monomers=True))
+    if is_listed or not is_listed_monomer(text, notation.names):
+        within = _within(notation, implicit_ends=False, monomers=True)
+        if found := read_name(text, notation, lambda each: _read(each, within)):
+            return found
+        if not is_word or inside_poly(text) is not None:
+            return None
+    smiles = monomer_named(text, notation.names)
+    return _monomers(smiles, text) if smiles else None
 
 
-def looks_like_molecule(text: str) -> bool:
-    """Return whether `text` parses as a SMILES of two atoms or more, whatever its valences."""
-    mol = _unchecked(text)
-    return mol is not None and mol.GetNumAtoms() > 1
-
-
-def is_molecule(text: str) -> bool:
-    """Return whether `text` is a SMILES of two atoms or more that is chemically valid.
-
-    Unlike `looks_like_molecule`, this needs RDKit to accept the valences and the aromatic rings.
-    """
-    with rdBase.BlockLogs():
-        return looks_like_molecule(text) and Chem.MolFromSmiles(text) is not None
-
-
-def _unchecked(text: str) -> Chem.Mol | None:
-    """Parse a SMILES without sanitizing it, or return None if it is too long or is no SMILES."""
-    if len(text) > MAX_CHARACTERS or not ALPHABET.fullmatch(text):
-        return None
-    with rdBase.BlockLogs():
-        return Chem.MolFromSmiles(text, sanitize=False)
+def _refuse_with_both_readings(smiles: str) -> None:
+    """Refuse a lone SMILES without ends that would polymerize, and show what it could be."""
+    try:
+        unit = is_molecule(smiles) and _polymerized(_monomers(smiles), Request()).unit_smiles
+    except PolymerError:
+        return
+    if unit:
+        other = ""
+        with suppress(PolymerError):
+            read_smiles(marked := mark_implicit_ends(smiles))
+            other = f". If it is a repeat unit, write {shorten(marked)}"
+        raise PolymerError(
+            f"no ends are marked. If it is a monomer, whose unit is {shorten(unit)}, "
+            f"write poly(...) around it or say `monomers=True`{other}"
+        )

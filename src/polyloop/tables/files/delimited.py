@@ -10,11 +10,8 @@ from functools import partial
 from itertools import chain, count, islice
 
 from polyloop.errors import TableError
-from polyloop.polymer.notation.reading import (
-    looks_like_molecule,
-    looks_like_polymer,
-    looks_like_structure,
-)
+from polyloop.polymer.notation.detection import looks_like_polymer, looks_like_structure
+from polyloop.polymer.notation.unmarked import looks_like_molecule
 from polyloop.runtime.progress import log
 from polyloop.tables.files.layout import FileOptions, lay_out
 from polyloop.tables.table import Layout, Table

@@ -8,17 +8,16 @@ are their row numbers.
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import zip_longest
 
 from polyloop.data.units import is_unit
 from polyloop.errors import TableError, fold, shorten
+from polyloop.polymer.naming.lab_names import NO_NAMES
+from polyloop.polymer.naming.monomer_names import is_listed_monomer
 from polyloop.polymer.naming.polymers import suggest
-from polyloop.polymer.notation.reading import (
-    looks_like_molecule,
-    looks_like_polymer,
-    looks_like_structure,
-)
+from polyloop.polymer.notation.detection import looks_like_polymer, looks_like_structure
+from polyloop.polymer.notation.unmarked import looks_like_molecule
 from polyloop.tables.numbers import is_missing, is_number
 from polyloop.tables.titles import (
     Holds,
@@ -310,11 +309,17 @@ def _words(row: Row) -> list[int]:
 def _polymer_column(rows: Sequence[Row]) -> tuple[int | None, Callable[[str], bool]]:
     """Return the column with the most polymers, or else molecules, and the test that found them."""
     columns = list(zip_longest(*rows, fillvalue=""))
-    for test in map(cache, (looks_like_polymer, looks_like_molecule)):
-        counts = [_count_polymers(column, test) for column in columns]
+    for test in (_is_polymer_itself, looks_like_polymer, looks_like_molecule):
+        counts = list(map(partial(_count_polymers, test=cache(test)), columns))
         if max(counts, default=0) > 0:
-            return counts.index(max(counts)), test
+            is_data = looks_like_polymer if test is _is_polymer_itself else test
+            return counts.index(max(counts)), is_data
     return None, test
+
+
+def _is_polymer_itself(text: str) -> bool:
+    """Return whether `text` is a polymer and no monomer's name, which a solvent may have too."""
+    return looks_like_polymer(text) and not is_listed_monomer(text, NO_NAMES)
 
 
 def _count_polymers(column: Row, test: Callable[[str], bool]) -> int:

@@ -13,7 +13,7 @@ from typing import Any
 
 from polyloop.errors import TableError
 from polyloop.options import as_list
-from polyloop.polymer.notation.reading import looks_like_polymer
+from polyloop.polymer.notation.detection import looks_like_polymer
 from polyloop.tables.files.header import Header, find_header, header_at
 from polyloop.tables.numbers import DECIMAL_SIGNS
 from polyloop.tables.table import Column, Layout, NumberStyle, Table, as_text

@@ -8,7 +8,7 @@ from typing import Any
 from rdkit import Chem
 
 from polyloop.errors import TableError
-from polyloop.polymer.notation.reading import looks_like_polymer
+from polyloop.polymer.notation.detection import looks_like_polymer
 from polyloop.polymer.polymer import Polymer
 from polyloop.tables.files.formats import TABLE_SUFFIXES, check_size
 from polyloop.tables.files.layout import FileOptions

@@ -8,7 +8,7 @@ from typing import Any
 from xml.etree.ElementTree import ParseError
 
 from polyloop.errors import TableError, nearest, shorten
-from polyloop.polymer.notation.reading import looks_like_polymer
+from polyloop.polymer.notation.detection import looks_like_polymer
 from polyloop.tables.files.layout import FileOptions, lay_out
 from polyloop.tables.files.xlsx_markup import SheetMarkup, is_percent, percent_suffix, read_markup
 from polyloop.tables.table import Formatted, Layout, Table, as_text

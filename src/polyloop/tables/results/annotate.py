@@ -30,9 +30,10 @@ from polyloop.tables.reading import (
     check_one_table,
     given_polymers,
     say_assumptions,
+    say_units,
 )
 from polyloop.tables.results.annotated import Annotated
-from polyloop.tables.results.jobs import Job
+from polyloop.tables.results.jobs import UNITS, Job
 from polyloop.tables.table import Table
 
 MAX_MESSAGES = 200  # the error column has the rest
@@ -46,6 +47,8 @@ class Chunk(NamedTuple):
     condition_values: Arrays
     lengths: Array  # degrees of polymerization from a column, or NaN
     causes: list[str]  # what is already known to be wrong with each row
+    monomers: bool  # whether a SMILES without ends is a monomer
+    with_units: bool  # whether the results are to have each polymer's repeat units
 
 
 Mapper = Callable[[Callable[[Chunk], Arrays], Iterable[Chunk]], Iterator[Arrays]]
@@ -83,13 +86,14 @@ def annotate_pages(
     conditions: Mapping[str, Any] | None = None,
 ) -> Generator[Annotated, None, None]:
     """Run `job` on a table that comes in pages, with only a few of them in memory at a time."""
+    reading = reading.with_names(job.names)
     fixed = fixed_values(job.conditions, conditions or {})
     waiting: deque[tuple[Table, list[str], int]] = deque()
 
     described, said = list[TableReading](), set[str]()
 
     def cut() -> Iterator[Chunk]:
-        roles = None
+        roles, with_units, has_told = None, False, False
         for page in pages:
             used = [n for each in job.conditions for n in page.matches(each.name)]
             roles = roles or reading.locate(page, used)
@@ -100,7 +104,11 @@ def annotate_pages(
             if not described:
                 others = {each.place: "condition" for each in sources if each.table is page}
                 described.append(announce(page, roles, others))
-            say_assumptions(texts, said)
+                with_units = any(reading.built(texts, roles.monomers))
+            elif not (with_units or has_told) and any(reading.built(texts, roles.monomers)):
+                say_units(reading.built(texts, roles.monomers))  # too late for another column
+                has_told = True
+            say_assumptions(texts, said, reading.notation.names)
             lengths, given = column_lengths(page), given_polymers(page, roles)
             causes = [known.get(place) or lacking.get(place, "") for place in range(len(page))]
             runs = chunks((len(text) + 5 for text in texts), job.chunk_chars) or [slice(0)]
@@ -108,7 +116,9 @@ def annotate_pages(
             for run in runs:
                 objects = {text: given[text] for text in given.keys() & texts[run]}
                 some = {name: each[run] for name, each in values.items()}
-                yield Chunk(texts[run], objects, some, lengths[run], causes[run])
+                yield Chunk(
+                    texts[run], objects, some, lengths[run], causes[run], roles.monomers, with_units
+                )
 
     outcomes = track(mapper(partial(_run, reading, job), cut()), job.title, None)
     bad = 0
@@ -129,7 +139,7 @@ def annotate_pages(
 def _run(reading: ReadOptions, job: Job, chunk: Chunk) -> Arrays:
     """Compute the results of all rows of a chunk, with gaps and an `error` in the bad ones."""
     errors, lengths, good = list(chunk.causes), chunk.lengths.tolist(), {}
-    for place, polymer in enumerate(reading.parse(chunk.texts, chunk.known)):
+    for place, polymer in enumerate(reading.parse(chunk.texts, chunk.known, chunk.monomers)):
         if isinstance(polymer, str):
             errors[place] = polymer if chunk.texts[place] or not errors[place] else errors[place]
         elif cause := errors[place] or unsupported_reason(job.homopolymers_only, polymer):
@@ -141,4 +151,7 @@ def _run(reading: ReadOptions, job: Job, chunk: Chunk) -> Arrays:
         values = {name: each[places] for name, each in chunk.condition_values.items()}
         for name, found in job.compute(Inputs(PolymerBatch(good.values()), values)).items():
             results[name][places] = found
+    if chunk.with_units:
+        units = [good[place].units if place in good else "" for place in range(len(errors))]
+        results[UNITS] = np.array(units, object)
     return results | {"error": np.array(errors, object)}

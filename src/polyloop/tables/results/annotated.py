@@ -12,6 +12,7 @@ from polyloop.data.prediction import Prediction
 from polyloop.errors import TableError
 from polyloop.options import pick
 from polyloop.tables.description import TableReading
+from polyloop.tables.results.jobs import UNITS
 from polyloop.tables.table import Column, Table
 
 if TYPE_CHECKING:
@@ -34,6 +35,11 @@ class Annotated:
         return np.asarray(self.results["error"] == "", bool)
 
     @property
+    def units(self) -> list[str]:
+        """The repeat units of each row, or "" where they are not shown."""
+        return self.results[UNITS].tolist() if UNITS in self.results else [""] * len(self.source)
+
+    @property
     def prediction(self) -> Prediction:
         """The results of a `prediction_job`."""
         return pick(Prediction, self.results)
@@ -41,7 +47,8 @@ class Annotated:
     @cached_property
     def added(self) -> Table:
         """The results as columns. A list holds text; an array of objects, flags with gaps."""
-        columns = dict(self.as_columns(self.results))
+        columns: dict[str, Column] = {UNITS: self.units} if UNITS in self.results else {}
+        columns |= self.as_columns({k: each for k, each in self.results.items() if k != UNITS})
         columns |= {"error": self.results["error"].tolist()} if "error" in self.results else {}
         kinds = [
             (bool if each.dtype == object else None) if isinstance(each, np.ndarray) else str

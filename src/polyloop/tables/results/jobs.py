@@ -17,7 +17,10 @@ from polyloop.models.card import Property
 from polyloop.models.model_set import ModelSet
 from polyloop.models.predictor import PredictOptions, Predictor
 from polyloop.options import pick
+from polyloop.polymer.naming.lab_names import NO_NAMES, LabNames
 from polyloop.tables.table import Column
+
+UNITS = "repeat_units"  # a result of every job, if the table's first page has monomers
 
 _FLAGS, _NO_TEXT = np.array([False, True, None]), np.array("", object)
 
@@ -33,6 +36,7 @@ class Job:
     chunk_chars: int  # as much polymer text as makes a third of a second's work
     homopolymers_only: str = ""
     conditions: Sequence[ScaledCondition] = ()
+    names: LabNames = NO_NAMES  # that its models remember
 
     @property
     def titles(self) -> list[str]:
@@ -124,9 +128,10 @@ def _all_columns(targets: Mapping[str, Property], results: Arrays) -> dict[str, 
     return columns
 
 
-def _needs(models: ModelSet) -> tuple[int, str, Sequence[ScaledCondition]]:
+def _needs(models: ModelSet) -> tuple[int, str, Sequence[ScaledCondition], LabNames]:
     chunk_chars = min(model.learner.chunk_chars for model in models.models)
-    return chunk_chars, max(model.homopolymers_only for model in models.models), models.conditions
+    only = max(model.homopolymers_only for model in models.models)
+    return chunk_chars, only, models.conditions, models.names
 
 
 def _predict(models: ModelSet, options: PredictOptions, inputs: Inputs) -> Arrays:

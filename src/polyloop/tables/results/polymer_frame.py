@@ -10,6 +10,7 @@ import pandas as pd
 from polyloop.errors import PolymerError
 from polyloop.pages import MAX_DRAWN_ATOMS, as_address
 from polyloop.polymer.polymer import Polymer
+from polyloop.tables.results.jobs import UNITS
 from polyloop.tables.table import as_text
 
 
@@ -25,7 +26,9 @@ class PolymerFrame(pd.DataFrame):  # type: ignore[misc]
         shown, token = pd.DataFrame(self, copy=True), token_hex(6)
         reading = self.attrs.get("reading", {})
         for column, title in enumerate(self.columns):
-            if reading.get("roles", {}).get(str(title)) in ("polymer", "comonomer"):
+            role = reading.get("roles", {}).get(str(title))
+            # Where units were built, the input's cells may be monomers or a lab's own names.
+            if title == UNITS if reading and UNITS in self else role in ("polymer", "comonomer"):
                 shown.isetitem(column, [f"{token}-{row}-{column}" for row in range(len(self))])
 
         def draw(found: re.Match[str]) -> str:

@@ -1,14 +1,18 @@
 """Composing each row's copolymer from units and shares that stand in several columns."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.errors import PolymerError
 from polyloop.polymer.copolymer.architecture import Architecture
+from polyloop.polymer.copolymer.copolymer import as_fractions
 from polyloop.polymer.copolymer.joining import SUM_TOLERANCE
 from polyloop.polymer.notation.composition import write_composition
+from polyloop.polymer.notation.detection import looks_like_polymer
+from polyloop.polymer.notation.drawings import is_drawing, plain_text
 from polyloop.tables.numbers import is_missing
 from polyloop.tables.roles.roles import Roles
 from polyloop.tables.roles.share_values import check_whole, share_numbers
@@ -21,7 +25,7 @@ def compose(table: Table, roles: Roles) -> tuple[list[str], dict[int, str]]:
     units = [
         [each.unit] * len(table)
         if isinstance(each.unit, str)
-        else map(as_text, table.columns[each.unit])
+        else map(_as_term, table.columns[each.unit])
         for each in roles.comonomers
     ]
     rows = zip(zip(*units, strict=True), amounts.tolist(), roles.architectures(table), strict=True)
@@ -32,6 +36,14 @@ def compose(table: Table, roles: Roles) -> tuple[list[str], dict[int, str]]:
         except PolymerError as error:
             faults.setdefault(index, str(error))
     return ["" if index in faults else text for index, text in enumerate(texts)], faults
+
+
+def _as_term(cell: object) -> str:
+    """Return a cell's text, with a pasted drawing in a notation that fits in a composition."""
+    text = as_text(cell)
+    with suppress(PolymerError):  # the reader will refuse it with the same cause
+        return plain_text(text) if is_drawing(text) else text
+    return text
 
 
 def _amounts(table: Table, roles: Roles) -> tuple[Array, dict[int, str]]:
@@ -71,15 +83,20 @@ def _compose_row(
     if not parts:
         raise PolymerError("no polymer is given")
     gaps = sum(np.isnan(amount) for _, amount in parts)
-    if gaps > 1 and Architecture.read(architecture).kind != "alternating":
+    if 1 < gaps < len(parts) and Architecture.read(architecture).kind != "alternating":
         raise PolymerError("the comonomers' fractions are missing")
     given = np.nansum([amount for _, amount in parts])
     if gaps and given > roles.whole * (1 + SUM_TOLERANCE):
         raise PolymerError(
             f"the fractions must add up to {roles.whole}; they add up to over {given:g}"
         )
-    rest = max(roles.whole - given, 0) / max(gaps, 1)
+    # With no shares, or no rest, the chemistry decides: a diacid may balance the diols beside it.
+    rest = (roles.whole - given) / max(gaps, 1) if 0 < given < roles.whole else np.nan
     filled = [(unit, rest if np.isnan(amount) else amount) for unit, amount in parts]
-    text = write_composition(filled, architecture, roles.basis == "weight")
+    if len(parts) == 1 and not gaps:
+        as_fractions([given])
+    words = str(Architecture.read(architecture))
+    text = write_composition(filled, words, roles.basis == "weight", roles.whole)
     # One unit alone may be a ladder, or a copolymer in a notation of its own.
-    return parts[0][0] if len(parts) == 1 and "regio-random" not in architecture.lower() else text
+    is_alone = len(parts) == 1 and "regio-random" not in words
+    return parts[0][0] if is_alone and looks_like_polymer(parts[0][0]) else text

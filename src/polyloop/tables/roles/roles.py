@@ -1,14 +1,21 @@
 """Deciding, once for a table, which columns give its polymers and their shares."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import chain
 
 from polyloop.errors import TableError, fold, shorten
 from polyloop.options import as_list
 from polyloop.polymer.copolymer.architecture import KINDS, Architecture
+from polyloop.polymer.naming.compounds import find_monomer
+from polyloop.polymer.notation.detection import looks_like_polymer
+from polyloop.polymer.notation.options import Notation, notation_for
+from polyloop.runtime.files import PathLike
 from polyloop.tables.files.layout import FileOptions
+from polyloop.tables.names_file import read_names
 from polyloop.tables.numbers import is_missing
+from polyloop.tables.roles.mechanisms import find_mechanism
 from polyloop.tables.roles.polymer_column import Contents
 from polyloop.tables.roles.share_values import basis_of, inferred_whole, stated_whole
 from polyloop.tables.roles.shares import (
@@ -19,9 +26,9 @@ from polyloop.tables.roles.shares import (
     named_shares,
     wide_shares,
 )
-from polyloop.tables.roles.unit_columns import find_units
+from polyloop.tables.roles.unit_columns import find_units, has_step_pairs
 from polyloop.tables.table import Table, as_text
-from polyloop.tables.titles import stem_of
+from polyloop.tables.titles import says_monomer, split_comonomer, stem_of
 
 WHOLES = {"percent": 100, "fractions": 1}
 
@@ -45,6 +52,12 @@ class RoleOptions(FileOptions):
         The copolymers' architecture, such as "block", or the column that gives each row's.
     implicit_ends : bool
         Whether a SMILES that has no `*` is joined at its first and last main-chain atoms.
+    monomers : bool
+        Whether such a SMILES is a monomer, under any title.
+    mechanism : str or None
+        How the monomers polymerize, such as "vinyl", or the column that gives each row's.
+    names : path, mapping or None
+        A lab's own names for its monomers and polymers. It becomes a `LabNames`.
     """
 
     fraction_column: str | Sequence[str] = ()
@@ -52,9 +65,18 @@ class RoleOptions(FileOptions):
     shares: str | None = None
     architecture: str | None = None
     implicit_ends: bool = False
+    monomers: bool = False
+    mechanism: str | None = None
+    names: PathLike | Mapping[str, str] | None = None
+
+    @property
+    def notation(self) -> Notation:
+        """How each polymer's text is read."""
+        return notation_for(self.implicit_ends, self.monomers, read_names(self.names))
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        object.__setattr__(self, "names", self.notation.names or None)
         if self.shares not in (None, *WHOLES):
             raise TableError(f"`shares` must be percent or fractions; it is {self.shares!r}.")
 
@@ -79,6 +101,10 @@ class Roles:
         The column that gives each row's architecture, or the architecture of all rows.
     implicit_ends : bool
         Whether a SMILES that has no `*` is joined at its first and last main-chain atoms.
+    monomers : bool
+        Whether such a SMILES is a monomer.
+    mechanism : int or str
+        The column that gives each row's mechanism, or the mechanism of all rows, or "".
     """
 
     polymers: int | None = None
@@ -88,6 +114,8 @@ class Roles:
     is_whole_stated: bool = True
     architecture: int | str = ""
     implicit_ends: bool = False
+    monomers: bool = False
+    mechanism: int | str = ""
 
     @property
     def unit_columns(self) -> list[int]:
@@ -113,30 +141,57 @@ def decide_roles(table: Table, options: RoleOptions, used: Collection[int]) -> R
 
     `used` are the columns of targets and conditions, which are not taken for polymers.
     """
-    units = list(map(table.find, as_list(options.polymer_column)))
+    contents = cache(partial(Contents, table, used, options.notation))
+    roles = _units_and_shares(table, options, contents)
+    columns = roles.unit_columns
+    is_called = any(says_monomer(table.header[n]) for n in columns)
+    if not (is_called or options.polymer_column or len(table.header) == 1):
+        is_called = not contents().monomer_columns.isdisjoint(columns)
+    monomers = options.monomers or (is_called and not options.implicit_ends)
+    mechanism = find_mechanism(table, options.mechanism, monomers or roles.polymers is None)
+    roles = replace(roles, implicit_ends=options.implicit_ends, monomers=monomers)
+    return replace(roles, mechanism=mechanism)
+
+
+def _units_and_shares(
+    table: Table, options: RoleOptions, contents: Callable[[], Contents]
+) -> Roles:
+    """Find the one column of polymers, or the comonomers with their shares."""
+    units, notation = list(map(table.find, as_list(options.polymer_column))), options.notation
     shares = list(map(table.find, as_list(options.fraction_column)))
-    if not units and len(shares) > 1 and len(wide := comonomer_titles(table, shares)) > 1:
+    if not units and len(shares) > 1 and len(wide := comonomer_titles(table, shares, notation)) > 1:
         named = {each.share: each for each in wide}
         comonomers = [named.get(n, ComonomerColumns(table.header[n], n)) for n in shares]
-        return _copolymer(table, comonomers, options)
+        return _copolymer(table, comonomers, options, contents)
     if not units and len(table.header) == 1 and not holds_numbers(table, 0):
         units = [0]
     if not units:
-        contents = Contents(table, used, options.implicit_ends)
-        if not contents.has_titled_polymers() and len(wide := wide_shares(table, used)) > 1:
-            return _copolymer(table, wide, options)
-        units = find_units(contents, bool(shares))
+        if wide := _wide(contents()):
+            return _copolymer(table, wide, options, contents)
+        units = find_units(contents(), bool(shares))
     if shares:
-        return _copolymer(table, named_shares(table, units, shares), options)
+        return _copolymer(table, named_shares(table, units, shares, notation), options, contents)
     if len(units) > 1:
         found = find_shares(table, units) or [ComonomerColumns(unit, None) for unit in units]
-        return _copolymer(table, found, options)
+        return _copolymer(table, found, options, contents)
     if options.weight_fractions or options.architecture or options.shares:
         raise TableError(
             "Fractions and an architecture apply to a copolymer whose units are in "
             "several columns; name them with `polymer_column`."
         )
     return Roles(units[0])
+
+
+def _wide(contents: Contents) -> list[ComonomerColumns]:
+    """Return the comonomers of a table with a column of shares for each, or else an empty list."""
+    table = contents.table
+    if contents.has_titled_polymers():
+        return []
+    found = wide_shares(table, contents.free, contents.notation)
+    titles = [split_comonomer(table.header[each.share or 0]) for each in found]
+    is_sure = any(rest or (looks_like_polymer(u) and not find_monomer(u)) for u, rest in titles)
+    # Beside a column of polymers, a bare title such as EA is rather a property than a monomer.
+    return found if len(found) > 1 and (is_sure or not contents.has_polymers(contents.free)) else []
 
 
 def _architecture(table: Table, comonomers: list[ComonomerColumns], given: str | None) -> int | str:
@@ -154,12 +209,18 @@ def _architecture(table: Table, comonomers: list[ComonomerColumns], given: str |
     return "block" if units and all("block" in stem_of(title) for title in units) else "random"
 
 
-def _copolymer(table: Table, comonomers: list[ComonomerColumns], options: RoleOptions) -> Roles:
+def _copolymer(
+    table: Table,
+    comonomers: list[ComonomerColumns],
+    options: RoleOptions,
+    contents: Callable[[], Contents],
+) -> Roles:
     """Return the roles for `comonomers`, with their architecture and their shares' basis."""
     architecture = _architecture(table, comonomers, options.architecture)
     roles = Roles(None, comonomers, "mole", architecture=architecture)
     if not (shares := roles.share_columns):
-        if not any("alternating" in each.lower() for each in roles.architectures(table)):
+        is_alternating = any("alternating" in each.lower() for each in roles.architectures(table))
+        if not (is_alternating or has_step_pairs(contents(), roles.unit_columns)):
             listed = ", ".join(shorten(table.header[n]) for n in roles.unit_columns)
             raise TableError(
                 f"{table.name} has comonomers in {listed}, and no fractions were found that say "
@@ -167,7 +228,7 @@ def _copolymer(table: Table, comonomers: list[ComonomerColumns], options: RoleOp
                 "their fractions with `fraction_column`; or choose one column alone."
             )
         return roles
-    basis = basis_of(table, shares, options.weight_fractions)
+    basis = basis_of(table, shares, options.weight_fractions, options.notation.names)
     stated = WHOLES[options.shares] if options.shares else stated_whole(table, shares)
     whole = stated or inferred_whole(table, shares)
     return Roles(None, comonomers, basis, whole, stated is not None, architecture)

@@ -1,13 +1,13 @@
 """Reading shares, and deciding whether they are by mole or weight, and percent or fractions."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.errors import TableError, shorten
-from polyloop.polymer.notation.reading import looks_like_polymer
+from polyloop.polymer.notation.detection import looks_like_polymer
 from polyloop.tables.numbers import Numbers, read_numbers, style_of
 from polyloop.tables.table import Table, as_text
 from polyloop.tables.titles import bases_in, says_percent, split_comonomer, words_of
@@ -34,12 +34,13 @@ def share_amounts(table: Table, columns: Sequence[int]) -> Array:
     return np.nan_to_num([share_numbers(table, n).values for n in columns])
 
 
-def basis_of(table: Table, columns: Sequence[int], by_weight: bool) -> str:
+def basis_of(table: Table, columns: Sequence[int], by_weight: bool, own: Collection[str]) -> str:
     """Return "mole" or "weight", as the titles, the cells, a column "basis" or `by_weight` say.
 
-    The default is "mole". Shares by volume and statements that conflict are refused.
+    The default is "mole". Shares by volume and statements that conflict are refused. `own` are
+    a lab's names, whose letters say nothing of the basis.
     """
-    stated = {basis: n for n in columns for basis in bases_in(_words_on_share(table, n))}
+    stated = {basis: n for n in columns for basis in bases_in(_words_on_share(table, n, own))}
     for n in (n for n, title in enumerate(table.header) if "basis" in words_of(title)):
         stated |= dict.fromkeys(set().union(*map(bases_in, set(map(as_text, table.columns[n])))), n)
     said = {basis: shorten(table.header[n]) for basis, n in stated.items()}
@@ -101,7 +102,8 @@ def check_whole(table: Table, amounts: Array, whole: int) -> None:
         )
 
 
-def _words_on_share(table: Table, column: int) -> str:
-    """Return a column's title and unit, leaving out any polymer's name in the title."""
+def _words_on_share(table: Table, column: int, own: Collection[str] = ()) -> str:
+    """Return a column's title and unit, leaving out any comonomer's name in the title."""
     name, rest = split_comonomer(title := table.header[column])
-    return f"{rest if looks_like_polymer(name) else title} {style_of(table, column).unit}"
+    is_name = looks_like_polymer(name) or name in own
+    return f"{rest if is_name else title} {style_of(table, column).unit}"

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from polyloop.errors import TableError, shorten
+from polyloop.polymer.naming.compounds import ambiguity
 from polyloop.polymer.naming.polymers import is_ambiguous
-from polyloop.polymer.notation.reading import looks_like_polymer
+from polyloop.polymer.notation.detection import looks_like_polymer
+from polyloop.polymer.notation.options import Notation
+from polyloop.polymer.notation.unmarked import is_molecule
 from polyloop.tables.numbers import is_missing, is_number
 from polyloop.tables.roles.share_values import share_amounts
 from polyloop.tables.table import Table, as_text
@@ -73,10 +76,10 @@ def find_shares(table: Table, units: Sequence[int]) -> list[ComonomerColumns]:
 
 
 def named_shares(
-    table: Table, units: Sequence[int], shares: Sequence[int]
+    table: Table, units: Sequence[int], shares: Sequence[int], notation: Notation
 ) -> list[ComonomerColumns]:
     """Pair the user's `shares` with the `units` that their titles name, or else in order."""
-    if len(units) == 1 and len(named := comonomer_titles(table, shares)) == len(shares):
+    if len(units) == 1 and len(named := comonomer_titles(table, shares, notation)) == len(shares):
         return [ComonomerColumns(units[0], None), *named]
     if not 0 < len(units) - 1 <= len(shares) <= len(units):
         raise TableError(
@@ -92,28 +95,39 @@ def named_shares(
     return _assigned(table, units, dict(zip(order, shares, strict=False)))
 
 
-def comonomer_titles(table: Table, columns: Collection[int]) -> list[ComonomerColumns]:
-    """Return those of `columns` that hold numbers under a polymer's name, such as "PS (wt%)"."""
-    named = ((split_comonomer(table.header[n])[0], n) for n in columns)
+def comonomer_titles(
+    table: Table, columns: Collection[int], notation: Notation
+) -> list[ComonomerColumns]:
+    """Return those of `columns` that hold numbers under a comonomer, such as "MMA (wt%)"."""
+
+    def is_comonomer(unit: str, rest: str) -> bool:
+        if unit in notation.names:
+            return True
+        if looks_like_polymer(unit):
+            return not (is_ambiguous(unit) or (ambiguity(unit) and not rest))
+        return bool(rest or notation.monomers) and not unit.isalpha() and is_molecule(unit)
+
+    named = ((*split_comonomer(table.header[n]), n) for n in columns)
     return [
         ComonomerColumns(unit, n)
-        for unit, n in named
-        if looks_like_polymer(unit) and not is_ambiguous(unit)
-        if holds_numbers(table, n) or not _filled_cells(table, n)
+        for unit, rest, n in named
+        if is_comonomer(unit, rest) and (holds_numbers(table, n) or not _filled_cells(table, n))
     ]
 
 
-def wide_shares(table: Table, used: Collection[int]) -> list[ComonomerColumns]:
+def wide_shares(table: Table, free: Sequence[int], notation: Notation) -> list[ComonomerColumns]:
     """Find the comonomers of a table that has one column of shares under each comonomer's name.
 
     A column with an unknown name is included if it brings the rows' sums closer to the whole.
+    `free` are the columns that have no other role.
     """
-    free = [n for n in range(len(table.header)) if n not in used]
-    if not (found := comonomer_titles(table, free)):
+    if not (found := comonomer_titles(table, free, notation)):
         return []
     sample, taken = table.take(range(min(len(table), _SAMPLE))), {each.share for each in found}
     total = share_amounts(sample, [n for n in free if n in taken]).sum(axis=0)
-    whole = 100 if len(total) and np.median(total) > 2 else 1
+    usual = np.median(total) if len(total) else 0
+    whole = 100 if usual > 2.1 else 1
+    whole *= 1 + (usual > 1.5 * whole)  # diols and diacids may each add up to the whole
     for column in (n for n in free[:_SAMPLE] if n not in taken and holds_numbers(table, n)):
         with suppress(TableError):  # its decimal sign may be ambiguous
             (amounts,) = share_amounts(sample, [column])

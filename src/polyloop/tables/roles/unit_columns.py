@@ -1,9 +1,12 @@
 """Finding the columns of a copolymer's units, so that it is never read as its first unit alone."""
 
 import re
+from contextlib import suppress
 
-from polyloop.errors import TableError, shorten
+from polyloop.errors import PolymerError, TableError, shorten
 from polyloop.polymer.copolymer.copolymer import MAX_COMONOMERS
+from polyloop.polymer.polymer import Polymer
+from polyloop.tables.numbers import is_missing
 from polyloop.tables.roles.polymer_column import MAX_RIVALS, Contents
 from polyloop.tables.roles.shares import comonomer_titles, find_shares, holds_numbers
 from polyloop.tables.table import Table
@@ -13,6 +16,7 @@ from polyloop.tables.titles import (
     mark_of,
     share_title,
     stem_of,
+    step_growth_role,
     words_of,
 )
 
@@ -27,7 +31,7 @@ def find_units(contents: Contents, has_shares: bool) -> list[int]:
     `has_shares` says whether the user has named columns of shares.
     """
     table, candidates = contents.table, contents.candidates()
-    if family := _family_with_shares(contents, candidates, has_shares):
+    if family := _step_partners(contents) or _family_with_shares(contents, candidates, has_shares):
         return family
     if not candidates:
         raise TableError(
@@ -44,6 +48,30 @@ def find_units(contents: Contents, has_shares: bool) -> list[int]:
     if not has_shares:
         _refuse_unread_share(contents, chosen)
     return [chosen]
+
+
+def has_step_pairs(contents: Contents, columns: list[int]) -> bool:
+    """Return whether some sampled row is a pair that needs no shares, like a diol and a diacid."""
+    rows = zip(*map(contents.cells, columns), strict=True)
+    for cells in (row for row in rows if not any("*" in cell for cell in row)):
+        if len(pair := [cell for cell in cells if not is_missing(cell)]) == 2:
+            with suppress(PolymerError):
+                return bool(Polymer(" + ".join(pair), names=contents.notation.names))
+    return False
+
+
+def _step_partners(contents: Contents) -> list[int]:
+    """Return columns such as "diol 1", "diol 2" and "diacid", if there are two or more.
+
+    Where a part has both names and structures, the structures are taken.
+    """
+    table, found = contents.table, dict[tuple[str, ...], int]()
+    for column in contents.free if contents.counts_monomers else ():
+        role = step_growth_role(title := table.header[column])
+        is_better = role not in found or "smiles" in words_of(title)
+        if role and is_better and not holds_numbers(table, column):
+            found[role] = column
+    return sorted(found.values()) if 1 < len(found) <= MAX_COMONOMERS else []
 
 
 def _family_with_shares(contents: Contents, candidates: list[int], has_shares: bool) -> list[int]:
@@ -88,7 +116,7 @@ def _refuse_unread_share(contents: Contents, column: int) -> None:
     table, titles = contents.table, contents.table.header
     others = [n for n in contents.free if n != column and not is_other_substance(titles[n])]
     shares = {n: share for n in others if (share := share_title(titles[n]))}
-    named = [each.share for each in comonomer_titles(table, shares)]
+    named = [each.share for each in comonomer_titles(table, shares, contents.notation)]
     own = [each.share for each in find_shares(table, [column])] if mark_of(titles[column]) else []
     for n, share in shares.items():
         bases, is_amount = bases_in(titles[n]), share.is_explicit or "%" in share.kind

@@ -1,4 +1,4 @@
-import { amount, ask, byId, complain, interval, make, onSubmit, picture, sentence, served, soft, warning } from "./parts.js";
+import { amount, ask, built, byId, complain, interval, make, onSubmit, picture, sentence, served, soft, warning } from "./parts.js";
 
 const MOST = 12;
 
@@ -12,7 +12,7 @@ export async function compare() {
   complain("polymers", bad.map((result) => `${result.polymer}: ${sentence(result.error)}`).join("\n"));
   const good = answer.results.filter((result) => !result.error);
   const head = make("tr", {}, make("td", {}, soft("value and 90% interval")),
-    good.map((result) => make("th", { scope: "col" }, picture(result.picture, ""), result.polymer, result.assumed.map(soft))));
+    good.map((result) => make("th", { scope: "col" }, picture(result.picture, ""), result.polymer, soft(built(result)), result.assumed.map(soft))));
   const rows = Object.entries(served.properties).map(([name, { label, basis }]) =>
     make("tr", {}, make("th", { scope: "row" }, label, soft(basis)),
       good.map(({ properties: { [name]: found } }) => make("td", {}, make("b", {}, amount(name, found)), soft(interval(found)), warning(found)))));

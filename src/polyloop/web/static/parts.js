@@ -13,6 +13,7 @@ export function make(tag, attributes = {}, ...children) {
 
 export const soft = (text) => text && make("span", { class: "soft" }, text);
 export const picture = (svg, alt) => svg && make("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt });
+export const built = ({ units }) => units && `Repeat units: ${units}`;
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
 
 // Write a value rounded to the second digit of its interval's `width`.

@@ -1,4 +1,4 @@
-import { amount, ask, byId, complain, interval, make, onSubmit, picture, rounded, sentence, served, soft, warning } from "./parts.js";
+import { amount, ask, built, byId, complain, interval, make, onSubmit, picture, rounded, sentence, served, soft, warning } from "./parts.js";
 
 let chosen = Object.keys(served.properties)[0];
 
@@ -22,6 +22,7 @@ export async function predict() {
   });
   const head = make("tr", {}, make("th", {}, "property"), ["value", "90% interval"].map((title) => make("th", { class: "right" }, title)));
   byId("predicted").textContent = result.polymer;
+  byId("built").textContent = built(result);
   byId("assumed").textContent = result.assumed.join(" ");
   byId("properties").replaceChildren(make("thead", {}, head), make("tbody", {}, rows));
   byId("why").replaceChildren(picture(result.picture, "The repeat unit") || "");

@@ -1,0 +1,1 @@
+"""Turning monomers into repeat units, by the rules in `rules.toml`."""

@@ -1,0 +1,1 @@
+"""Finding the polymer in a drawn molecule: its ends, its repeat brackets and its units."""

@@ -6,81 +6,38 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
-from itertools import chain, count, islice
+from dataclasses import replace
+from itertools import count, islice
 
 from polyloop.errors import TableError
 from polyloop.polymer.notation.detection import looks_like_polymer, looks_like_structure
 from polyloop.polymer.notation.unmarked import looks_like_molecule
-from polyloop.runtime.progress import log
 from polyloop.tables.files.layout import FileOptions, lay_out
 from polyloop.tables.table import Layout, Table
+from polyloop.tables.titles import Holds, holds
 
 HEAD = 2**24  # bytes that decide the encoding; no line or cell may be longer
 
 _ROWS_COMPARED = 50
 _NO_DELIMITER = "\x1f"
 # A SMILES file has a label behind each structure, and CXSMILES its extensions between bars.
-_LABELLED = re.compile(r"\s*(\S+(?: \|[^|]*\|)?)[ \t]+([^\s,;|+~].*?)\s*")
+_LABELLED = re.compile(r"\s*(\S+(?:[ \t]+\|[^|]*\|)?)[ \t]+([^\s,;|+~].*?)\s*")
 
 
-def read_text(stream: io.BufferedReader, name: str, how: FileOptions) -> Iterator[Table]:
-    """Yield the pages of a text file, detecting its encoding and its delimiter."""
-    code, start = _decode(stream.peek(), name, how.encoding)
-    delimiter = _find_delimiter(start, name.lower().removesuffix(".gz").endswith(".smi"))
-    text = io.TextIOWrapper(stream, code, newline="")
-    try:
-        lines = _lines(text, name)
-        rows = map(_split_label, lines) if delimiter == " " else _split(lines, delimiter, name)
-        yield from lay_out(rows, name, how, Layout(delimiter=delimiter))
-    except UnicodeError:
-        raise _encoding_error(name, how.encoding) from None
-    finally:
-        text.detach()
+def read_delimited(
+    lines: Iterator[str], start: str, name: str, how: FileOptions
+) -> Iterator[Table]:
+    """Yield the pages of a text whose `start` shows its delimiter.
 
-
-def _encoding_error(name: str, encoding: str | None) -> TableError:
-    return TableError(
-        f"{name} is not a table in {encoding or 'a known format or encoding'}; save it as CSV "
-        'in UTF-8, Excel or Parquet, or name its encoding, as in `encoding="gbk"`.'
-    )
-
-
-def _decode(head: bytes, name: str, encoding: str | None) -> tuple[str, str]:
-    """Return the encoding, and the start of the text decoded with it."""
-    code = encoding or _detect_encoding(head)
-    try:
-        start = head[:800_000].decode(code or "", "replace").removeprefix("\ufeff")
-    except (LookupError, ValueError):  # no such codec, or one that is not for text
-        raise _encoding_error(name, encoding) from None
-    if "\0" in start:
-        raise _encoding_error(name, encoding)
-    if code == "cp1252" and not encoding:
-        log.info("Reading %s as Western European text; if it is not, use `encoding`.", name)
-    return str(code), start
-
-
-def _detect_encoding(head: bytes) -> str | None:
-    """Return UTF-8 if it fits `head`, or else UTF-16 or Windows-1252, or else None."""
-    from charset_normalizer import from_bytes
-
-    # A table has too few words to tell other code pages from Western Europe's. SMILES looks like
-    # noise to the detector, so its test for noise is off. A character cut off at HEAD is dropped.
-    letters = head.rstrip(bytes(range(128, 256))) if len(head) == HEAD else head
-    choices = ["utf_8", "utf_16", "cp1252"]
-    fits = from_bytes(letters, cp_isolation=choices, threshold=1e9, preemptive_behaviour=False)
-    if any("utf_8" in fit.could_be_from_charset for fit in fits):
-        return "utf_8"
-    return next((fit.encoding for fit in fits), None)
-
-
-def _lines(text: io.TextIOWrapper, name: str) -> Iterator[str]:
-    """Yield the lines without a byte-order mark, refusing one that is too long."""
-    lines = iter(partial(text.readline, HEAD), "")
-    for line in chain([next(lines, "").removeprefix("\ufeff")], lines):
-        if len(line) >= HEAD:
-            raise TableError(f"{name} has a line past the limit of {HEAD:,} characters.")
-        yield line
+    The two columns of a SMILES file with no header are called polymer and name.
+    """
+    is_smiles_file = name.lower().removesuffix(".gz").endswith((".smi", ".cxsmiles"))
+    delimiter = _find_delimiter(start, is_smiles_file)
+    rows = _split_labels(lines, start) if delimiter == " " else _split(lines, delimiter, name)
+    for page in lay_out(rows, name, how, Layout(delimiter=delimiter)):
+        is_labelled = delimiter == " " or (is_smiles_file and delimiter == "\t")
+        is_untitled = is_labelled and page.header == ["column 1", "column 2"]
+        yield replace(page, header=["polymer", "name"]) if is_untitled else page
 
 
 def _find_delimiter(start: str, is_smiles_file: bool) -> str:
@@ -114,6 +71,18 @@ def _regularity(text: str, delimiter: str) -> tuple[int, int]:
 def _is_one_cell(row: list[str], delimiter: str) -> bool:
     is_within_bars = " |" in row[0] and row[-1].endswith("|")
     return is_within_bars or looks_like_polymer(delimiter.join(row))
+
+
+def _split_labels(lines: Iterator[str], start: str) -> Iterator[list[str]]:
+    """Split the lines of a SMILES file. Under three titles or more, each word is a cell."""
+    first = _split_label(start.lstrip().splitlines()[0])
+    has_columns = holds(first[0]) == Holds.POLYMERS and len(first[-1].split()) > 1
+    titles = len(first[-1].split()) if has_columns else 0
+    rows = map(_split_label, islice(filter(str.strip, start.splitlines()), _ROWS_COMPARED))
+    # A title of several words, such as "Tg (K)", stands above labels of another length.
+    has_columns &= any(len(row[-1].split()) == titles for row in islice(rows, 1, None))
+    for cells in map(_split_label, lines):
+        yield [cells[0], *" ".join(cells[1:]).split()] if has_columns else cells
 
 
 def _split_label(line: str) -> list[str]:

@@ -4,25 +4,34 @@ import gzip
 import io
 import zipfile
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Any
 
 from polyloop.errors import TableError, shorten
-from polyloop.tables.files.delimited import HEAD, read_text
+from polyloop.tables.files.delimited import HEAD
 from polyloop.tables.files.layout import FileOptions
 from polyloop.tables.files.parquet import read_parquet
+from polyloop.tables.files.text import read_text
 from polyloop.tables.files.workbook import read_workbook
 from polyloop.tables.table import Table
 
 MAX_BYTES = 2**30  # the most that is held in memory at once
 MAX_COMPRESSION = 100  # the highest ratio for a larger file; a repetitive real table reaches 37
+DRAWING_SUFFIXES = (".mol", ".cdxml", ".cdx")
 TABLE_SUFFIXES = (
     ".csv",
     ".tsv",
     ".txt",
     ".smi",
+    ".cxsmiles",
+    ".sdf",
+    ".sd",
+    *DRAWING_SUFFIXES,
+    ".json",
+    ".jsonl",
+    ".ndjson",
     ".xlsx",
     ".xls",
     ".ods",
@@ -33,6 +42,7 @@ TABLE_SUFFIXES = (
 
 _TIGHTEST_DEFLATE = 1_100  # no gzip has a higher compression ratio
 _GZIP, _ZIP, _OLD_EXCEL, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_BINARY_CHEMDRAW = b"VjCD"
 
 
 def unpack(
@@ -58,6 +68,11 @@ def unpack(
             )
             file.seek(0)
             yield from _read_container(file, head, name, how, whole, packed)
+        elif head == _BINARY_CHEMDRAW:
+            raise TableError(
+                f"{name} is a binary ChemDraw file, whose repeat brackets RDKit does not read; "
+                "save it as CDXML or as a molfile."
+            )
         else:
             yield from read_text(buffered, name, how)
     except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
@@ -126,6 +141,12 @@ def check_size(size: int, name: str) -> None:
         raise TableError(f"{name} holds more than the limit of 1 GiB; split it into parts.")
 
 
+def tables_among(files: Sequence[str], suffixes: tuple[str, ...] = TABLE_SUFFIXES) -> list[str]:
+    """Return the names of tables. Beside other tables, JSON and drawings only describe the data."""
+    tables = [file for file in files if file.lower().endswith(suffixes)]
+    return [t for t in tables if not t.lower().endswith((".json", *DRAWING_SUFFIXES))] or tables
+
+
 def _only_table(archive: zipfile.ZipFile, name: str) -> str:
     """Return the name of the one table in a zip file, ignoring hidden files."""
     files = [
@@ -134,7 +155,7 @@ def _only_table(archive: zipfile.ZipFile, name: str) -> str:
         if not member.endswith("/")
         and not any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(member).parts)
     ]
-    tables = [member for member in files if member.lower().endswith(TABLE_SUFFIXES)] or files
+    tables = tables_among(files) or files
     if len(tables) != 1:
         held = ", ".join(map(shorten, tables[:10])) or "nothing"
         raise TableError(f"{name} must hold one table, and holds {held}; unpack the one you want.")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from polyloop.errors import TableError, shorten
-from polyloop.tables.files.formats import TABLE_SUFFIXES, unpack
+from polyloop.tables.files.formats import DRAWING_SUFFIXES, TABLE_SUFFIXES, tables_among, unpack
 from polyloop.tables.files.layout import FileOptions, NoRowsError
 from polyloop.tables.files.parquet import common_schema, partition_keys, read_parquet
 from polyloop.tables.table import Table, as_text
@@ -27,14 +27,13 @@ def parts_of(data: Any) -> dict[str, Keys]:
             found[given] = {}
             continue
         inside = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-        tables = [
-            path
+        files = [
+            str(path)
             for path in inside
-            if path.suffix.lower() in (*TABLE_SUFFIXES, ".part")
-            and not any(step.startswith((".", "_")) for step in path.parts)
+            if not any(step.startswith((".", "_")) for step in path.parts)
             and not path.name.lower().startswith(("readme", "license", "licence"))
         ]
-        if not tables:
+        if not (tables := list(map(Path, tables_among(files, (*TABLE_SUFFIXES, ".part"))))):
             raise TableError(f"The folder {given} holds no table.")
         for path in sorted(tables, key=_natural_order):
             found[str(folder / path)] = partition_keys(path.parts[:-1])
@@ -53,7 +52,7 @@ def read_parts(data: Any, how: FileOptions, whole: bool) -> Iterator[Table]:
     first: tuple[list[str], Keys] | None = None
     for path in paths:
         try:
-            for page in map(_without_index, _read_file(path, how, whole, schema)):
+            for page in map(_named, map(_without_index, _read_file(path, how, whole, schema))):
                 first = first or (page.header, parts[path])
                 yield _match_first_part(page, parts[path], *first)
         except NoRowsError:
@@ -83,6 +82,15 @@ def _without_index(page: Table) -> Table:
     if not is_dask or page.header[0] or not all(as_text(c).isdigit() for c in page.columns[0]):
         return page
     return replace(page, header=page.header[1:], columns=page.columns[1:])
+
+
+def _named(page: Table) -> Table:
+    """Name a drawing that has no title after its file, so that all drawings have equal columns."""
+    path = page.path
+    if not path or path.suffix.lower() not in DRAWING_SUFFIXES or page.header != ["polymer"]:
+        return page
+    columns = [*page.columns, [path.stem] * len(page)]
+    return replace(page, header=["polymer", "name"], columns=columns, kinds=[str, str])
 
 
 def _natural_order(path: Path) -> str:

@@ -43,8 +43,13 @@ SDF = record("*CC*", Tg=195) + record("COCCOC |Sg:n:2,3,4:45:ht|", "PEG 2000", T
 
 @pytest.mark.parametrize(
     "content",
-    [SDF, SDF.replace("\n", "\r\n"), SDF[:-6], SDF.encode("utf-16"), gzip.compress(SDF.encode())],
-    ids=["plain", "crlf", "no last $$$$", "utf-16", "gzip"],
+    [
+        *(SDF.replace("\n", end) for end in ("\n", "\r\n", "\r")),
+        SDF[:-6],
+        SDF.encode("utf-16"),
+        gzip.compress(SDF.encode()),
+    ],
+    ids=["plain", "crlf", "cr", "no last $$$$", "utf-16", "gzip"],
 )
 def test_an_sd_file_has_a_column_for_each_field(save, content):
     table = read_table(save(content))
@@ -221,6 +226,24 @@ def test_a_smiles_file_has_labels(save, name, gap, header):
     path = save((header + lines).format(gap), name)
     labels = check(path, "PE", "PEO", "*CO*", "PVF")["name"].tolist()
     assert labels == ["low density, grade 2", "PS", "", "17"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "*CC* a\n*CO*\n*CCO*\n",
+        "*CC* a\n*CO*\tb\n*CCO*\tc d\n",
+        "SMILES\n*CC* a\n*CO* b\n*CCO* c\n",
+        "*CC* |$;;;$,Sg:n:1,2::ht| a\n*CO* |Sg:n:1,2::ht|\n*CCO*\n",
+        "*CC*\t|Sg:n:1,2::ht|\ta\n*CO*\tb\n*CO*\t|Sg:n:1:2:ht|\tc\n",
+    ],
+)
+def test_the_lines_of_a_smiles_file_may_differ(save, lines):
+    assert check(save(lines, "list.smi"), "PE", "*CO*", "PEO")["name"][0] == "a"
+
+
+def test_a_smiles_file_of_monomers_needs_no_name(save):
+    assert read_table(save("C=C ethylene\nC=CC propylene\n"))["polymer"] == ("C=C", "C=CC")
 
 
 def test_a_smiles_file_may_have_more_columns(save):

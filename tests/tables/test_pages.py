@@ -9,7 +9,7 @@ import pytest
 
 import polyloop
 from polyloop import TableError
-from polyloop.tables.files import delimited, formats, layout
+from polyloop.tables.files import formats, layout, text
 from polyloop.tables.files.read import read_pages
 from polyloop.tables.numbers import numbers_in
 
@@ -127,7 +127,7 @@ def test_a_bad_row_of_one_part_spoils_no_row_of_another(tmp_path):
 
 
 def test_an_encoding_that_changes_late_and_an_endless_line_are_refused(tmp_path, monkeypatch):
-    for module in (formats, delimited):
+    for module in (formats, text):
         monkeypatch.setattr(module, "HEAD", 1_000)
     (tmp_path / "late").write_bytes(b"*CC*\n" * 5_000 + b"caf\xe9\n")
     with pytest.raises(TableError, match="`encoding"):

@@ -100,8 +100,9 @@ def test_late_fields_and_types_reach_every_page(save, monkeypatch, tmp_path):
         ("[]", "no records"),
         ("[" * 5_000 + '"PS"' + "]" * 5_000, "limit of 50"),
         (json.dumps([dict.fromkeys(map(str, range(20_001)))]), "limit is 20,000"),
+        (json.dumps({f"c{n}": {n: 1} for n in range(3_000)}), "too few keys"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_file_that_cannot_be_read_names_the_cause(save, content, cause):
     with pytest.raises(TableError, match=cause):

@@ -121,8 +121,8 @@ def _records(page: Element, bond_length: float, name: str) -> Iterator[Record]:
     for structure in structures:
         cells, fault = {"polymer": ""}, ""
         try:
-            _check_not_crossed(structure, lines)
             mol, brackets = molecule_of(structure.fragments, structure.brackets)
+            _check_not_crossed(structure, lines)
             cells["polymer"] = smiles_of_molecule(mol, brackets)
         except PolymerError as error:
             fault = str(error)

@@ -16,8 +16,7 @@ from polyloop.tables.files.layout import FileOptions, lay_out
 from polyloop.tables.table import Layout, Table
 from polyloop.tables.titles import Holds, holds
 
-HEAD = 2**24  # bytes that decide the encoding; no line or cell may be longer
-
+_LONGEST_CELL = 2**24
 _ROWS_COMPARED = 50
 _NO_DELIMITER = "\x1f"
 # A SMILES file has a label behind each structure, and CXSMILES its extensions between bars.
@@ -43,16 +42,24 @@ def read_delimited(
 def _find_delimiter(start: str, is_smiles_file: bool) -> str:
     """Return the delimiter that fits the first lines best. A space stands for a SMILES file."""
     lines = [line for line in start.splitlines()[:_ROWS_COMPARED] if line.strip()]
-    cells = [_split_label(line) for line in lines if "\t" not in line]
-    first = [each[0] for each in cells if len(each) > 1]
-    labelled = sum(
-        looks_like_structure(c) or (is_smiles_file and looks_like_molecule(c)) for c in first
-    )
-    if 2 * labelled > len(lines) - is_smiles_file > 0 or 0 < labelled == len(lines):
+    if _has_labels(lines, is_smiles_file):
         return " "
     delimiter = max("\t;,", key=lambda candidate: _regularity(start, candidate))
     # A plain list has no delimiter, and a comma in it belongs to a name such as nylon 6,6.
     return delimiter if _regularity(start, delimiter)[0] else _NO_DELIMITER
+
+
+def _has_labels(lines: list[str], is_smiles_file: bool) -> bool:
+    """Return whether lines are structures with labels, and no table that tabs alone separate."""
+
+    def is_structure(text: str) -> bool:  # a word such as "CON" is a SMILES by chance
+        may_be_molecule = is_smiles_file or not text.isalpha()
+        return looks_like_structure(text) or (may_be_molecule and looks_like_molecule(text))
+
+    rows = [_split_label(line) for line in lines if "\t" not in line or "\t|" in line]
+    labelled = sum(len(row) > 1 and is_structure(row[0]) for row in rows)
+    has_bars_after_tab = any("\t|" in row[0] and is_structure(row[0]) for row in rows)
+    return labelled > (0 if is_smiles_file else len(lines) / 2) or has_bars_after_tab
 
 
 def _regularity(text: str, delimiter: str) -> tuple[int, int]:
@@ -82,7 +89,9 @@ def _split_labels(lines: Iterator[str], start: str) -> Iterator[list[str]]:
     # A title of several words, such as "Tg (K)", stands above labels of another length.
     has_columns &= any(len(row[-1].split()) == titles for row in islice(rows, 1, None))
     for cells in map(_split_label, lines):
-        yield [cells[0], *" ".join(cells[1:]).split()] if has_columns else cells
+        is_lone_title = cells == first[:1] and holds(cells[0]) == Holds.POLYMERS
+        structure, label = [*cells, "name" * is_lone_title][:2]
+        yield [structure, *label.split()] if has_columns else [structure, label]
 
 
 def _split_label(line: str) -> list[str]:
@@ -100,7 +109,7 @@ def _split(lines: Iterator[str], delimiter: str, name: str) -> Iterator[list[str
             record.append(line)
             yield line
 
-    csv.field_size_limit(max(csv.field_size_limit(), HEAD))  # a huge cell spoils only its row
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))  # a huge cell spoils one row
     reader = csv.reader(recorded(), delimiter=delimiter, strict=True, skipinitialspace=True)
     for number in count(1):
         record.clear()

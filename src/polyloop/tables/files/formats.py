@@ -10,10 +10,9 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from polyloop.errors import TableError, shorten
-from polyloop.tables.files.delimited import HEAD
 from polyloop.tables.files.layout import FileOptions
 from polyloop.tables.files.parquet import read_parquet
-from polyloop.tables.files.text import read_text
+from polyloop.tables.files.text import HEAD, read_text
 from polyloop.tables.files.workbook import read_workbook
 from polyloop.tables.table import Table
 

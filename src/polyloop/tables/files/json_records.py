@@ -18,6 +18,7 @@ MAX_DEPTH = 50  # of arrays and objects within a cell
 # Neither BigSMILES, which begins with "{", nor a SMILES that begins with "[" has a quotation mark.
 _JSON = re.compile(r'\s*+(?:\[\s*+(?:null,\s*+)*+|\{(?:\s*+\},?)?\s*+)++(?:"|(?<=\[)\]\s*\Z)')
 _LINES = re.compile(r"\s*+\{[^\r\n]*+\s++(?<=[\r\n])\{")
+_SPARSE_CELLS = 5_000_000  # the largest table of columns that may be over nine tenths empty
 _TOO_DEEP = f"values are nested deeper than the limit of {MAX_DEPTH}"
 
 
@@ -114,6 +115,8 @@ def _rows_of_objects(objects: dict[str, dict[str, Any]], name: str) -> Iterable[
         labels, rows = list(objects), iter(objects.values())
     else:
         check_width(len(objects), name)
+        if len(keys) * len(objects) > max(10 * sum(map(len, objects.values())), _SPARSE_CELLS):
+            raise ValueError("the objects share too few keys to be the columns of a table")
         labels = keys
         rows = ({title: column.get(key) for title, column in objects.items()} for key in keys)
     if all(map(str.isdigit, labels)):

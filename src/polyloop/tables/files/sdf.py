@@ -21,8 +21,8 @@ _RENAMED = " field"  # follows the title of a field that would pass for the draw
 
 def is_sdf(start: str) -> bool:
     """Return whether a text begins with a molfile, and not with a table that has one in a cell."""
-    found = "M  " in start or "000" in start[:1_000]
-    line = (COUNTS_LINE.search(start) or END_LINE.search(start)) if found else None
+    start = start.replace("\r", "\n")
+    line = COUNTS_LINE.search(start) or END_LINE.search(start)
     return line is not None and not _IN_QUOTED_CELL.search(start[: line.start()])
 
 

@@ -8,12 +8,13 @@ from itertools import chain
 from polyloop.errors import TableError
 from polyloop.runtime.progress import log
 from polyloop.tables.files.cdxml import is_xml, read_cdxml
-from polyloop.tables.files.delimited import HEAD, read_delimited
+from polyloop.tables.files.delimited import read_delimited
 from polyloop.tables.files.json_records import is_json, is_json_lines, read_json, read_json_lines
 from polyloop.tables.files.layout import FileOptions
 from polyloop.tables.files.sdf import is_sdf, read_sdf
 from polyloop.tables.table import Table
 
+HEAD = 2**24  # bytes that decide the encoding; no line may be longer
 MAX_DOCUMENT = 2**27  # characters of JSON or XML, which take many times their size once parsed
 
 

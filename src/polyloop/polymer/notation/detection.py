@@ -109,6 +109,8 @@ def depends_on_options(text: str, notation: Notation) -> bool:
 
 def assumptions(text: str, own: LabNames = NO_NAMES) -> list[str]:
     """Return a sentence for the user about each thing that reading `text` takes for granted."""
+    if drawings.is_drawing(text):
+        return []
     if "{" in text:
         equal = not states_composition(text) and _reads_as_copolymer(text)
         return ["BigSMILES that states no composition is taken to have equal shares."] * equal

@@ -38,6 +38,7 @@ from polyloop.polymer.polymerization.monomer import Monomer, read_monomer, split
 from polyloop.polymer.polymerization.recipe import Ingredient
 from polyloop.polymer.structure import Homopolymer, Structure
 
+MAX_DRAWING = 500_000  # characters in a molfile
 MAX_NESTING = 8  # of names and compositions within each other
 
 # What a text that is no composition stands for: a unit's SMILES, monomers, or a whole polymer.
@@ -73,12 +74,12 @@ def read_structure(text: str, notation: Notation = PLAIN) -> Structure:
 
     A trailing `~Xn` is checked, but is no part of the structure.
     """
+    if len(text) <= MAX_DRAWING and drawings.is_drawing(text):
+        text = drawings.plain_text(text)
     if len(text) > MAX_CHARACTERS:
         raise PolymerError(
             f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}"
         )
-    if drawings.is_drawing(text):
-        text = drawings.plain_text(text)
     text, length = (text, "") if text in notation.names else split_length(text)
     if length and not re.fullmatch(r"[1-9]\d{0,20}(?:\.\d*)?(?:[eE]\+?\d\d?)?", length):
         raise PolymerError(
@@ -154,6 +155,8 @@ def _ingredient(text: str, notation: Notation) -> Ingredient:
         meaning, length = read_bigsmiles(text)
         if length and meaning.unit_smiles:
             raise PolymerError("a comonomer has no molar mass; write blocks as one BigSMILES")
+    elif drawings.is_drawing(text):
+        meaning = _meaning(drawings.plain_text(text), notation, as_monomer=True)
     elif text not in notation.names and (grade := polymers.split_molar_mass(text)):
         return read_monomer("O" + polymers.entry_of(grade[0])["diol_unit"] * round(grade[1]), text)
     else:

@@ -12,14 +12,17 @@ from rdkit.Chem import rdChemReactions
 
 STEP_GROWTH, RING_OPENING = "step-growth", "ring-opening"
 
+_AROMATIC_ANHYDRIDE = Chem.MolFromSmarts("O=coc=O")
+
 
 def as_rules_see_it(mol: Chem.Mol) -> Chem.Mol:
-    """Sanitize a molecule in place, judging the aromaticity of each ring by itself.
-
-    RDKit's usual model finds the anhydride rings of pyromellitic dianhydride aromatic.
-    """
-    Chem.SanitizeMol(mol, Chem.SANITIZE_ALL ^ Chem.SANITIZE_SETAROMATICITY)
-    Chem.SetAromaticity(mol, Chem.AROMATICITY_SIMPLE)
+    """Sanitize a molecule in place, and leave no anhydride aromatic, as RDKit does PMDA's."""
+    Chem.SanitizeMol(mol)
+    for atom in {atom for match in mol.GetSubstructMatches(_AROMATIC_ANHYDRIDE) for atom in match}:
+        mol.GetAtomWithIdx(atom).SetIsAromatic(False)
+        for bond in (each for each in mol.GetAtomWithIdx(atom).GetBonds() if each.GetIsAromatic()):
+            bond.SetIsAromatic(False)
+            bond.SetBondType(Chem.BondType.SINGLE)
     return mol
 
 

@@ -29,7 +29,7 @@ class TableReading:
         The rows of headings and notes above the header.
     roles : mapping of str to str
         The role of each column that is used, by its title: "polymer", "monomer", "comonomer",
-        "share of ...", "architecture", "mechanism", "target" or "condition".
+        "share of ...", "ratio", "architecture", "mechanism", "target" or "condition".
     basis : {"mole", "weight", ""}
         What a copolymer's shares measure. It is "" if no column has shares.
     shares : {"percent", "fractions", ""}
@@ -81,6 +81,8 @@ class TableReading:
                 found[each.share] = f"share of {shorten(whose)}"
         if isinstance(roles.architecture, int):
             found[roles.architecture] = "architecture"
+        if roles.ratios is not None:
+            found[roles.ratios] = "ratio"
         if isinstance(roles.mechanism, int):
             found[roles.mechanism] = "mechanism"
         found = dict(others) | found
@@ -91,7 +93,7 @@ class TableReading:
             table.layout.header_rows,
             table.layout.skipped_rows,
             {titles[n]: found[n] for n in sorted(found)},
-            roles.basis * has_shares,
+            roles.basis * (has_shares or roles.ratios is not None),
             ("percent" if roles.whole == 100 else "fractions") * has_shares,
             {title: s.decimal for title, s in styles.items() if s.decimal in DECIMAL_SIGNS},
             {title: style.unit for title, style in styles.items() if style.unit},
@@ -106,7 +108,7 @@ class TableReading:
             notes = ", ".join([unit] * (unit not in title) + [f"decimal {sign}"] * bool(sign))
             parts.append(f"{role} in {shorten(title)}" + f" ({notes})" * bool(notes))
         parts += [f"{len(self.roles) - _LISTED} more columns"] * (len(self.roles) > _LISTED)
-        parts += [f"shares are {self.shares} by {self.basis}"] if self.basis else []
+        parts += [f"shares are {self.shares or 'ratios'} by {self.basis}"] if self.basis else []
         return f"Reading {self.source}: {'; '.join(parts)}."
 
 

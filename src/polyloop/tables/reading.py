@@ -17,6 +17,7 @@ from polyloop.tables.description import TableReading
 from polyloop.tables.numbers import is_number
 from polyloop.tables.roles.comonomers import compose
 from polyloop.tables.roles.mechanisms import with_mechanisms
+from polyloop.tables.roles.ratios import with_ratio
 from polyloop.tables.roles.roles import RoleOptions, Roles, decide_roles
 from polyloop.tables.table import Table, as_text
 from polyloop.tables.titles import Holds, holds, mark_of
@@ -61,6 +62,13 @@ class ReadOptions(RoleOptions):
             texts, causes = compose(table, roles)
         else:
             texts, causes = list(map(as_text, table.columns[roles.polymers])), {}
+        if roles.ratios is not None:
+            how = roles.basis == "weight", roles.polymers is None
+            for index, ratio in enumerate(map(as_text, table.columns[roles.ratios])):
+                try:
+                    texts[index] = texts[index] and with_ratio(texts[index], ratio, *how)
+                except PolymerError as error:
+                    texts[index], causes[index] = "", str(error)
         if roles.mechanism != "":
             texts = with_mechanisms(texts, table, roles.mechanism, self.notation)
         return texts, causes | faults

@@ -152,6 +152,13 @@ def share_title(title: str) -> ShareTitle | None:
     return ShareTitle(key, kind, not _SHARE.isdisjoint(words))
 
 
+def is_ratio_title(title: str) -> bool:
+    """Return whether a title such as "molar ratio" heads shares, and names no comonomer."""
+    kinds = {"ratio", "ratios", "composition", "distribution", "shares"}
+    words = set(words_of(title))
+    return bool(words & kinds) and words <= kinds | _BESIDE_SHARE | _MONOMER | {"copolymer"}
+
+
 def bases_in(text: str) -> set[str]:
     """Return which of "mole", "weight" and "volume" a title or a unit names."""
     return {basis for basis, words in _BASES.items() if not words.isdisjoint(words_of(text))}

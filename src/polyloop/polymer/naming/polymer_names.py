@@ -92,6 +92,13 @@ def rewritings(name: str, own: LabNames, with_extra: bool = True) -> Iterator[st
         yield from _pairs(name, own)
 
 
+def needs_shares(name: str) -> bool:
+    """Return whether `name` is that of a random or block copolymer, without a ratio behind it."""
+    kinds = {_SEQUENCES[word.lower()] for word in CONNECTIVE.findall(name)} - {"alternating"}
+    is_copolymer = bool(kinds) or "parts" in polymers.entry_of(name)
+    return is_copolymer and len(name) <= LONGEST and not _RATIO.fullmatch(name)
+
+
 def _is_abbreviation(text: str, own: LabNames) -> bool:
     """Return whether `text` names a monomer so surely that a P before it names the polymer."""
     listed = find_monomer(text)

@@ -18,7 +18,10 @@ from polyloop.polymer.polymerization.monomer import Monomer
 from polyloop.polymer.polymerization.recipe import AA, AB, BB, Ingredient, Recipe
 from polyloop.polymer.structure import Structure
 
-_PREFIX = re.compile(r"((?:[A-Za-z-]{3}|[13],[24])[A-Za-z0-9 .,+-]{0,60}):(?=\s|\*|\d\S*\s)")
+_PREFIX = re.compile(
+    r"((?:[A-Za-z-]{3}|[13],[24])[A-Za-z0-9 .,+-]{0,60}):"
+    r"(?=\s|\*|\d\S*\s(?!(?:wt|mol|w/w)\W*$))"  # but "SAN 75:25 wt%" is a name with a ratio
+)
 _PLUS = re.compile(r"(?<=\s)\+\s*")
 _AMOUNT = re.compile(
     r"(-?(?:\d{1,20}(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)(?:\s*(mol|wt)?\.?\s?(%)\s*|\s+)", re.IGNORECASE

@@ -30,6 +30,7 @@ from polyloop.polymer.notation.options import PLAIN, Notation
 from polyloop.polymer.notation.unmarked import (
     has_foreign_letter,
     is_molecule,
+    quoted_smiles,
     with_ends_for_stand_ins,
 )
 from polyloop.polymer.notation.weighted import read_weighted
@@ -44,8 +45,6 @@ MAX_NESTING = 8  # of names and compositions within each other
 # What a text that is no composition stands for: a unit's SMILES, monomers, or a whole polymer.
 Meaning = str | tuple[Monomer, ...] | Structure
 
-# Several SMILES as Python prints a tuple or a list of them.
-_QUOTED_LIST = re.compile(r"""[(\[]((?:\s*(['"])[^'"\s]+\2,?)+)\s*[)\]]""")
 _LONGEST_ABBREVIATION = 6  # that is spelled with the letters of SMILES alone
 
 
@@ -199,8 +198,8 @@ def _meaning(text: str, notation: Notation, as_monomer: bool) -> Meaning:
                 "ends of its unit; if it is a monomer, say `monomers=True`"
             )
         return _monomers(smiles)
-    if as_monomer and (quoted := _QUOTED_LIST.fullmatch(text)):
-        return _monomers(".".join(re.findall(r"[^'\",\s]+", quoted[1])))
+    if as_monomer and (listed := quoted_smiles(text)):
+        return _monomers(".".join(listed))
     if not _is_poly(text) and (marked := with_ends_for_stand_ins(text)):
         return marked
     is_foreign = has_foreign_letter(text)

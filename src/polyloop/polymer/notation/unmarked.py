@@ -6,11 +6,13 @@ from rdkit import Chem, rdBase
 
 from polyloop.polymer.chemistry.smiles import ALPHABET, MAX_CHARACTERS, lone_metals
 from polyloop.polymer.copolymer.comonomer import read_comonomer
+from polyloop.polymer.polymerization.monomer import split_molecules
 
 # Elements that other programs put at the ends of a unit. Of two, the earlier here is the head.
 STAND_INS = ("Ce", "Th", "Lr", "Cu", "Au", "At", "Fr", "Cs", "Rb", "Xe", "Rn", "U")
 STAND_IN = re.compile(rf"\[({'|'.join(STAND_INS)})\]")
 
+_QUOTED_LIST = re.compile(r"""[(\[]((?:\s*(['"])[^'"\s]+\2,?)+)\s*[)\]]""")
 _NO_SMILES_LETTER = re.compile(r"(?<![CB])[lr]|[^\W\d_BCNOPSFIHbcnopslr]")
 
 
@@ -31,6 +33,19 @@ def other_stand_ins(text: str) -> list[str]:
     """Return the symbol of each metal or noble gas atom in a SMILES that can only be an end."""
     mol = _unchecked(text) if "[" in text else None
     return [atom.GetSymbol() for atom in lone_metals(text, mol)] if mol else []
+
+
+def quoted_smiles(text: str) -> list[str]:
+    """Return the SMILES in a text such as "('OCCO', 'O=C(Cl)Cl')", as Python prints a tuple."""
+    found = _QUOTED_LIST.fullmatch(text)
+    return re.findall(r"""[^'",\s]+""", found[1]) if found else []
+
+
+def several_molecules(text: str) -> list[str]:
+    """Return the monomers in a text that has several, quoted or with dots between them."""
+    is_dotted = "." in text and "*" not in text and looks_like_molecule(text)
+    found = quoted_smiles(text) or (split_molecules(text) if is_dotted else [])
+    return found if len(found) > 1 else []
 
 
 def has_foreign_letter(text: str) -> bool:

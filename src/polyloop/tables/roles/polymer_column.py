@@ -7,7 +7,7 @@ from functools import cache
 
 from polyloop.errors import PolymerError, TableError, shorten
 from polyloop.polymer.naming.monomer_names import is_listed_monomer
-from polyloop.polymer.naming.polymers import assumed_meaning
+from polyloop.polymer.naming.polymers import assumed_meaning, split_molar_mass
 from polyloop.polymer.notation.detection import looks_like_polymer, looks_like_structure
 from polyloop.polymer.notation.named import is_name
 from polyloop.polymer.notation.options import Notation
@@ -21,6 +21,7 @@ from polyloop.tables.titles import (
     is_label,
     is_other_substance,
     says_monomer,
+    step_growth_role,
     words_of,
 )
 
@@ -45,7 +46,7 @@ class Contents:
         Gives a column's sampled cells as text.
     structures, names, monomer_names, molecules : callable
         Give the fraction of a column's sampled cells that are polymers' structures, polymers'
-        names, monomers' names, or SMILES without marked ends.
+        names, the names of monomers or polyols, or SMILES without marked ends.
     counts_monomers : bool
         Whether monomers count as polymers. Beside a column of polymers they are only a remark.
     monomer_columns : set of int
@@ -63,7 +64,8 @@ class Contents:
             for test in (looks_like_structure, self._is_name, self._is_monomer, self._is_molecule)
         )
         self.counts_monomers, self.monomer_columns = False, set[int]()
-        likely = sorted(self.free, key=lambda n: -holds(titles[n]))
+        whole = [n for n in self.free if not step_growth_role(titles[n])]
+        likely = sorted(whole, key=lambda n: -holds(titles[n]))
         if notation.monomers or not self.has_polymers(likely):
             called = [n for n in self.free if says_monomer(titles[n])]
             self.counts_monomers = True
@@ -79,7 +81,7 @@ class Contents:
         return is_known and not (self._is_monomer(text) or looks_like_structure(text))
 
     def _is_monomer(self, text: str) -> bool:
-        return is_listed_monomer(text, self.notation.names)
+        return is_listed_monomer(text, self.notation.names) or bool(split_molar_mass(text))
 
     def _is_molecule(self, text: str) -> bool:
         is_smiles = looks_like_molecule(text)

@@ -17,6 +17,7 @@ from polyloop.tables.names_file import read_names
 from polyloop.tables.numbers import is_missing
 from polyloop.tables.roles.mechanisms import find_mechanism
 from polyloop.tables.roles.polymer_column import Contents
+from polyloop.tables.roles.ratios import find_ratios, holds_ratios, takes_ratios
 from polyloop.tables.roles.share_values import basis_of, inferred_whole, stated_whole
 from polyloop.tables.roles.shares import (
     ComonomerColumns,
@@ -105,6 +106,8 @@ class Roles:
         Whether such a SMILES is a monomer.
     mechanism : int or str
         The column that gives each row's mechanism, or the mechanism of all rows, or "".
+    ratios : int or None
+        The column that gives all of a row's shares in one cell.
     """
 
     polymers: int | None = None
@@ -116,6 +119,7 @@ class Roles:
     implicit_ends: bool = False
     monomers: bool = False
     mechanism: int | str = ""
+    ratios: int | None = None
 
     @property
     def unit_columns(self) -> list[int]:
@@ -142,7 +146,60 @@ def decide_roles(table: Table, options: RoleOptions, used: Collection[int]) -> R
     `used` are the columns of targets and conditions, which are not taken for polymers.
     """
     contents = cache(partial(Contents, table, used, options.notation))
-    roles = _units_and_shares(table, options, contents)
+    units = list(map(table.find, as_list(options.polymer_column)))
+    shares = list(map(table.find, as_list(options.fraction_column)))
+    ratios = shares.pop() if len(shares) == 1 and holds_ratios(table, shares[0]) else None
+    if ratios is None and not shares:
+        ratios = find_ratios(table, used)
+    polymers, comonomers = _find_columns(table, units, shares, contents)
+    if polymers is None:
+        roles = _copolymer(table, comonomers, options)
+        ratios = None if roles.share_columns else ratios
+        if not roles.share_columns and ratios is None:
+            _check_needs_no_shares(table, roles, contents())
+    else:
+        roles = Roles(polymers)
+        if ratios is not None and not takes_ratios(table, polymers):
+            ratios = None
+        if (options.weight_fractions and ratios is None) or options.architecture or options.shares:
+            raise TableError(
+                "Fractions and an architecture apply to a copolymer whose units are in "
+                "several columns; name them with `polymer_column`."
+            )
+    if ratios is not None:
+        basis = basis_of(table, [ratios], options.weight_fractions, ())
+        roles = replace(roles, ratios=ratios, basis=basis)
+    return _with_notation(table, roles, options, contents)
+
+
+def _find_columns(
+    table: Table,
+    units: list[int],
+    shares: list[int],
+    contents: Callable[[], Contents],
+) -> tuple[int | None, list[ComonomerColumns]]:
+    """Find the one column of polymers, or else the comonomers, given the user's choices."""
+    if not units and len(table.header) == 1 and not holds_numbers(table, 0):
+        units = [0]
+    if not units:
+        wide = comonomer_titles(table, shares, contents().notation)
+        if len(wide) > 1:
+            named = {each.share: each for each in wide}
+            return None, [named.get(n, ComonomerColumns(table.header[n], n)) for n in shares]
+        if wide := _wide(contents()):
+            return None, wide
+        units = find_units(contents(), bool(shares))
+    if shares:
+        return None, named_shares(table, units, shares, contents().notation)
+    if len(units) > 1:
+        return None, find_shares(table, units) or [ComonomerColumns(unit, None) for unit in units]
+    return units[0], []
+
+
+def _with_notation(
+    table: Table, roles: Roles, options: RoleOptions, contents: Callable[[], Contents]
+) -> Roles:
+    """Add to `roles` whether a SMILES without ends is a monomer, and the mechanism."""
     columns = roles.unit_columns
     is_called = any(says_monomer(table.header[n]) for n in columns)
     if not (is_called or options.polymer_column or len(table.header) == 1):
@@ -153,33 +210,16 @@ def decide_roles(table: Table, options: RoleOptions, used: Collection[int]) -> R
     return replace(roles, mechanism=mechanism)
 
 
-def _units_and_shares(
-    table: Table, options: RoleOptions, contents: Callable[[], Contents]
-) -> Roles:
-    """Find the one column of polymers, or the comonomers with their shares."""
-    units, notation = list(map(table.find, as_list(options.polymer_column))), options.notation
-    shares = list(map(table.find, as_list(options.fraction_column)))
-    if not units and len(shares) > 1 and len(wide := comonomer_titles(table, shares, notation)) > 1:
-        named = {each.share: each for each in wide}
-        comonomers = [named.get(n, ComonomerColumns(table.header[n], n)) for n in shares]
-        return _copolymer(table, comonomers, options, contents)
-    if not units and len(table.header) == 1 and not holds_numbers(table, 0):
-        units = [0]
-    if not units:
-        if wide := _wide(contents()):
-            return _copolymer(table, wide, options, contents)
-        units = find_units(contents(), bool(shares))
-    if shares:
-        return _copolymer(table, named_shares(table, units, shares, notation), options, contents)
-    if len(units) > 1:
-        found = find_shares(table, units) or [ComonomerColumns(unit, None) for unit in units]
-        return _copolymer(table, found, options, contents)
-    if options.weight_fractions or options.architecture or options.shares:
+def _check_needs_no_shares(table: Table, roles: Roles, contents: Contents) -> None:
+    """Refuse comonomers without shares, unless they alternate, or pair as diols and diacids do."""
+    is_alternating = any("alternating" in each.lower() for each in roles.architectures(table))
+    if not (is_alternating or has_step_pairs(contents, roles.unit_columns)):
+        listed = ", ".join(shorten(table.header[n]) for n in roles.unit_columns)
         raise TableError(
-            "Fractions and an architecture apply to a copolymer whose units are in "
-            "several columns; name them with `polymer_column`."
+            f"{table.name} has comonomers in {listed}, and no fractions were found that say "
+            "whose they are. Name the units with `polymer_column` and, in the same order, "
+            "their fractions with `fraction_column`; or choose one column alone."
         )
-    return Roles(units[0])
 
 
 def _wide(contents: Contents) -> list[ComonomerColumns]:
@@ -209,24 +249,11 @@ def _architecture(table: Table, comonomers: list[ComonomerColumns], given: str |
     return "block" if units and all("block" in stem_of(title) for title in units) else "random"
 
 
-def _copolymer(
-    table: Table,
-    comonomers: list[ComonomerColumns],
-    options: RoleOptions,
-    contents: Callable[[], Contents],
-) -> Roles:
+def _copolymer(table: Table, comonomers: list[ComonomerColumns], options: RoleOptions) -> Roles:
     """Return the roles for `comonomers`, with their architecture and their shares' basis."""
     architecture = _architecture(table, comonomers, options.architecture)
     roles = Roles(None, comonomers, "mole", architecture=architecture)
     if not (shares := roles.share_columns):
-        is_alternating = any("alternating" in each.lower() for each in roles.architectures(table))
-        if not (is_alternating or has_step_pairs(contents(), roles.unit_columns)):
-            listed = ", ".join(shorten(table.header[n]) for n in roles.unit_columns)
-            raise TableError(
-                f"{table.name} has comonomers in {listed}, and no fractions were found that say "
-                "whose they are. Name the units with `polymer_column` and, in the same order, "
-                "their fractions with `fraction_column`; or choose one column alone."
-            )
         return roles
     basis = basis_of(table, shares, options.weight_fractions, options.notation.names)
     stated = WHOLES[options.shares] if options.shares else stated_whole(table, shares)

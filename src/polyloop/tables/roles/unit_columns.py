@@ -8,6 +8,7 @@ from polyloop.polymer.copolymer.copolymer import MAX_COMONOMERS
 from polyloop.polymer.polymer import Polymer
 from polyloop.tables.numbers import is_missing
 from polyloop.tables.roles.polymer_column import MAX_RIVALS, Contents
+from polyloop.tables.roles.ratios import find_ratios, takes_ratios
 from polyloop.tables.roles.shares import comonomer_titles, find_shares, holds_numbers
 from polyloop.tables.table import Table
 from polyloop.tables.titles import (
@@ -35,8 +36,8 @@ def find_units(contents: Contents, has_shares: bool) -> list[int]:
         return family
     if not candidates:
         raise TableError(
-            f"No column of {table.name} holds polymers; name one with `polymer_column`. "
-            + table.list_columns()
+            f"No column of {table.name} holds polymers; name one with `polymer_column`, or list "
+            "your own abbreviations with `names`. " + table.list_columns()
         )
     first, *others = family = _comonomers_with(table, candidates[0], candidates)
     title = table.header[first]
@@ -45,7 +46,8 @@ def find_units(contents: Contents, has_shares: bool) -> list[int]:
     if others and not is_repeated and stem_of(title) not in _ANONYMOUS:
         return family
     chosen = contents.choose(candidates)
-    if not has_shares:
+    has_ratios = find_ratios(table, ()) is not None and takes_ratios(table, chosen)
+    if not (has_shares or has_ratios):
         _refuse_unread_share(contents, chosen)
     return [chosen]
 

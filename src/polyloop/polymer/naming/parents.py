@@ -1,4 +1,4 @@
-"""The parent structure at the end of a name: a chain or a ring with its suffix, or a listed word."""
+"""The parent structure that ends a name: a chain or a ring with its suffix, or a listed word."""
 
 import re
 from functools import cache, lru_cache
@@ -38,13 +38,15 @@ def parents(key: str) -> tuple[Chem.Mol, ...]:
 def _patterns() -> tuple[re.Pattern[str], ...]:
     """Return the patterns of a ring's name and of a chain's name."""
     suffix = rf"(?P<at>{LOCANTS})(?P<times>|di|tri)(?P<suffix>ylene|{'|'.join(table('suffixes'))})"
-    rings = "|".join(name.removesuffix("e") for name in table("rings") | table("contractions"))
+    rings = "|".join(
+        [*(f"{r}?" if r[-1] == "e" else r for r in table("rings")), *table("contractions")]
+    )
     chain = (
         rf"(?P<cyclo>cyclo)?(?P<stem>{'|'.join(vocabulary()['chains'])})"
         rf"(?:an|(?=yl)|a?(?P<bonds_at>{LOCANTS})(?P<bonds>|di|tri)(?P<bond>en|yn))"
     )
     return (
-        re.compile(rf"(?P<front>{LOCANTS}?)(?P<ring>{rings})e?{suffix}"),
+        re.compile(rf"(?P<front>{LOCANTS}?)(?P<ring>{rings}){suffix}"),
         re.compile(rf"(?P<front>{LOCANTS}){chain}(?:e|e?{suffix})"),
     )
 
@@ -87,7 +89,9 @@ def _with_suffix(match: re.Match[str]) -> Chem.Mol | None:
 def _suffix_locants(part: dict[str, str], given: list[str], count: int, size: int) -> list[str]:
     """Return the places of a suffix: those given if they can be right, or else the usual ones."""
     suffix, is_chain = part["suffix"], not (part["ring"] or part["cyclo"])
-    is_uniform = part["ring"] in ("benzen", "phen") or (part["cyclo"] and not part["bond"])
+    is_uniform = part["ring"] in ("benzene", "benzen", "phen") or (
+        part["cyclo"] and not part["bond"]
+    )
     if part["front"] and suffix == "yl" and count == 1:
         # The number in "2-phenyl", "1-ethyl" or "4-butyl" can only be a place on another parent.
         places = [str(at) for at in range(1, (size + 3) // 2)] if size > 2 else []
@@ -116,7 +120,7 @@ def _chain(part: dict[str, str]) -> Chem.Mol | None:
         return None
     bond = "=" if part["bond"] == "en" else "#"
     smiles = "".join("C" + bond * (str(at) in places) for at in range(1, size + 1))
-    if "#C#" in smiles:
+    if re.search("[=#]C[=#]", smiles):  # in a polymer's name, "1,2-butadiene" is not the allene
         return None
     labels = [str(at) for at in range(1, size + 1)]
     if part["cyclo"]:

@@ -61,7 +61,7 @@ def unit_smiles(name: str, find: Callable[[str], str | None]) -> str | None:
         return None
     units = [unit for own in found.values() for unit in own]
     if len(found) == 2 and all(len(own) == 1 for own in found.values()):
-        spaced = (re.sub("(?<=ylene)(?=[a-z])", " ", spelt_out(key)) for key in found)
+        spaced = (re.sub("(?<=ylene|lycol)(?=[a-z])", " ", spelt_out(key)) for key in found)
         choices = " or ".join(map(shorten, spaced))
         raise PolymerError(f"{shorten(name)} fits two isomers; write {choices}")
     return units[0] if len(units) == 1 else None
@@ -70,11 +70,11 @@ def unit_smiles(name: str, find: Callable[[str], str | None]) -> str | None:
 def _located(key: str) -> list[str]:
     """Give a bare "propylene", "butylene" and so on the locants that it may have in this name."""
     stems = vocabulary()["chains"]
-    bare = re.search(rf"(?:^|(?<=yl|ro|xy)|(?<=\)))({'|'.join(stems[2:])})ylene(?=.)", key)
-    if not bare:
+    bare = re.search(rf"(,|iso|neo|cyclo|di)?({'|'.join(stems[2:])})ylene(?=.)", key)
+    if not bare or bare[1]:
         return [key]
-    size, rest = stems.index(bare[1]) + 1, key[bare.end() :]
-    is_ester = rest.endswith(("ate", "amide", ")")) and rest != "carbonate"
+    size, rest = stems.index(bare[2]) + 1, key[bare.end() :].strip("()")
+    is_ester = rest.endswith(("ate", "amide")) and rest != "carbonate"
     if size == 3 and (not is_ester or rest == "fumarate" or rest.startswith("glycol")):
         return [key]
     ends = [size] if is_ester and size > 3 and not rest.startswith("glycol") else [2, size]
@@ -182,7 +182,7 @@ def _diyls(key: str) -> list[str]:
 def _sequences(key: str) -> tuple[tuple[str, ...], ...]:
     """Return the ways to read a key as divalent groups in a row."""
     key = unbracketed(key)
-    found = {(diyl,) for diyl in _groups(key)}
+    found: set[tuple[str, ...]] = {(diyl,) for diyl in _groups(key)}
     for head, tail in splits(key):
         for first in _groups(head):
             # Two open chains in a row, as in "ethylene propylene", are a copolymer's monomers.

@@ -87,9 +87,10 @@ def substituted(parent: Chem.Mol, head: str, tail: str) -> list[str]:
         return [written(filled)]
     found = []
     for prefixes in _prefixes(head):
-        if not prefixes[0][0] and head.startswith("N,") and atoms_at(parent, "N"):
+        unplaced = [fragment(group) for locants, group in prefixes if not locants]
+        if unplaced and head.startswith("N,") and atoms_at(parent, "N"):
             continue  # in "n-octylcarbazole" the letter is the locant
-        if tail == "methyl" and any(re.fullmatch(r"[C()=\[*:1\]]+", p[1]) for p in prefixes):
+        if tail == "methyl" and not all(matching(group, "[R,!#6&!#0]") for group in unplaced):
             continue  # "ethyl methyl" is two groups, and no name for propyl
         mols = [parent]
         for locants, group in prefixes:
@@ -154,7 +155,7 @@ def _like_prefixes(key: str) -> tuple[tuple[Prefix, ...], ...]:
         is_simple = "," in re.sub(rf"^(?:bis|di)?{LOCANTS}|\(.*\)", "", rest)
         counted = [(1, group) for group in structures(rest, 1, is_simple)] + multiplied(rest)
         for count, group in counted:
-            locants = [(locant,) for locant in locants_of(front, count)]
+            locants: list[tuple[str, ...]] = [(locant,) for locant in locants_of(front, count)]
             if len(locants) in (0, count):
                 found.append(tuple((own, group) for own in locants or [()] * count))
     return tuple(found)

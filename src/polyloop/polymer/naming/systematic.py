@@ -57,7 +57,8 @@ def _of_class(head: str, tail: str) -> Iterator[str]:
         acyl = written(acid_derivative(fragment(acid), 0))
         if acyl.count("*") == 1 and head in table("cations"):
             yield f"{chained('*[O-]', acyl)}.{table('cations')[head]}"
-        cores.append(chained("*O*", acyl, "*O*") if ":2]" in acyl else chained("*O*", acyl))
+        if acyl.count("*") < 3:
+            cores.append(chained("*O*", acyl, "*O*") if ":2]" in acyl else chained("*O*", acyl))
     for core in cores:
         if core.count("*") == 1:
             yield from (chained(group, core) for group in _radicals(head))
@@ -67,6 +68,8 @@ def _of_class(head: str, tail: str) -> Iterator[str]:
             )
     if (end := table("classes").get(tail.removeprefix("di"), "")).count("*") == 1 and not cores:
         yield from (chained(end, diyl, end) for diyl in structures(head, 2))
+    if (ring := table("doubled").get(tail)) and (para := re.match("4,4',|P,P',|P,", head)):
+        yield from (chained(ring, diyl, ring) for diyl in structures(head[para.end() :], 2))
 
 
 def _radicals(key: str) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ LOCANTS = r"(?:[0-9A-Z']+,)*"  # matches the locants at one place in a key
 _LONGEST = 200  # characters in a name
 _SIGNS = str.maketrans(
     dict(zip("[]{}′’‐‒–—―−", "()()''------", strict=True))
-    | {letter: f" {word} " for letter, word in zip("αβγδεω", GREEK, strict=True)}
+    | {letter: f" {word}" for letter, word in zip("αβγδεω", GREEK, strict=True)}
 )
 _LOCANT = re.compile(rf"(?:[0-9]+h?|[nomp]|{'|'.join(GREEK)})'*")
 _WORD = re.compile(rf"[0-9]+h\b|[0-9]+'*|(?:{'|'.join(GREEK)})'*|[a-z]+'*|[^\s,-]")

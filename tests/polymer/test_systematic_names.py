@@ -59,7 +59,7 @@ MONOMERS = {
     "chlorotrifluoroethylene": "FC(F)=C(F)Cl",
     "1-(methoxycarbonyl)-1-methylethylene": "C=C(C)C(=O)OC",
     "ω-aminoundecanoic acid": "NCCCCCCCCCCC(=O)O",
-    "ω-undecanamide": "NCCCCCCCCCCC(=O)O",
+    "(ω-undecanamide)": "NCCCCCCCCCCC(=O)O",
     "7-ethyloctanamide": "CC(CC)CCCCCC(N)=O",
     "β-hydroxyvaleric acid": "CCC(O)CC(=O)O",
     "1,7-heptanediol": "OCCCCCCCO",
@@ -89,6 +89,7 @@ UNITS = {
     "2,2-propane bis(4-phenyl)carbonate": BPA_CARBONATE,
     "oxycarbonyloxy-1,4-phenyleneisopropylidene-1,4-phenylene": BPA_CARBONATE,
     "methane bis[4-(2-methylphenyl)]carbonate": "*Oc1c(C)cc(Cc2cc(C)c(OC(*)=O)cc2)cc1",
+    "4,4'-isopropylidenediphenylene carbonate": BPA_CARBONATE,
     "m-xylylene adipamide": "*NCc1cccc(CNC(=O)CCCCC(*)=O)c1",
     "iminoadipoyliminohexamethylene": "*NCCCCCCNC(=O)CCCCC(*)=O",
     "oxy(1-oxohexane-1,6-diyl)": "*OCCCCCC(*)=O",
@@ -162,7 +163,8 @@ IMPOSSIBLE = """7-bromostyrene; 1-bromostyrene; 2,2-dichlorostyrene; 2,4-methyls
     2-dimethylstyrene; N-methylstyrene; 1,1,1-trichloroethylene; 2,2-dimethyl-1-propene;
     1,4-butadiene; cycloethene; 1,1-epoxybutane; 1H,1H-hexafluorobutyl acrylate; 1,7-phenylene"""
 COPOLYMERS = """ethylene propylene; ethylene vinyl acetate; ethylene methyl acrylate;
-    styrene butadiene; butylene adipate terephthalate; oxyethylene-oxypropylene"""
+    styrene butadiene; butylene adipate terephthalate; oxyethylene-oxypropylene;
+    ethylene-1,4-cyclohexylenedimethylene terephthalate"""
 MISLEADING = """maleic anhydride; vinylene carbonate; diethyl methylenemalonate; 1,2-butadiene;
     butylene; butene; butyl itaconate; phenyl methyl acrylate; ethyl methyl chloride;
     perfluoropropyl vinyl ether; chloroacrylamide; methylsiloxane; dichloroethylene; oxy;

@@ -174,7 +174,8 @@ def _bisphenyls(key: str) -> list[str]:
 
 def _diyls(key: str) -> list[str]:
     """Return the readings of a key as a divalent group that has carbon at both ends."""
-    diyls = (chained(*groups) for groups in _sequences(key))
+    # Two unlike groups, as in "ethylene-p-xylylene adipate", are the diols of a copolymer.
+    diyls = (chained(*row) for row in _sequences(key) if len(row) == 1 or row[0] == row[-1])
     return [diyl for diyl in diyls if not matching(fragment(diyl), "[#0][!#6,$(C=O)]")]
 
 

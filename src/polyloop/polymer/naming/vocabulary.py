@@ -49,8 +49,10 @@ def typed_key(name: str) -> str:
     >>> typed_key("2-5-Di[t-Butyl] α-methyl styrene")
     '2,5,di(tertbutyl)ALPHA,methylstyrene'
     """
-    text = fold(name).translate(_SIGNS).strip()
-    if len(name) > _LONGEST or any(re.search(unsure, text) for unsure in vocabulary()["unsure"]):
+    if len(name) > _LONGEST:
+        return ""
+    text = unbracketed(fold(name).translate(_SIGNS).strip()).strip()
+    if any(re.search(unsure, text) for unsure in vocabulary()["unsure"]):
         return ""
     for pattern, replacement in vocabulary()["respellings"].items():
         text = re.sub(pattern, replacement, text)

@@ -88,7 +88,6 @@ UNITS = {
     "bisphenol-A carbonate": BPA_CARBONATE,
     "2,2-propane bis(4-phenyl)carbonate": BPA_CARBONATE,
     "oxycarbonyloxy-1,4-phenyleneisopropylidene-1,4-phenylene": BPA_CARBONATE,
-    "methane bis[4-(2-methylphenyl)]carbonate": "*Oc1c(C)cc(Cc2cc(C)c(OC(*)=O)cc2)cc1",
     "4,4'-isopropylidenediphenylene carbonate": BPA_CARBONATE,
     "m-xylylene adipamide": "*NCc1cccc(CNC(=O)CCCCC(*)=O)c1",
     "iminoadipoyliminohexamethylene": "*NCCCCCCNC(=O)CCCCC(*)=O",

@@ -141,3 +141,14 @@ def test_the_api_keeps_to_its_schema(address, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "Tested: 5" in done.stdout
+
+
+def test_monomers_are_polymerized_and_their_units_shown(client):
+    body = {"polymers": ["TPA + EG", "PET", "GMA"], "pictures": True}
+    built, listed, asked = client.post("/api/predict", json=body).json()["results"]
+    assert (built["units"], listed["units"]) == ("*OCCOC(=O)c1ccc(C(*)=O)cc1", "")
+    assert built["properties"] == listed["properties"]
+    assert ("<svg" in built["picture"], '"vinyl:"' in asked["error"]) == (True, True)
+    query = "format=csv&monomers=true&mechanism=vinyl"
+    table = client.post(f"/api/table?{query}", content=b"smiles\nC=CC(=O)OCC1CO1\n")
+    assert "*CC(*)C(=O)OCC1CO1" in table.text

@@ -102,3 +102,10 @@ def test_a_users_model_is_served_with_its_conditions(page, own_address):
     page.get_by_role("button", name="Predict", exact=True).click()
     expect(page.locator("#properties button")).to_have_text("<img src=x onerror=alert(1)>")
     expect(page.locator("#why")).to_contain_text("benzene ring")
+
+
+def test_a_recipe_shows_its_units(page, address):
+    page.goto(address)
+    page.get_by_role("button", name="45wt% MMA + 55wt% BA").click()
+    expect(page.locator("#built")).to_contain_text("*CC(*)C(=O)OCCCC")
+    expect(page.locator("#assumed")).to_contain_text("n-butyl acrylate")

@@ -18,7 +18,7 @@ from polyloop.models.training import Trainer, TrainingResult
 from polyloop.options import check_known, pick
 from polyloop.runtime.files import PathLike
 from polyloop.runtime.progress import Progress, log, reporting
-from polyloop.tables.files.read import input_files
+from polyloop.tables.files.read import files_read
 from polyloop.tables.measurements import Measurements, SelectOptions, read_measurements
 from polyloop.uncertainty.intervals import CONFIDENCE
 
@@ -114,7 +114,7 @@ def train(
     if report is not None:
         from polyloop.evaluation.report import check_report, save_report
 
-        check_report(report, input_files(data))
+        check_report(report, files_read(data, reading))
     (trainer,) = trainers_of([method], options)
     with reporting(progress):
         table, how, target = open_data(data, target, reading)

@@ -11,7 +11,7 @@ from polyloop.evaluation.plots import check_plot
 from polyloop.evaluation.report import check_report
 from polyloop.evaluation.splitting import KINDS
 from polyloop.runtime.files import check_destination
-from polyloop.tables.files.read import input_files
+from polyloop.tables.files.read import files_read
 from polyloop.tables.files.write import check_format, write_table
 
 _ACCURACY = {
@@ -64,7 +64,7 @@ def run(
     for path, check in ((predictions, check_format), (plot, check_plot), (report, check_report)):
         if path is not None:
             check(path)
-            check_destination(path, input_files(data))
+            check_destination(path, files_read(data, options))
     result = evaluate(data, **options)
     if as_json:
         print(json.dumps(result.summary(), indent=2))

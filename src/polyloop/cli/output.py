@@ -13,7 +13,7 @@ from polyloop.errors import PolyloopError
 from polyloop.options import as_list
 from polyloop.runtime.files import check_destination
 from polyloop.runtime.progress import log
-from polyloop.tables.files.read import input_files, is_file_name
+from polyloop.tables.files.read import files_read, is_file_name
 from polyloop.tables.files.write import check_format, write_delimited, write_pages
 from polyloop.tables.results.annotate import annotate
 from polyloop.tables.results.annotated import Annotated, RowCount
@@ -39,7 +39,7 @@ def check_files(inputs: list[str], output: str | None, options: Mapping[str, Any
         given = files[0] if len(files) == 1 else list(map(Path, files))
     if output:
         check_format(output)
-        check_destination(output, [*input_files(given), *as_list(options.get("model"))])
+        check_destination(output, [*files_read(given, options), *as_list(options.get("model"))])
     return given
 
 

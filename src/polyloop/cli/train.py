@@ -9,7 +9,7 @@ from polyloop.cli.arguments import add_learning, add_reading
 from polyloop.errors import PolyloopError
 from polyloop.runtime.files import check_destination
 from polyloop.runtime.progress import log
-from polyloop.tables.files.read import input_files
+from polyloop.tables.files.read import files_read
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(data: str, output: str, **options: Any) -> None:
     """Train a model on the table `data`, and save it to `output`."""
-    check_destination(output, [*input_files(data), options.get("from_model", "")])
+    check_destination(output, [*files_read(data, options), options.get("from_model", "")])
     if "report" in options and Path(options["report"]).resolve() == Path(output).resolve():
         raise PolyloopError("The report and the model need different names.")
     model = train(data, **options)

@@ -13,7 +13,7 @@ from polyloop.options import pick
 from polyloop.runtime.cluster import on_cluster
 from polyloop.runtime.files import PathLike, check_destination
 from polyloop.runtime.parallel import parallel_imap
-from polyloop.tables.files.read import input_files
+from polyloop.tables.files.read import files_read
 from polyloop.tables.files.write import check_format
 from polyloop.tables.results.annotate import Mapper, annotate_pages
 from polyloop.tables.results.annotated import Annotated
@@ -34,7 +34,7 @@ def predicting(
     resume = options.get("resume", False)
     if output is not None:
         check_format(output)
-        check_destination(output, input_files(polymers))
+        check_destination(output, files_read(polymers, options))
     elif resume:
         raise PolyloopError("Only a run that writes a file can be resumed; name it with `output`.")
     job = prediction_job(models, pick(PredictOptions, options))

@@ -32,10 +32,10 @@ from polyloop.polymer.naming.vocabulary import (
 Lookup = Callable[[str], Chem.Mol]  # from a key to a compound, which has no atoms if it is unknown
 
 _MOST_SEQUENCES = 16
-_OXY, _IMINO = "*O*", "*N*"
+_OXY, _IMINO, _PHENYLENE = "*O*", "*N*", "*c1ccc(*)cc1"
 _HYDROXYL = "[OH][#6;!$(C=*)]"
 _UNSATURATED = "C=,#C"
-_BISPHENYL = re.compile(rf"({LOCANTS})(.+)bis\(4,\(?([^()]*)phenyl\)?\)")
+_BISPHENYL = re.compile(rf"({LOCANTS})(.+)bis\(4,phenyl\)")
 
 
 def unit_smiles(name: str, find: Callable[[str], str | None]) -> str | None:
@@ -164,12 +164,14 @@ def _olefin(key: str, lookup: Lookup) -> list[str]:
 
 
 def _bisphenyls(key: str) -> list[str]:
-    """Read the handbooks' "2,2-propane bis[4-(2-methylphenyl)]", whose oxygen is at position 1."""
+    """Read the handbooks' "2,2-propane bis(4-phenyl)".
+
+    Substituted rings are not read, since sources number them from either end.
+    """
     if not (match := _BISPHENYL.fullmatch(key)):
         return []
     centres = structures(f"{unbracketed(match[2])}{match[1]}diyl", 2) or structures(match[2], 2)
-    rings = structures(f"{match[3]}1,4,phenylene", 2)
-    return [chained(ring, centre, flipped(ring)) for centre in centres for ring in rings]
+    return [chained(_PHENYLENE, centre, _PHENYLENE) for centre in centres]
 
 
 def _diyls(key: str) -> list[str]:

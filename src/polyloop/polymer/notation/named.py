@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain
 
 from polyloop.errors import PolymerError, shorten
 from polyloop.polymer.naming import polymers
@@ -50,10 +49,17 @@ def read_name(name: str, notation: Notation, read: Reader) -> Structure | None:
 
 
 def _meanings(name: str, notation: Notation) -> Iterator[str]:
-    """Yield the texts that a name may stand for. A stated mechanism comes before the list."""
-    listed = map(polymers.smiles_of, filter(polymers.is_listed, [name]))
-    rewritten = rewritings(name, notation.names)
-    return chain(rewritten, listed) if notation.request else chain(listed, rewritten)
+    """Yield the texts that a name may stand for.
+
+    If a mechanism is stated, a listed polymer's monomers come before its listed unit.
+    """
+    if not polymers.is_listed(name):
+        yield from rewritings(name, notation.names)
+        return
+    if notation.request:
+        with suppress(PolymerError):  # the list settles what the rules find ambiguous
+            yield from (t for t in rewritings(name, notation.names, False) if "*" not in t)
+    yield polymers.smiles_of(name)
 
 
 def split_tacticity(name: str) -> tuple[str, str] | None:

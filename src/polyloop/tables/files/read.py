@@ -85,6 +85,12 @@ def read_pages(data: Any, how: FileOptions = _DEFAULTS) -> Iterator[Table]:
     return iter([read_input(data, how)])
 
 
+def files_read(data: Any, options: Mapping[str, Any]) -> list[str]:
+    """Return the `input_files`, and the file of a lab's names if `options` have one."""
+    names = options.get("names")
+    return input_files(data) + ([os.fspath(names)] if isinstance(names, str | os.PathLike) else [])
+
+
 def input_files(data: Any) -> list[str]:
     """Return the files that `read_input` would read for `data`."""
     is_polymer = isinstance(data, str) and not is_file_name(data)

@@ -163,8 +163,7 @@ def test_every_rule_has_a_monomer_in_these_tests_or_in_the_list():
     texts += [part for recipe in KNOWN for part in recipe.split(" + ")]
     with Chem.rdBase.BlockLogs():
         mols = list(filter(None, map(Chem.MolFromSmiles, texts)))
-    book = rule_book()
-    for rule in [*book.chain, *(rule for route in book.routes for rule in route.rules)]:
+    for rule in rule_book().rules:
         assert any(mol.HasSubstructMatch(rule.pattern) for mol in mols), rule.group
 
 
@@ -231,9 +230,21 @@ def test_a_pair_has_the_very_arrays_of_its_parsed_unit():
         assert ours.ends == parsed.ends
 
 
-def test_a_recipe_predicts_as_its_units():
-    found = polyloop.predict(["50% TPA + 35% EG + 15% CHDM", "70% PET + 30% PCT"], "builtin")
-    assert found.tg_pred[0] == pytest.approx(found.tg_pred[1], abs=1e-3)
+@pytest.mark.parametrize(
+    ("recipe", "same"),
+    [
+        ("50% TPA + 35% EG + 15% CHDM", "70% PET + 30% PCT"),
+        ("CC(O)CO + CC(CC(=O)O)C(=O)O", "50% *OC(C)CO* + 50% *C(=O)C(C)CC(*)=O"),
+        ("block 5: 50% 6FDA + 30% DAM + 20% 3,4'-ODA", ""),
+        ("30% fumaric acid + 20% OC(=O)CC(C(=O)O)S(=O)(=O)[O-].[Na+] + 50% isosorbide", ""),
+    ],
+)
+def test_a_recipe_predicts_as_its_units(recipe, same, family):
+    texts = [recipe, same or Polymer(recipe).canonical]
+    assert Polymer(texts[0]) == Polymer(texts[1])
+    for model in ("builtin", polyloop.train(family[:30], "y", "gp", n_jobs=1)):
+        ours, theirs = polyloop.load(model).predict(texts)
+        assert ours == pytest.approx(theirs, rel=1e-4)
 
 
 def test_monomers_and_implicit_ends_exclude_each_other():

@@ -80,12 +80,13 @@ class Unit:
         head, tail = self.ends
         before, after = self.atoms[:, :tail], self.atoms[:, tail + 1 :]
         atoms = np.concatenate([before, other.atoms[:, 1:], after], 1)
-        # Bonds are sorted by their source, so the first two are those of the head's marker.
-        own, added = self.bonds.copy(), other.bonds[:, 2:].copy()
-        own[:2] += (own[:2] > tail) * np.int16(other.size - 2)
-        added[:2] += tail - 1
-        bonds = np.concatenate([own, added], 1)
-        return Unit(atoms, bonds[:, np.lexsort(bonds[1::-1])], (head, other.ends[1] + tail - 1))
+        # Bonds are sorted by their source, so the first two of `other` are those of its head.
+        place, added = self.bonds[0].searchsorted(tail, "right"), other.bonds[:, 2:]
+        bonds = np.concatenate([self.bonds[:, :place], added, self.bonds[:, place:]], 1)
+        shifts = (bonds[:2] > tail) * (other.size - 2)
+        shifts[:, place : place + added.shape[1]] = tail - 1
+        bonds[:2] += shifts
+        return Unit(atoms, bonds, (head, other.ends[1] + tail - 1))
 
     @classmethod
     def of(cls, unit: OpenUnit) -> "Unit":

@@ -29,6 +29,7 @@ class Architecture:
     as_written: bool = False  # heads join tails, whatever bonds that makes
 
     @classmethod
+    @lru_cache(maxsize=256)
     def read(cls, text: str) -> "Architecture":
         """Read an architecture from words such as "block 8 regio-random"; "" means random."""
         length = re.search(r"(?<=block)\s+(\d+\.?\d*(?:e\+?\d+)?)(?!\S)", text := text.lower())

@@ -30,7 +30,7 @@ _COUPLED = Chem.MolFromSmarts("[#0]c.[#0]c"), Chem.MolFromSmarts("[#0][$(C=C),$(
 class Comonomer:
     """A copolymer's repeat unit, with a fixed cut and written in one direction."""
 
-    smiles: str  # canonical for this cut and direction; the first marker is the head
+    smiles: str  # its first marker is the head; `read_comonomer` spells it canonically
     backward: str  # the same unit, written from its tail
     unit: Unit
     mass: float  # g/mol

@@ -5,7 +5,7 @@ A unit that cannot bond to a copy of itself, such as the residue of a diol (AA) 
 is first paired with its complement.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import product, takewhile
 
 from polyloop.errors import PolymerError, shorten
@@ -76,24 +76,14 @@ def check_junctions(units: Sequence[Comonomer], in_order: bool, either_way: bool
                 )
 
 
-def _has_no_direction(unit: Comonomer) -> bool:
-    """Return whether a unit is an unsymmetric AA or BB unit, which could lie either way round."""
-    return needs_partner(unit) and not unit.is_symmetric
-
-
-def pair_up(
-    first: Sequence[Part],
-    second: Sequence[Part],
-    either_way: bool,
-    is_lopsided: Callable[[Comonomer], bool] = _has_no_direction,
-) -> list[Part]:
+def pair_up(first: Sequence[Part], second: Sequence[Part], either_way: bool) -> list[Part]:
     """Join each AA unit with each BB unit into one unit; the shares add up to those of `first`.
 
     A single unsymmetric AA or BB unit is taken to point one way, as in its usual repeat unit.
     Nothing says how several of them lie relative to each other, so then each is included in both
-    directions, as it is with `either_way`. `is_lopsided` tells which units those are.
+    directions, as it is with `either_way`.
     """
-    lopsided = {unit.smiles for unit, _ in [*first, *second] if is_lopsided(unit)}
+    lopsided = {unit.smiles for unit, _ in [*first, *second] if _has_no_direction(unit)}
 
     def ways(parts: Sequence[Part]) -> list[Part]:
         """Split the share of each unit that lies both ways between its two directions."""
@@ -146,6 +136,11 @@ def _unbalanced(lone: list[Part], partners: list[Part], bond: str) -> PolymerErr
         f"{100 * _total(lone):.3g} mol % of such units have {100 * _total(partners):.3g} mol % "
         f"of partners; give equal amounts. {_AS_WRITTEN}"
     )
+
+
+def _has_no_direction(unit: Comonomer) -> bool:
+    """Return whether a unit is an unsymmetric AA or BB unit, which could lie either way round."""
+    return needs_partner(unit) and not unit.is_symmetric
 
 
 def _paired(parts: list[Part], either_way: bool) -> list[Part]:

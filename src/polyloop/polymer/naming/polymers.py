@@ -11,7 +11,7 @@ from polyloop.polymer.naming.nylons import assumed_nylon, is_nylon, nylon_smiles
 from polyloop.polymer.naming.spelling import intended
 
 _LONGEST = 100  # characters in a name
-_WITH_MASS = re.compile(r"(.+?)[ -]?(?:([1-9]\d{2,6})|([1-9]\d{0,3}(?:\.\d+)?) ?k(?:Da)?)", re.I)
+_WITH_MASS = re.compile(r"(\D+?)[ -]?(?:([1-9]\d{2,6})|([1-9]\d{0,3}(?:\.\d+)?) ?k(?:Da)?)", re.I)
 _LEAST_MASS = 200  # g/mol; in cosmetics, PEG-150 has 150 units
 _WATER = 18.015  # g/mol of a polyether's two end groups
 
@@ -62,7 +62,7 @@ def smiles_of(name: str) -> str:
 
 def split_molar_mass(text: str) -> tuple[str, float] | None:
     """Split a polyether's grade, such as "PEG 400", into its name and its number of units."""
-    found = _WITH_MASS.fullmatch(text) if len(text) <= _LONGEST else None
+    found = _WITH_MASS.fullmatch(text) if text[:1] in "pP" and len(text) <= _LONGEST else None
     if found and (unit_mass := entry_of(found[1]).get("unit_mass")):
         mass = float(found[2] or 1_000 * float(found[3]))
         return (found[1], (mass - _WATER) / unit_mass) if mass >= _LEAST_MASS else None

@@ -15,7 +15,8 @@ from polyloop.polymer.copolymer.copolymer import as_fractions, copolymer
 from polyloop.polymer.copolymer.joining import SUM_TOLERANCE
 from polyloop.polymer.polymerization.mechanism import Request, split_request
 from polyloop.polymer.polymerization.monomer import Monomer
-from polyloop.polymer.polymerization.recipe import AA, AB, BB, Ingredient, Recipe
+from polyloop.polymer.polymerization.recipe import Ingredient, Recipe
+from polyloop.polymer.polymerization.residue import AA, AB, BB
 from polyloop.polymer.structure import Structure
 
 _PREFIX = re.compile(

@@ -45,7 +45,8 @@ MAX_NESTING = 8  # of names and compositions within each other
 # What a text that is no composition stands for: a unit's SMILES, monomers, or a whole polymer.
 Meaning = str | tuple[Monomer, ...] | Structure
 
-_LONGEST_ABBREVIATION = 6  # that is spelled with the letters of SMILES alone
+# A name that is spelled with the letters of SMILES alone, as PPS, CO2 and CAS numbers are.
+_MAY_BE_NAME = re.compile(r"(?=.*[PSBIFHpsb\d]).{1,6}$|\d")
 
 
 def split_length(text: str) -> tuple[str, str]:
@@ -203,7 +204,7 @@ def _meaning(text: str, notation: Notation, as_monomer: bool) -> Meaning:
     if not _is_poly(text) and (marked := with_ends_for_stand_ins(text)):
         return marked
     is_foreign = has_foreign_letter(text)
-    may_be_name = len(text) <= _LONGEST_ABBREVIATION or text[0].isdigit() or CONNECTIVE.search(text)
+    may_be_name = _MAY_BE_NAME.match(text) or CONNECTIVE.search(text)
     if is_foreign or may_be_name or not ALPHABET.fullmatch(text):
         if (found := _named(text, notation, is_foreign or text[0].isdigit())) is not None:
             return found

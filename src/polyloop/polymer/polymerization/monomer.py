@@ -13,7 +13,7 @@ from polyloop.polymer.chemistry.smiles import parse_smiles, read_smiles
 from polyloop.polymer.chemistry.syntax import chemistry_fault
 from polyloop.polymer.chemistry.zipping import markers_of
 from polyloop.polymer.elements import MASS
-from polyloop.polymer.polymerization.residue import Residue
+from polyloop.polymer.polymerization.residue import AB, Residue
 from polyloop.polymer.polymerization.rules import (
     ChainRule,
     Rule,
@@ -37,7 +37,6 @@ class Monomer:
     name: str  # as the user wrote it
     mol: Chem.Mol
     ions: str  # such as ".[Na+]", which follows the SMILES of each residue
-    mass: float  # g/mol, with the ions
     _residues: dict[tuple[Rule, ...], dict[Residue, float]] = field(default_factory=dict)
 
     def __str__(self) -> str:
@@ -46,10 +45,16 @@ class Monomer:
     @cached_property
     def groups(self) -> Groups:
         """The rules that fit it, in the order of the rule book, and how often each does."""
-        book = rule_book()
-        rules = [*book.chain, *(rule for route in book.routes for rule in route.rules)]
-        counts = ((rule, len(self.mol.GetSubstructMatches(rule.pattern))) for rule in rules)
-        return tuple((rule, count) for rule, count in counts if count)
+        rules = rule_book().rules
+        patterns = {rule.pattern for rule in rules}
+        counts = {pattern: len(self.mol.GetSubstructMatches(pattern)) for pattern in patterns}
+        return tuple((rule, counts[rule.pattern]) for rule in rules if counts[rule.pattern])
+
+    @cached_property
+    def mass(self) -> float:
+        """Its molar mass with the ions, in g/mol."""
+        whole = Chem.CombineMols(self.mol, Chem.MolFromSmiles(self.ions[1:]))
+        return float(MASS[[atom.GetAtomicNum() for atom in Chem.AddHs(whole).GetAtoms()]].sum())
 
     def residues(self, rules: tuple[Rule, ...]) -> dict[Residue, float]:
         """Return what it leaves in a chain, by one rule of chain growth or several of step growth.
@@ -81,14 +86,15 @@ class Monomer:
             if len(chains) > 1:
                 units = " or ".join(map(shorten, list(chains.values())[:3]))
                 raise PolymerError(f"{self} may react at several places; write its unit: {units}")
-        return {Residue(texts[0] + self.ions, donors=1): 1.0}
+        return {Residue(texts[0] + self.ions, AB): 1.0}
 
     def _spent(self, rules: tuple[Rule, ...]) -> dict[Residue, float]:
-        """Turn all the groups of `rules` into ends, in every order and way round."""
+        """Turn all the groups of `rules` into ends."""
         counts, mols, donors = dict(self.groups), [self.mol], 0
-        for rule in (each for each in rules for _ in range(counts.get(each, 0))):
-            mols = [product for mol in mols for product in rule.products(mol)]
-            donors += rule.ends * (isinstance(rule, StepRule) and rule.is_donor)
+        for rule in (each for each in rules for _ in range(counts[each])):
+            assert isinstance(rule, StepRule)
+            mols = [new for mol in mols for new in rule.products(mol, 100 if rule.isomers else 1)]
+            donors += rule.ends * rule.is_donor
         if not mols:  # the groups share atoms, as three acids in a row do
             raise PolymerError(f"{self} may react at several places; write its repeat unit")
         found = Counter(map(_written, mols))
@@ -150,13 +156,12 @@ def read_monomer(smiles: str, name: str = "") -> Monomer:
                 atom.SetAtomMapNum(0)
         mol = as_rules_see_it(Chem.RemoveHs(mol))
         Chem.AssignStereochemistry(mol, cleanIt=True, force=True)
-    mass = sum(MASS[a.GetAtomicNum()] + MASS[1] * a.GetTotalNumHs() for a in mol.GetAtoms())
     if "." not in smiles:
-        return Monomer(name or smiles, mol, "", float(mass))
+        return Monomer(name or smiles, mol, "")
     fragments = map(as_rules_see_it, Chem.GetMolFrags(mol, asMols=True))
-    parts = [Monomer(name or smiles, each, "", 0) for each in fragments]
+    parts = [Monomer(name or smiles, each, "") for each in fragments]
     *others, main = sorted(parts, key=lambda part: (bool(part.groups), part.mol.GetNumAtoms()))
     if any(isinstance(rule, ChainRule) for other in others for rule, _ in other.groups):
         raise PolymerError(f"{main} holds several monomers; write them with + between them")
     ions = sorted("." + Chem.MolToSmiles(each.mol) for each in others)
-    return Monomer(main.name, main.mol, "".join(ions), float(mass))
+    return Monomer(main.name, main.mol, "".join(ions))

@@ -7,16 +7,17 @@ from itertools import pairwise
 from polyloop.errors import PolymerError
 from polyloop.polymer.copolymer.architecture import Architecture
 from polyloop.polymer.copolymer.comonomer import Comonomer, read_comonomer
-from polyloop.polymer.copolymer.copolymer import copolymer
-from polyloop.polymer.copolymer.joining import SUM_TOLERANCE, Part, pair_up
+from polyloop.polymer.copolymer.copolymer import check_count, copolymer
+from polyloop.polymer.copolymer.joining import SUM_TOLERANCE
 from polyloop.polymer.polymerization.mechanism import Request, choose_mechanism, fitting
 from polyloop.polymer.polymerization.monomer import Monomer
-from polyloop.polymer.polymerization.residue import Residue, polymer_of_pair
+from polyloop.polymer.polymerization.pairs import chain_of_pairs, pairs_of
+from polyloop.polymer.polymerization.residue import AA, AB, BB, Residue
 from polyloop.polymer.structure import Homopolymer, Structure
 
 Ingredient = Monomer | Comonomer  # a monomer, or a repeat unit that is given as it stands
 
-BB, AB, AA = range(3)  # a residue's kind is the number of its ends that are donors
+_TRACE = 1e-9  # a smaller mole fraction counts as none
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Recipe:
     @property
     def kinds(self) -> list[int]:
         """Whether each ingredient is `AA` like a diol, `BB` like a diacid, or `AB`."""
-        return [next(iter(each)).donors for each in self.residues]
+        return [next(iter(each)).kind for each in self.residues]
 
     def chain(self, fractions: Sequence[float]) -> Structure:
         """Build the chain from the ingredients' mole fractions.
@@ -60,23 +61,30 @@ class Recipe:
         """
         sides: list[dict[Residue, float]] = [{}, {}, {}]
         for isomers, fraction in zip(self.residues, fractions, strict=True):
-            for residue, share in isomers.items():
-                side = sides[residue.donors]
+            for residue, share in isomers.items() if fraction > _TRACE else ():
+                side = sides[residue.kind]
                 side[residue] = side.get(residue, 0) + fraction * share
         paired = self._check_balance(sum(sides[AA].values()), sum(sides[BB].values()))
-        rule = self.architecture
-        if not rule.regio_random and (quick := _one_sequence(sides)):
-            return quick
+        rule, parts = self.architecture, {each.smiles: x for each, x in sides[AB].items()}
         if rule.kind == "alternating" and (len(self.residues) > 2 or not paired):
             return copolymer(self._in_turn(), fractions, rule)
-        donors, acceptors, others = (_parts(sides[kind]) for kind in (AA, BB, AB))
-        pairs = pair_up(donors, acceptors, rule.regio_random, _is_lopsided) if paired else []
-        scale = paired / sum(sides[AA].values()) if paired else 0
-        parts = [(unit, share * scale) for unit, share in pairs] + others
-        total = sum(share for _, share in parts)
-        if paired:  # a pair has one direction, and pairs follow each other by chance or in blocks
-            rule = replace(rule, regio_random=False) if rule.kind == "block" else Architecture()
-        return copolymer([unit for unit, _ in parts], [share / total for _, share in parts], rule)
+        if paired:
+            pairs = pairs_of(sides[AA], sides[BB], rule.regio_random)
+            # A pair has one direction, and pairs follow each other by chance or in blocks.
+            is_block = rule.kind == "block"
+            rule = replace(rule, regio_random=False) if is_block else Architecture()
+            if not parts:
+                return chain_of_pairs(pairs, rule)
+            for (first, second), share in pairs.items():
+                text = first.smiles_with(second)
+                parts[text] = parts.get(text, 0) + paired * share
+        if len(parts) == 1 and not rule.regio_random:
+            return Homopolymer.read(*parts)
+        check_count(len(parts))
+        total = sum(parts.values())
+        return copolymer(
+            list(map(read_comonomer, parts)), [x / total for x in parts.values()], rule
+        )
 
     def _check_balance(self, donors: float, acceptors: float) -> float:
         """Return the amount of AA and BB pairs, or refuse amounts that are over 4% apart."""
@@ -100,24 +108,3 @@ class Recipe:
         if any(len(isomers) > 1 for isomers in self.residues):
             raise PolymerError("a monomer that gives several isomers has no fixed sequence")
         return [read_comonomer(next(iter(isomers)).smiles) for isomers in self.residues]
-
-
-def _one_sequence(sides: Sequence[dict[Residue, float]]) -> Structure | None:
-    """Return the homopolymer of one monomer or of one simple pair, or None for anything else."""
-    counts = tuple(map(len, sides))
-    if counts == (0, 1, 0):
-        return Homopolymer.read(next(iter(sides[AB])).smiles)
-    if counts == (1, 0, 1):
-        (donor,), (acceptor,) = sides[AA], sides[BB]
-        is_regular = donor.is_plainly_symmetric or acceptor.is_plainly_symmetric
-        if is_regular and donor.is_simple and acceptor.is_simple:
-            return polymer_of_pair(donor, acceptor)
-    return None
-
-
-def _parts(side: dict[Residue, float]) -> list[Part]:
-    return [(read_comonomer(residue.smiles).forward(), share) for residue, share in side.items()]
-
-
-def _is_lopsided(unit: Comonomer) -> bool:
-    return not unit.is_symmetric

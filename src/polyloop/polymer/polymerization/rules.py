@@ -1,5 +1,6 @@
 """The reactions of `rules.toml` as objects. That file explains their fields."""
 
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from rdkit.Chem import rdChemReactions
 STEP_GROWTH, RING_OPENING = "step-growth", "ring-opening"
 
 _AROMATIC_ANHYDRIDE = Chem.MolFromSmarts("O=coc=O")
+
+_pattern = cache(Chem.MolFromSmarts)
 
 
 def as_rules_see_it(mol: Chem.Mol) -> Chem.Mol:
@@ -39,8 +42,8 @@ class Rule:
 
     @cached_property
     def pattern(self) -> Chem.Mol:
-        """The substructure that reacts."""
-        return Chem.MolFromSmarts(self.reaction.partition(">>")[0])
+        """The substructure that reacts. Rules with the same substructure share one object."""
+        return _pattern(re.sub(r":\d+\]", "]", self.reaction.partition(">>")[0]))
 
     @cached_property
     def ends(self) -> int:
@@ -48,9 +51,9 @@ class Rule:
         product = self._compiled.GetProductTemplate(0)
         return sum(not (a.GetAtomicNum() or a.GetAtomMapNum()) for a in product.GetAtoms())
 
-    def products(self, mol: Chem.Mol) -> list[Chem.Mol]:
-        """Return what one reaction makes of `mol`, for each place and way round that it fits."""
-        found = [each for (each,) in self._compiled.RunReactants((mol,), 100)]
+    def products(self, mol: Chem.Mol, most: int = 100) -> list[Chem.Mol]:
+        """Return what one reaction makes of `mol`, for the first places and ways that it fits."""
+        found = [each for (each,) in self._compiled.RunReactants((mol,), most)]
         return list(map(as_rules_see_it, found))
 
 
@@ -71,6 +74,7 @@ class StepRule(Rule):
     is_donor: bool
     rank: int
     links: Sequence[str]
+    isomers: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +92,11 @@ class RuleBook:
     chain: tuple[ChainRule, ...]
     routes: tuple[Route, ...]
     words: Mapping[str, str]  # each word for a mechanism or a link, with its usual spelling
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        """The rules of chain growth and of all routes, in order."""
+        return (*self.chain, *(rule for route in self.routes for rule in route.rules))
 
 
 @cache

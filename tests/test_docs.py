@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from polyloop import Polymer
+from polyloop.polymer.naming.compounds import monomers, solvents
 from polyloop.polymer.naming.polymers import listed
 
 ROOT = Path(__file__).parents[1]
@@ -36,11 +37,26 @@ def test_the_tutorial_runs(run, tmp_path):
     assert len(shortlist) == 5
 
 
-def test_the_copolymers_and_the_count_of_names_on_the_polymer_page():
+def test_the_copolymers_on_the_polymer_page():
     page = (ROOT / "docs/polymers.md").read_text("utf-8")
     examples = re.findall(r"^\| `(.* \+ .*?)` \|", page, re.M)
     assert len(set(map(Polymer, examples))) == len(examples) - 1 > 4
+
+
+def test_the_recipes_on_the_monomer_page():
+    page = (ROOT / "docs/monomers.md").read_text("utf-8")
+    examples = re.findall(r"^\| `(.*)` \| `(.*)` \|$", page, re.M)
+    assert len(examples) > 8
+    assert [recipe for recipe, same in examples if Polymer(recipe) != Polymer(same)] == []
+
+
+def test_the_examples_and_the_counts_on_the_page_of_names():
+    page = (ROOT / "docs/names.md").read_text("utf-8")
+    kinds = page[page.index("| Kind") : page.index("A random or block")]
+    assert len(set(map(Polymer, re.findall(r"`(.*?)`", kinds)))) > 20
     assert f"the {len(listed()['polymers'])} named" in page
+    assert f"{len(monomers())} monomers" in page
+    assert f"{len(solvents())} solvents" in page
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from polyloop import Polymer, PolymerError
-from polyloop.polymer.naming.polymers import is_name
+from polyloop.polymer.naming.polymers import is_listed
 from polyloop.polymer.sequence import without_stereo
 
 MAX_SPREAD = 40  # K, between the quartiles of one polymer's values
@@ -29,13 +29,13 @@ def fault(name: str, smiles: str, handbook: set[str]) -> str:
     try:
         polymer = Polymer(smiles)
         chain = Polymer(without_stereo(smiles)).canonical
-        if is_name(name) and Polymer(without_stereo(Polymer(name).smiles)).canonical != chain:
+        if is_listed(name) and Polymer(without_stereo(Polymer(name).smiles)).canonical != chain:
             return "the structure is not that of the name"
     except PolymerError:
         return "the structure cannot be read, or the name is ambiguous"
     if name.startswith(_MISDRAWN):
         return "the structure is not that of the name"
-    if _NO_ONE_POLYMER.search(name) or not (is_name(name) or "poly" in name.lower()):
+    if _NO_ONE_POLYMER.search(name) or not (is_listed(name) or "poly" in name.lower()):
         return "the name is a class, a mixture or an abbreviation that cannot be checked"
     if polymer.chain.units[0].atoms[1].sum() or re.search(r"^\*O.*[^=]O\*", polymer.canonical):
         return "the unit has a net charge, or joins into a peroxide"

@@ -42,6 +42,7 @@ def read(columns, **options):
         ({"monomer": "styrene", "mechanism": "RAFT"}, "PS"),
         # Beside polymers, a monomer's name is a solvent, a property or a remark.
         ({"material": "PS", "medium": "THF", "EA": 1.2, "AN": 98.8}, "PS"),
+        ({"film": "*CC(*)Cl", "Abs": 0.4, "pct": 99.6}, "PVC"),
         ({"unit": "*CC(*)Cl", "monomer": "C=CF"}, "PVC"),
     ],
 )

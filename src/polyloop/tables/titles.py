@@ -169,12 +169,17 @@ def says_percent(text: str) -> bool:
     return not {"%", "percent", "percentage", "pct"}.isdisjoint(words_of(text))
 
 
+def names_comonomer(title: str) -> bool:
+    """Return whether a title is a polymer or a monomer. "pct" is rather percent than PCT."""
+    return title.casefold() not in _SHARE and looks_like_polymer(title)
+
+
 def split_comonomer(title: str) -> tuple[str, str]:
     """Split a title such as "PS (wt%)" into the comonomer's name and the rest.
 
     A title that names no share is returned whole, with "" as the rest.
     """
-    if looks_like_polymer(title):
+    if names_comonomer(title):
         return title, ""
     if share_title(title) is None:  # but the letters of a name such as V2 may hide the share
         found = re.fullmatch(r"(\S+) ?(\([^()]*%\))", title)

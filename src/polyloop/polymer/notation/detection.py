@@ -8,7 +8,7 @@ from polyloop.polymer.chemistry.smiles import ALPHABET, MAX_CHARACTERS
 from polyloop.polymer.ladder.oligomer import LADDER_MARKER
 from polyloop.polymer.naming import compounds, polymers
 from polyloop.polymer.naming.lab_names import NO_NAMES, LabNames
-from polyloop.polymer.naming.polymer_names import CONNECTIVE
+from polyloop.polymer.naming.polymer_names import CONNECTIVE, LONGEST
 from polyloop.polymer.notation import drawings
 from polyloop.polymer.notation.bigsmiles import states_composition
 from polyloop.polymer.notation.composition import is_composition, split_composition
@@ -114,7 +114,7 @@ def assumptions(text: str, own: LabNames = NO_NAMES) -> list[str]:
     if "{" in text:
         equal = not states_composition(text) and _reads_as_copolymer(text)
         return ["BigSMILES that states no composition is taken to have equal shares."] * equal
-    terms = [term for term in _terms(text) if "*" not in term and term not in own]
+    terms = [t for t in _terms(text) if "*" not in t and len(t) <= LONGEST and t not in own]
     meanings = {term: polymers.assumed_meaning(term) for term in terms}
     for term in (term for term in terms if not polymers.is_listed(term)):
         for part in {term, *(_AROUND_PART.sub("", each) for each in CONNECTIVE.split(term)[::2])}:

@@ -25,12 +25,22 @@ def smiles_of_molecule(mol: Chem.Mol, brackets: Sequence[Bracket] | None = None)
     for which `plain_text` raises the error. `brackets` replace the molecule's own.
     """
     try:
+        if brackets is None and (smiles := _plain_smiles(mol)):
+            return smiles
         with rdBase.BlockLogs():
             return write_polymer(mol, brackets_of(mol) if brackets is None else brackets)
     except PolymerError as error:
         return f"{_REFUSED}{error})"
     except (RuntimeError, ValueError):  # RDKit reports a broken molecule with either
         return f"{_REFUSED}RDKit cannot make sense of its atoms and bonds)"
+
+
+def _plain_smiles(mol: Chem.Mol) -> str:
+    """Return the SMILES of a unit that has nothing which SMILES cannot show, or else ""."""
+    if mol.HasQuery() or mol.GetNumConformers() or len(Chem.GetMolSubstanceGroups(mol)):
+        return ""
+    smiles = str(Chem.MolToCXSmiles(mol, canonical=False))  # the first dummy atom stays the head
+    return smiles if "*" in smiles and " " not in smiles else ""
 
 
 def is_drawing(text: str) -> bool:

@@ -6,11 +6,13 @@ from contextlib import suppress
 from functools import lru_cache
 
 from polyloop.errors import PolymerError, shorten
+from polyloop.polymer.chemistry.smiles import ALPHABET
 from polyloop.polymer.naming import polymers
 from polyloop.polymer.naming.lab_names import NO_NAMES
 from polyloop.polymer.naming.monomer_names import is_listed_monomer
-from polyloop.polymer.naming.polymer_names import LONGEST, is_bracketed, rewritings
+from polyloop.polymer.naming.polymer_names import CONNECTIVE, LONGEST, is_bracketed, rewritings
 from polyloop.polymer.notation.options import Notation
+from polyloop.polymer.notation.unmarked import has_foreign_letter
 from polyloop.polymer.structure import Homopolymer, Structure
 from polyloop.polymer.tacticity import with_tacticity
 
@@ -23,7 +25,14 @@ _TACTICITY = (
 )
 _KINDS = {"i": "isotactic", "s": "syndiotactic", "a": "atactic"}
 _TWO_NAMES = re.compile(r"(.+?) ?\(([^()]+)\)"), re.compile(r"(.+?)(?: [-\u2013=]|,) (.+)")
+_NAME_IN_SMILES_LETTERS = re.compile(r"(?=.*[PSBIFHpsb\d]).{1,6}$|\d")  # PPS, CO2, CAS numbers
 _ABBREVIATION = re.compile(r"P[A-Za-z\d-]{1,9}")
+
+
+def may_be_name(text: str) -> bool:
+    """Return whether a text is worth looking up, which a plain SMILES is not."""
+    is_odd = _NAME_IN_SMILES_LETTERS.match(text) or not ALPHABET.fullmatch(text)
+    return bool(is_odd or has_foreign_letter(text) or CONNECTIVE.search(text))
 
 
 def read_name(name: str, notation: Notation, read: Reader) -> Structure | None:
@@ -108,6 +117,8 @@ def is_name(text: str) -> bool:
 
     This is quick enough for every cell of a table, since it leaves out the `names` extra.
     """
+    if not may_be_name(text):
+        return False
     if polymers.is_listed(text) or is_bracketed(text):
         return True
     if len(text) > LONGEST:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from polyloop.errors import PolymerError, shorten
 from polyloop.polymer.chemistry.smiles import (
     ALPHABET,
+    MAX_ATOMS,
     MAX_CHARACTERS,
     NEITHER,
     mark_implicit_ends,
@@ -25,7 +26,7 @@ from polyloop.polymer.naming.polymer_names import CONNECTIVE, inside_poly, is_br
 from polyloop.polymer.notation import drawings
 from polyloop.polymer.notation.bigsmiles import BigSmiles, read_bigsmiles
 from polyloop.polymer.notation.composition import combine, is_composition, split_composition
-from polyloop.polymer.notation.named import read_name, split_tacticity
+from polyloop.polymer.notation.named import may_be_name, read_name, split_tacticity
 from polyloop.polymer.notation.options import PLAIN, Notation
 from polyloop.polymer.notation.unmarked import (
     has_foreign_letter,
@@ -44,9 +45,6 @@ MAX_NESTING = 8  # of names and compositions within each other
 
 # What a text that is no composition stands for: a unit's SMILES, monomers, or a whole polymer.
 Meaning = str | tuple[Monomer, ...] | Structure
-
-# A name that is spelled with the letters of SMILES alone, as PPS, CO2 and CAS numbers are.
-_MAY_BE_NAME = re.compile(r"(?=.*[PSBIFHpsb\d]).{1,6}$|\d")
 
 
 def split_length(text: str) -> tuple[str, str]:
@@ -158,6 +156,8 @@ def _ingredient(text: str, notation: Notation) -> Ingredient:
     elif drawings.is_drawing(text):
         meaning = _meaning(drawings.plain_text(text), notation, as_monomer=True)
     elif text not in notation.names and (grade := polymers.split_molar_mass(text)):
+        if grade[1] > MAX_ATOMS:
+            raise PolymerError(f"the diol has more heavy atoms than the limit of {MAX_ATOMS:,}")
         return read_monomer("O" + polymers.entry_of(grade[0])["diol_unit"] * round(grade[1]), text)
     else:
         meaning = _meaning(text, notation, not notation.implicit_ends)
@@ -203,12 +203,11 @@ def _meaning(text: str, notation: Notation, as_monomer: bool) -> Meaning:
         return _monomers(".".join(listed))
     if not _is_poly(text) and (marked := with_ends_for_stand_ins(text)):
         return marked
-    is_foreign = has_foreign_letter(text)
-    may_be_name = _MAY_BE_NAME.match(text) or CONNECTIVE.search(text)
-    if is_foreign or may_be_name or not ALPHABET.fullmatch(text):
-        if (found := _named(text, notation, is_foreign or text[0].isdigit())) is not None:
+    if may_be_name(text):
+        is_word = has_foreign_letter(text) or text[0].isdigit()
+        if (found := _named(text, notation, is_word)) is not None:
             return found
-        if is_foreign or text[0].isdigit():
+        if is_word:
             raise PolymerError(f"{NEITHER}; {hint_for(text, notation.names)}")
     if as_monomer:
         return _monomers(text)

@@ -8,8 +8,9 @@ from itertools import chain
 from polyloop.errors import TableError, fold, shorten
 from polyloop.options import as_list
 from polyloop.polymer.copolymer.architecture import KINDS, Architecture
-from polyloop.polymer.naming.compounds import find_monomer
-from polyloop.polymer.notation.detection import looks_like_polymer
+from polyloop.polymer.naming.nylons import is_nylon
+from polyloop.polymer.naming.polymers import entry_of
+from polyloop.polymer.notation.detection import looks_like_structure
 from polyloop.polymer.notation.options import Notation, notation_for
 from polyloop.runtime.files import PathLike
 from polyloop.tables.files.layout import FileOptions
@@ -229,8 +230,11 @@ def _wide(contents: Contents) -> list[ComonomerColumns]:
         return []
     found = wide_shares(table, contents.free, contents.notation)
     titles = [split_comonomer(table.header[each.share or 0]) for each in found]
-    is_sure = any(rest or (looks_like_polymer(u) and not find_monomer(u)) for u, rest in titles)
-    # Beside a column of polymers, a bare title such as EA is rather a property than a monomer.
+    is_sure = any(
+        rest or "smiles" in entry_of(unit) or is_nylon(unit) or looks_like_structure(unit)
+        for unit, rest in titles
+    )
+    # Beside a column of polymers, a bare title such as EA or Abs is rather a property.
     return found if len(found) > 1 and (is_sure or not contents.has_polymers(contents.free)) else []
 
 

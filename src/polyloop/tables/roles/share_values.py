@@ -7,10 +7,15 @@ import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.errors import TableError, shorten
-from polyloop.polymer.notation.detection import looks_like_polymer
 from polyloop.tables.numbers import Numbers, read_numbers, style_of
 from polyloop.tables.table import Table, as_text
-from polyloop.tables.titles import bases_in, says_percent, split_comonomer, words_of
+from polyloop.tables.titles import (
+    bases_in,
+    names_comonomer,
+    says_percent,
+    split_comonomer,
+    words_of,
+)
 
 _BASIS_IN_NOTE = re.compile(
     r"(?:wt|weight|mass|vol|volume)\W{0,2}(?:%|frac|percent)|w/w|v/v|by weight", re.I
@@ -105,5 +110,5 @@ def check_whole(table: Table, amounts: Array, whole: int) -> None:
 def _words_on_share(table: Table, column: int, own: Collection[str] = ()) -> str:
     """Return a column's title and unit, leaving out any comonomer's name in the title."""
     name, rest = split_comonomer(title := table.header[column])
-    is_name = looks_like_polymer(name) or name in own
+    is_name = names_comonomer(name) or name in own
     return f"{rest if is_name else title} {style_of(table, column).unit}"

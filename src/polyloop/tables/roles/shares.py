@@ -9,13 +9,12 @@ import numpy as np
 from polyloop.errors import TableError, shorten
 from polyloop.polymer.naming.compounds import ambiguity
 from polyloop.polymer.naming.polymers import is_ambiguous
-from polyloop.polymer.notation.detection import looks_like_polymer
 from polyloop.polymer.notation.options import Notation
 from polyloop.polymer.notation.unmarked import is_molecule
 from polyloop.tables.numbers import is_missing, is_number
 from polyloop.tables.roles.share_values import share_amounts
 from polyloop.tables.table import Table, as_text
-from polyloop.tables.titles import mark_of, share_title, split_comonomer, words_of
+from polyloop.tables.titles import mark_of, names_comonomer, share_title, split_comonomer, words_of
 
 _UNIT_WORDS = {"unit", "monomer", "comonomer", "polymer", "component", "m"}
 # With any other word, as in "reactivity ratio 1" or "water content 1", a column is no share.
@@ -103,7 +102,7 @@ def comonomer_titles(
     def is_comonomer(unit: str, rest: str) -> bool:
         if unit in notation.names:
             return True
-        if looks_like_polymer(unit):
+        if names_comonomer(unit):
             return not (is_ambiguous(unit) or (ambiguity(unit) and not rest))
         return bool(rest or notation.monomers) and not unit.isalpha() and is_molecule(unit)
 

@@ -28,7 +28,7 @@ def test_a_molecule_serves_wherever_its_text_does(model):
 def test_a_molecule_without_ends_or_a_failed_one_is_a_bad_row():
     found = polyloop.predict([Chem.MolFromSmiles("CCO"), None, Chem.MolFromSmiles("*CC*")])
     assert found.error.astype(bool).tolist() == [True, True, False]
-    with pytest.raises(PolymerError, match="dummy atoms"):
+    with pytest.raises(PolymerError, match="must have stars"):
         Polymer(Chem.MolFromSmiles("CCO"))
 
 
@@ -45,7 +45,7 @@ def test_a_frame_draws_the_rows_that_it_shows_and_keeps_text_as_text():
 def test_a_model_shows_what_users_need(model):
     assert {name for name in dir(model) if name[0] != "_"} == {
         *("predict", "featurize", "save", "method", "targets", "units", "conditions"),
-        *("scores", "card", "provenance", "holds_structures"),
+        *("scores", "card", "provenance", "names", "holds_structures"),
     }
     assert "held-out RMSE" in model._repr_html_()
 

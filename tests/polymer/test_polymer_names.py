@@ -19,6 +19,7 @@ SAME = {
     "poly(TPA + EG)": "PET",
     "poly(cis-1,4-butadiene)": "cis-polybutadiene",
     "poly(1,2-butadiene)": "1,2-polybutadiene",
+    "Polybutadiene, trans": "trans-polybutadiene",
     "3,4-polyisoprene": "*CC(*)C(=C)C",
     "poly(styrene-alt-acrylonitrile)": "alternating: PS + PAN",
     "poly(EG-co-TPA)": "PET",
@@ -66,8 +67,20 @@ REFUSED = {
     "ABS": "graft",
     "poly(styrine)": "did you mean 'polystyrene'",
     "styrine": "did you mean 'styrene'",
-    **dict.fromkeys(["Polystyrene (sulfonated)", "Polystyrene (EPS)", "PMMA 400"], "known name"),
-    **dict.fromkeys(["PEG-150", "polyacrylate", "polyester", "polyvinyl", "PA 666"], "known name"),
+    **dict.fromkeys(
+        ["Polystyrene (sulfonated)", "Polystyrene (EPS)", "PHMA", "PMMA 400"], "known name"
+    ),
+    **dict.fromkeys(
+        [
+            "PEG-150",
+            "poly(N-vinylthiopyrrolidone)",
+            "polyacrylate",
+            "polyester",
+            "polyvinyl",
+            "PA 666",
+        ],
+        "known name",
+    ),
 }
 
 

@@ -50,7 +50,7 @@ def test_the_polymer_column_is_found(columns):
         ({"smiles 1": ["*CC*"], "smiles 2": ["*CO*"]}, "no fractions were found"),
         ({"Polymer": ["PE"], "Comonomer": ["PP"], "mol%": [30]}, "say whose they are"),
         ({"unit 1": ["PS"], "mol% 1": [70]}, "may be the share of a comonomer"),
-        ({"Polymer": ["PBAT"], "Membrane": ["PTFE"]}, "Several columns"),
+        ({"Polymer": ["lignin"], "Membrane": ["PTFE"]}, "Several columns"),
         ({"Monomer SMILES": ["C=CCl"], "Operator": ["PS"]}, "Several columns"),
         ({"Polymer": ["PS"], "with": ["PAN"], "Content (%)": [70]}, "share of a comonomer"),
         ({"Polymer": ["PMMA"], "styrene (mol%)": [10]}, "share of a comonomer"),

@@ -98,7 +98,7 @@ def test_late_fields_and_types_reach_every_page(save, monkeypatch, tmp_path):
         ('{"polymer": ["PS", "PE"], "Tg": [373]}', "one length"),
         ('[["PS", 373]]', "no titles"),
         ("[]", "no records"),
-        ("[" * 5_000 + '"PS"' + "]" * 5_000, "limit of 50"),
+        ("[" * 10**5 + '"PS"' + "]" * 10**5, "limit of 50"),
         (json.dumps([dict.fromkeys(map(str, range(20_001)))]), "limit is 20,000"),
         (json.dumps({f"c{n}": {n: 1} for n in range(3_000)}), "too few keys"),
     ],

@@ -145,7 +145,8 @@ class _CompoundList:
                 self._abbreviations[_abbreviation_key(name)] = _Meaning(ambiguity=words)
         self._any_case: dict[str, _Meaning] = {}
         for key, meaning in self._abbreviations.items():
-            if len(key) >= _SHORTEST_IN_ANY_CASE:
+            # In capitals, PhMA would be poly(hexyl methacrylate).
+            if len(key) >= _SHORTEST_IN_ANY_CASE and not re.match("P[a-z]", key):
                 folded = key.casefold()
                 self._any_case[folded] = _either(self._any_case.get(folded, meaning), meaning)
 

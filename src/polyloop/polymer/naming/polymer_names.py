@@ -26,7 +26,8 @@ _RATIO = re.compile(
 _DIENE = re.compile(
     r"(?:poly[ (\[]*)?(?:(?P<side>cis|trans)[ -]?)?(?:(?P<place>1[,-][24]|3[,-]4)[ -]?)?"
     r"(?:(?P<after>cis|trans)[ -]?)?(?:poly[ (\[]*)?"
-    r"(?P<diene>butadiene|isoprene|chloroprene|myrcene|farnesene|piperylene)[)\]]?",
+    r"(?P<diene>butadiene|isoprene|chloroprene|myrcene|farnesene|piperylene)[)\]]?"
+    r"(?:,? \(?(?P<last>cis|trans)\)?)?",
     re.IGNORECASE,
 )
 _ACID_PART = re.compile(r"(.+) (\S+(?:ate|amide))")
@@ -73,7 +74,7 @@ def rewritings(name: str, own: LabNames, with_extra: bool = True) -> Iterator[st
     if copolymers := copolymers or list(_copolymers(name, None, own)):
         yield from copolymers
     elif (diene := _DIENE.fullmatch(name)) and "poly" in name.lower():
-        words = diene["side"], diene["after"], (diene["place"] or "").replace("-", ",")
+        words = *diene.group("side", "after", "last"), (diene["place"] or "").replace("-", ",")
         yield " ".join(filter(None, words)) + ": " * any(words) + diene["diene"]
     elif (inner := inside_poly(name)) is not None:
         if inner in own or (is_bracketed(name) and polymers.is_listed(inner)):

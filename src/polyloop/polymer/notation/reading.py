@@ -256,6 +256,6 @@ def _refuse_with_both_readings(smiles: str) -> None:
             read_smiles(marked := mark_implicit_ends(smiles))
             other = f". If it is a repeat unit, write {shorten(marked)}"
         raise PolymerError(
-            f"no ends are marked. If it is a monomer, whose unit is {shorten(unit)}, "
+            f"no ends are marked; if it is a monomer, whose unit is {shorten(unit)}, "
             f"write poly(...) around it or say `monomers=True`{other}"
         )

@@ -28,13 +28,14 @@ def read_delimited(
 ) -> Iterator[Table]:
     """Yield the pages of a text whose `start` shows its delimiter.
 
-    The two columns of a SMILES file with spaces and no header are called polymer and name.
+    The two columns of a SMILES file with no header are called polymer and name.
     """
     is_smiles_file = name.lower().removesuffix(".gz").endswith((".smi", ".cxsmiles"))
     delimiter = _find_delimiter(start, is_smiles_file)
     rows = _split_labels(lines, start) if delimiter == " " else _split(lines, delimiter, name)
     for page in lay_out(rows, name, how, Layout(delimiter=delimiter)):
-        is_untitled = delimiter == " " and page.header == ["column 1", "column 2"]
+        is_labelled = delimiter == " " or (is_smiles_file and delimiter == "\t")
+        is_untitled = is_labelled and page.header == ["column 1", "column 2"]
         yield replace(page, header=["polymer", "name"]) if is_untitled else page
 
 

@@ -25,6 +25,7 @@ def read(columns, **options):
         ({"monomer": "our new one", "SMILES": "C=CCl"}, "PVC"),
         ({"monomers": "('OCCO', 'OC(=O)c1ccc(C(=O)O)cc1')"}, "PET"),
         ({"MMA (wt%)": 45, "BA (wt%)": 55, "AA (wt%)": None}, "45wt% MMA + 55wt% BA"),
+        ({"MMA（wt％）": 45, "BA (wt%) (%)": 55}, "45wt% MMA + 55wt% BA"),
         ({"VAc (wt%)": 28, "C=C (wt%)": 72}, "EVA 72:28 wt%"),
         ({"TPA": 100, "EG": 70, "CHDM": 30, "Tg": 80}, COPOLYESTER),
         ({"monomer 1": "St", "monomer 2": "C=CC#N", "wt% 2": 25}, "SAN 75:25 wt%"),
@@ -102,6 +103,7 @@ def test_units_on_a_later_page_are_told(tmp_path, caplog):
     [
         "abbreviation,SMILES\nZMA,C=C(C)C(=O)OC1CCCC1\n",
         "ZMA,C=C(C)C(=O)OC1CCCC1\n",
+        "Our monomers\n\nname,SMILES\nZMA,C=C(C)C(=O)OC1CCCC1\n",
         "Name;Meaning\r\n ZMA ;cyclopentyl methacrylate\r\n\r\n",
         f"structure\tsupplier\tcode\n{ZMA}\tours\tZMA\n",
         "name,abbreviation,SMILES\ncyclopentyl ester,ZMA,C=C(C)C(=O)OC1CCCC1\n",

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from polyloop.errors import PolyloopError, TableError, shorten
 from polyloop.polymer.naming.lab_names import LabNames
+from polyloop.polymer.notation.detection import looks_like_polymer
 from polyloop.polymer.notation.own_names import lab_names
+from polyloop.polymer.notation.unmarked import looks_like_molecule
 from polyloop.runtime.files import PathLike
 from polyloop.tables.files.layout import FileOptions
 from polyloop.tables.files.read import read_table
@@ -50,10 +52,12 @@ def read_names(given: PathLike | Mapping[str, str] | None) -> LabNames:
 
 
 def _with_titles(table: Table) -> Table:
-    """Make the first row the header, if the file has none of its own and that row is titles."""
-    first = [as_text(column[0]) for column in table.columns]
+    """Make a row of titles the header, if the file has none of its own, and skip notes above."""
     known = _SHORT | _OTHER_TITLES
-    is_title = [is_common_title(cell) or not known.isdisjoint(words_of(cell)) for cell in first]
-    if not table.header[0].startswith("column ") or sum(is_title) < 2:
-        return table
-    return replace(table.take(range(1, len(table))), header=first)
+    for index in range(len(table)) if table.header[0].startswith("column ") else ():
+        cells = [as_text(column[index]) for column in table.columns]
+        if sum(is_common_title(each) or not known.isdisjoint(words_of(each)) for each in cells) > 1:
+            return replace(table.take(range(index + 1, len(table))), header=cells)
+        if any(map(looks_like_polymer, cells)) or any(map(looks_like_molecule, cells[1:])):
+            break
+    return table

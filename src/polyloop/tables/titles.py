@@ -1,6 +1,7 @@
 """Interpreting a column's title: whether it names polymers or a share, and whose share."""
 
 import re
+import unicodedata
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -54,7 +55,8 @@ _BASES = {
 }
 _BESIDE_SHARE = _words("of in by the per").union(_SHARE, _SYMBOL, *_BASES.values())
 _DECORATION = re.compile(
-    rf"(?<=\S)\s*[(\[][^()\[\]]*[)\]]$|%|(?:^|[ _])(?:{'|'.join(_BESIDE_SHARE)})\.?(?=[ _%]|$)",
+    r"(?<=\S)(?:\s*\([^()]*%\))?\s*[(\[][^()\[\]]*[)\]]$"
+    rf"|%|(?:^|[ _])(?:{'|'.join(_BESIDE_SHARE)})\.?(?=[ _%]|$)",
     re.IGNORECASE,
 )
 
@@ -181,6 +183,7 @@ def split_comonomer(title: str) -> tuple[str, str]:
     """
     if names_comonomer(title):
         return title, ""
+    title = unicodedata.normalize("NFKC", title)
     if share_title(title) is None:  # but the letters of a name such as V2 may hide the share
         found = re.fullmatch(r"(\S+) ?(\([^()]*%\))", title)
         return (found[1], found[2]) if found and share_title(found[2]) else (title, "")

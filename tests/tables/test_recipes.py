@@ -30,6 +30,8 @@ def read(columns, **options):
         ({"TPA": 100, "EG": 70, "CHDM": 30, "Tg": 80}, COPOLYESTER),
         ({"monomer 1": "St", "monomer 2": "C=CC#N", "wt% 2": 25}, "SAN 75:25 wt%"),
         ({"monomer 1": "St", "monomer 2": "AN", "weight ratio": "3/1"}, "SAN 75:25 wt%"),
+        ({"monomer 2": "AN", "monomer 1": "St", "weight ratio": "3/1"}, "SAN 75:25 wt%"),
+        ({"comonomer": "AN", "polymer": "PS", "weight ratio": "3/1"}, "SAN 75:25 wt%"),
         ({"monomer 1": "C=CCl", "monomer 2": "", "x1": 1, "x2": ""}, "PVC"),
         ({"monomer 1": "OCCO", "monomer 2": "DMT"}, "PET"),
         ({"id": "A1", "dianhydride": "PMDA", "diamine": "ODA"}, "Kapton"),

@@ -14,8 +14,9 @@ from polyloop.polymer.notation.composition import (
 )
 from polyloop.polymer.notation.unmarked import several_molecules
 from polyloop.tables.numbers import is_missing
+from polyloop.tables.roles.shares import ComonomerColumns
 from polyloop.tables.table import Table, as_text
-from polyloop.tables.titles import is_ratio_title
+from polyloop.tables.titles import is_ratio_title, mark_of, step_growth_role, words_of
 
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _RATIO = re.compile(rf"{_NUMBER}(?: ?[:/] ?{_NUMBER})+")
@@ -50,6 +51,17 @@ def takes_ratios(table: Table, column: int) -> bool:
     """Return whether some cell of a column of polymers is a copolymer that lacks its shares."""
     cells = map(as_text, table.columns[column])
     return any(needs_shares(cell) or several_molecules(cell) for cell in cells)
+
+
+def in_order_of_titles(table: Table, comonomers: list[ComonomerColumns]) -> list[ComonomerColumns]:
+    """Put "monomer 1" before "monomer 2", and "polymer" before "comonomer", for a ratio."""
+
+    def place(each: ComonomerColumns) -> tuple[bool, str]:
+        title = table.header[each.unit] if isinstance(each.unit, int) else ""
+        number = "" if step_growth_role(title) else mark_of(title)  # "diol 1" counts only diols
+        return "comonomer" in words_of(title), number.zfill(3)
+
+    return sorted(comonomers, key=place)
 
 
 def with_ratio(text: str, ratio: str, by_weight: bool, is_composed: bool) -> str:

@@ -18,7 +18,7 @@ from polyloop.tables.names_file import read_names
 from polyloop.tables.numbers import is_missing
 from polyloop.tables.roles.mechanisms import find_mechanism
 from polyloop.tables.roles.polymer_column import Contents
-from polyloop.tables.roles.ratios import find_ratios, holds_ratios, takes_ratios
+from polyloop.tables.roles.ratios import find_ratios, holds_ratios, in_order_of_titles, takes_ratios
 from polyloop.tables.roles.share_values import basis_of, inferred_whole, stated_whole
 from polyloop.tables.roles.shares import (
     ComonomerColumns,
@@ -154,6 +154,8 @@ def decide_roles(table: Table, options: RoleOptions, used: Collection[int]) -> R
         ratios = find_ratios(table, used)
     polymers, comonomers = _find_columns(table, units, shares, contents)
     if polymers is None:
+        if ratios is not None and not units:
+            comonomers = in_order_of_titles(table, comonomers)
         roles = _copolymer(table, comonomers, options)
         ratios = None if roles.share_columns else ratios
         if not roles.share_columns and ratios is None:

@@ -68,7 +68,7 @@ REFUSED = {
     "poly(styrine)": "did you mean 'polystyrene'",
     "styrine": "did you mean 'styrene'",
     **dict.fromkeys(
-        ["Polystyrene (sulfonated)", "Polystyrene (EPS)", "PHMA", "PMMA 400"], "known name"
+        ["Polystyrene (sulfonated)", "Polystyrene (EPS)", "PHMI", "PMMA 400"], "known name"
     ),
     **dict.fromkeys(
         [

@@ -145,7 +145,7 @@ class _CompoundList:
                 self._abbreviations[_abbreviation_key(name)] = _Meaning(ambiguity=words)
         self._any_case: dict[str, _Meaning] = {}
         for key, meaning in self._abbreviations.items():
-            # In capitals, PhMA would be poly(hexyl methacrylate).
+            # In capitals, an abbreviation such as PhMI would be taken for a polymer's.
             if len(key) >= _SHORTEST_IN_ANY_CASE and not re.match("P[a-z]", key):
                 folded = key.casefold()
                 self._any_case[folded] = _either(self._any_case.get(folded, meaning), meaning)

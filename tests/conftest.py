@@ -10,7 +10,6 @@ from hypothesis import HealthCheck, settings
 
 import polyloop
 from polyloop.cli.main import main
-from polyloop.polymer.naming.polymers import listed
 
 settings.register_profile(
     "seeded",
@@ -25,7 +24,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def made_up():
     """Common polymers with two made-up properties: the share of aromatic atoms, and of oxygen."""
-    units = [entry["smiles"] for entry in listed()["polymers"] if "*" in entry["smiles"]]
+    units = (Path(__file__).parent / "cases/common_units.txt").read_text().split()
     letters = np.array([sum(map(str.isalpha, unit)) for unit in units])
     return pd.DataFrame(
         {

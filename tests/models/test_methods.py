@@ -52,7 +52,7 @@ def test_a_saved_model_predicts_the_same(trained, tmp_path):
 
 def test_an_interval_holds_and_widens_for_a_strange_polymer(trained, made_up):
     found = polyloop.predict(made_up[1::2], trained)
-    assert found.oxygen.between(found.oxygen_low, found.oxygen_high).mean() >= 0.8
+    assert found.oxygen.between(found.oxygen_low, found.oxygen_high).mean() > 0.8
     strange = polyloop.predict("*[Ge](*)([Se][Se]I)[Te][As](I)I", trained).iloc[0]
     assert (
         strange.oxygen_high - strange.oxygen_low

@@ -102,7 +102,7 @@ def test_the_order_of_comonomers_does_not_matter(model, units, architecture, dat
 
 def test_architectures_differ(gap):
     kinds = [f"{kind}: 50% {A} + 50% {B}" for kind in ("random", "alternating", "block")]
-    assert min(gap(kinds[n], kinds[n - 1]) for n in range(3)) > 3e-4
+    assert min(gap(kinds[n], kinds[n - 1]) for n in range(3)) > 1e-3
 
 
 def test_vinyl_units_are_turned_alike_unless_told_not_to_be():

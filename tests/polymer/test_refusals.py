@@ -106,14 +106,28 @@ def test_a_slip_of_typing_gets_the_name(typed, meant):
 @pytest.mark.parametrize(
     "name",
     [
-        *("polyester", "PBAT", "PETG", "polyamide", "polyimide", "polyetheramide"),
-        *("poly(mthyl acrylate)", "polycaprylactam", "poly(3-methylstyrene)", "polyethyne"),
-        *("poly(m-chlorostyrene)", "poly(vinyl bromide)", "poly(N-vinylpyrrolidine)", "nylon 7"),
-        *("poly(methyl ethacrylate)", "poly(2-methyl-2-oxazoline)", "poly(ethyl vinyl ether)"),
+        *("polyester", "PBAT", "PETG", "polyamide", "polyimide", "polyetheramide", "polyethyne"),
+        *("poly(3-methylstyrene)", "poly(m-chlorostyrene)", "poly(propyl methacrylate)"),
+        *("poly(vinyl bromide)", "poly(N-vinylpyrrolidine)", "poly(methyl ethacrylate)"),
+        *(
+            "poly(mthyl acrylate)",
+            "poly(hexyl acrylate)",
+            "nylon 7",
+            "polycaprylactam",
+            "poly(2-butene)",
+        ),
+        *("isotactic polystyrene", "poly(ethyl vinyl ether)", "poly(2-methyl-2-oxazoline)"),
     ],
 )
 def test_another_compound_is_never_suggested(name):
     assert not suggest(name)
+    try:
+        Polymer(name)
+    except PolymerError as error:  # most of these are read by rule
+        refusal = str(error)
+    else:
+        refusal = ""
+    assert "did you mean" not in refusal
 
 
 def test_implicit_ends_are_advised_only_for_an_open_unit():

@@ -9,7 +9,8 @@ from polyloop.api.model import ModelLike, Models, core_of, model_set
 from polyloop.explaining.descriptors import rank_rows
 from polyloop.explaining.explain import examples, explain_polymer, group_effects
 from polyloop.explaining.explanation import Explanation
-from polyloop.polymer.polymer import Polymer, PolymerLike, text_of
+from polyloop.polymer.notation.drawings import text_of
+from polyloop.polymer.polymer import Polymer, PolymerLike
 from polyloop.runtime.files import PathLike
 from polyloop.tables.names_file import read_names
 from polyloop.tables.reading import ReadOptions, say_assumptions, say_units
@@ -65,7 +66,7 @@ def explain(
     if not isinstance(polymer, Polymer):
         say_assumptions([text := text_of(polymer).strip()], set(), models.names)
         reading = ReadOptions(implicit_ends=implicit_ends, names=models.names)
-        say_units(reading.built([text], monomers))
+        say_units(reading.built([text], {text: given}, monomers))
     return explain_polymer(given, models, target, conditions)
 
 

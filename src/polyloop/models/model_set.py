@@ -29,7 +29,7 @@ class ModelSet:
         for name, meaning in (entry for model in self.models for entry in model.names.items()):
             if name not in self.own_names and found.setdefault(name, meaning) != meaning:
                 raise PolyloopError(f"The models differ in what {shorten(name)} names; use one.")
-        return LabNames({**found, **self.own_names})
+        return self.own_names.before(found)
 
     @cached_property
     def targets(self) -> dict[str, Property]:

@@ -8,9 +8,10 @@ from rdkit import Chem
 
 from polyloop.errors import PolymerError, shorten
 from polyloop.polymer.chain import Chain
-from polyloop.polymer.notation import drawings, reading
+from polyloop.polymer.notation import reading
 from polyloop.polymer.notation.composition import write_composition
 from polyloop.polymer.notation.detection import depends_on_options, is_built
+from polyloop.polymer.notation.drawings import text_of
 from polyloop.polymer.notation.options import PLAIN, notation_for
 from polyloop.polymer.notation.own_names import lab_names
 from polyloop.polymer.structure import Structure
@@ -191,8 +192,3 @@ class Polymer:
 
 
 PolymerLike: TypeAlias = str | Polymer | Chem.Mol
-
-
-def text_of(polymer: object) -> str:
-    """Return the SMILES of an RDKit molecule, or the text of any other polymer as written."""
-    return drawings.smiles_of_molecule(polymer) if isinstance(polymer, Chem.Mol) else str(polymer)

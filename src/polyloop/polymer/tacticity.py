@@ -13,9 +13,8 @@ from rdkit import Chem
 
 from polyloop.errors import PolymerError, shorten
 from polyloop.polymer.chemistry.geometry import ranked_neighbours
-from polyloop.polymer.chemistry.smiles import MARKER, label_ends, read_smiles
+from polyloop.polymer.chemistry.smiles import MARKER, OpenUnit, label_ends, read_smiles
 from polyloop.polymer.chemistry.splice import join_units, with_single_ends
-from polyloop.polymer.chemistry.zipping import markers_of
 from polyloop.polymer.unit import Unit
 
 _TURNS = {Chem.CHI_TETRAHEDRAL_CW: 1, Chem.CHI_TETRAHEDRAL_CCW: -1}
@@ -56,8 +55,8 @@ def with_tacticity(smiles: str, kind: str) -> str:
     The first two need exactly one stereocentre in the backbone, outside any ring.
     """
     mol = Chem.MolFromSmiles(label_ends(smiles))
-    ends = sorted(markers_of(mol), key=lambda marker: mol.GetAtomWithIdx(marker).GetIsotope())
-    backbone = [n for n in Chem.GetShortestPath(mol, *ends) if not mol.GetAtomWithIdx(n).IsInRing()]
+    path = OpenUnit.of(mol, has_geometry=False).path
+    backbone = [n for n in path if not mol.GetAtomWithIdx(n).IsInRing()]
     chiral = {n for n, _ in Chem.FindMolChiralCenters(mol, includeUnassigned=True)}
     centres = [mol.GetAtomWithIdx(n) for n in backbone if n in chiral]
     if kind != "atactic" and len(centres) != 1:
@@ -72,5 +71,5 @@ def with_tacticity(smiles: str, kind: str) -> str:
         for centre in centres:
             centre.SetChiralTag(tag)
         mol.ClearComputedProps()
-        units.append(MARKER.sub("*", Chem.MolToSmiles(mol, rootedAtAtom=ends[0])))
+        units.append(MARKER.sub("*", Chem.MolToSmiles(mol, rootedAtAtom=path[0])))
     return units[0] if len(units) == 1 else MARKER.sub("*", join_units(units))

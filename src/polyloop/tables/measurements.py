@@ -139,7 +139,7 @@ def read_measurements(
     lacking = _read_features(table, texts, features, range(len(table)))[2]
     described = announce(table, roles, used)
     say_assumptions(texts, set(), names := reading.notation.names)
-    say_units(reading.built(texts, roles.monomers))
+    say_units(reading.built(texts, {texts[n]: p for n, p in polymers.items()}, roles.monomers))
 
     indices, faults, bad_rows, bad_cells = [], [], [], []
     for index, polymer in enumerate(parsed):

@@ -47,9 +47,7 @@ class ReadOptions(RoleOptions):
 
     def with_names(self, remembered: Mapping[str, str]) -> "ReadOptions":
         """Return these options with the names that a model has `remembered`, below their own."""
-        own = self.notation.names
-        kept = {name: each for name, each in remembered.items() if name not in own}
-        return replace(self, names=LabNames({**kept, **own})) if kept else self
+        return replace(self, names=self.notation.names.before(remembered)) if remembered else self
 
     def texts(self, table: Table, roles: Roles | None = None) -> tuple[list[str], dict[int, str]]:
         """Return each row's polymer as text, and the faults found so far by row index.
@@ -91,11 +89,16 @@ class ReadOptions(RoleOptions):
                 found[text] = str(error)
         return [found[text] for text in texts]
 
-    def built(self, texts: Iterable[str], monomers: bool) -> Iterator[tuple[str, Polymer]]:
-        """Yield each distinct text whose units come from monomers or rules, with its polymer."""
+    def built(
+        self, texts: Iterable[str], known: Mapping[str, Polymer], monomers: bool
+    ) -> Iterator[tuple[str, Polymer]]:
+        """Yield each distinct text whose units come from monomers or rules, with its polymer.
+
+        `known` and `monomers` are as for `parse`.
+        """
         notation, errors = self.notation, 0
         for text in (text for text in dict.fromkeys(texts) if text and is_built(text, notation)):
-            if isinstance(polymer := self.parse([text], {}, monomers)[0], Polymer):
+            if isinstance(polymer := self.parse([text], known, monomers)[0], Polymer):
                 yield text, polymer
             elif (errors := errors + 1) > _MOST_TRIED:
                 return

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from rdkit import Chem
 
 from polyloop.errors import TableError, fold, nearest, shorten
-from polyloop.polymer.polymer import Polymer, text_of
+from polyloop.polymer.notation.drawings import text_of
+from polyloop.polymer.polymer import Polymer
 
 if TYPE_CHECKING:
     import pandas as pd

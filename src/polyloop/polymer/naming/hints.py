@@ -10,8 +10,8 @@ from polyloop.polymer.naming.spelling import intended
 
 def hint_for(name: str, own: LabNames) -> str:
     """Return the end of the message for an unknown name: a spelling to try, or what else to do."""
-    if hint := polymers.suggest(name):
-        return f"d{hint[2:]}"
+    if meant := polymers.suggest(name):
+        return f"did you mean '{meant}'?"
     inner = inside_poly(name)
     if len(name) <= LONGEST and (meant := intended(inner or name, {**monomer_spellings(), **own})):
         return f"did you mean '{meant if inner is None else f'poly({meant})'}'?"

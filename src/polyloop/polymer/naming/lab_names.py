@@ -40,6 +40,11 @@ class LabNames(Mapping[str, str]):
     def __repr__(self) -> str:
         return repr(self._structures)
 
+    def before(self, others: Mapping[str, str]) -> "LabNames":
+        """Return these names together with those of `others` that they do not already have."""
+        kept = {name: each for name, each in others.items() if name not in self}
+        return LabNames({**kept, **self}) if kept else self
+
     def monomer(self, name: str) -> str | None:
         """Return the SMILES of the monomer called `name`, or None if it is no monomer."""
         found = self.get(name)

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -34,10 +35,10 @@ def _by_key() -> dict[str, Any]:
     return by_cas | {_key(name): entry for entry in entries for name in entry["names"]}
 
 
-def entry_of(name: str) -> dict[str, Any]:
+def entry_of(name: str) -> Mapping[str, Any]:
     """Return the entry of a listed polymer or copolymer, which is empty for any other text."""
     known = _by_key() if len(name) <= _LONGEST else {}
-    return dict(known.get(name) or known.get(_key(name)) or {})
+    return known.get(name) or known.get(_key(name)) or {}
 
 
 def is_listed(text: str) -> bool:
@@ -79,8 +80,7 @@ def assumed_meaning(name: str) -> str:
     return str(entry["meaning"]) if is_loose else assumed_nylon(name)
 
 
-def suggest(text: str) -> str:
-    """Return " Did you mean '...'?" if `text` is a mistyped name, and otherwise ""."""
+def suggest(text: str) -> str | None:
+    """Return the listed name of which `text` is a slip of typing, or None."""
     meanings = {name: entry["smiles"] for entry in listed()["polymers"] for name in entry["names"]}
-    name = intended(text, meanings) if len(text) <= _LONGEST else None
-    return f" Did you mean '{name}'?" if name else ""
+    return intended(text, meanings) if len(text) <= _LONGEST else None

@@ -35,6 +35,11 @@ def smiles_of_molecule(mol: Chem.Mol, brackets: Sequence[Bracket] | None = None)
         return f"{_REFUSED}RDKit cannot make sense of its atoms and bonds)"
 
 
+def text_of(polymer: object) -> str:
+    """Return the SMILES of an RDKit molecule, or the text of any other polymer as written."""
+    return smiles_of_molecule(polymer) if isinstance(polymer, Chem.Mol) else str(polymer)
+
+
 def _plain_smiles(mol: Chem.Mol) -> str:
     """Return the SMILES of a unit that has nothing which SMILES cannot show, or else ""."""
     if mol.HasQuery() or mol.GetNumConformers() or len(Chem.GetMolSubstanceGroups(mol)):
@@ -54,7 +59,9 @@ def is_drawing(text: str) -> bool:
 
 
 def plain_text(drawing: str) -> str:
-    """Turn a text for which `is_drawing` holds into a plain notation, or raise `PolymerError`."""
+    """Turn a drawing into a plain notation, or raise `PolymerError`. Any other text stays."""
+    if not is_drawing(drawing):
+        return drawing
     text, length = drawing, ""
     if is_molfile(drawing):
         text = smiles_of_molecule(parse_molfile(drawing))

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from rdkit import Chem
-
 from polyloop.errors import PolyloopError, PolymerError, shorten
 from polyloop.polymer.naming import polymers
 from polyloop.polymer.naming.lab_names import NO_NAMES, LabNames
@@ -31,12 +29,8 @@ def lab_names(given: Mapping[str, str] | None) -> LabNames:
         raise PolyloopError("Here `names` must map each name to its monomer or polymer.")
     if len(given) > MAX_NAMES:
         raise PolyloopError(f"`names` has {len(given):,} names; the limit is {MAX_NAMES:,}.")
-    return _resolved(tuple((str(name).strip(), _text(each)) for name, each in given.items()))
-
-
-def _text(meaning: object) -> str:
-    is_molecule = isinstance(meaning, Chem.Mol)
-    return (drawings.smiles_of_molecule(meaning) if is_molecule else str(meaning)).strip()
+    entries = ((str(name).strip(), drawings.text_of(each).strip()) for name, each in given.items())
+    return _resolved(tuple(entries))
 
 
 @lru_cache(maxsize=16)
@@ -62,8 +56,7 @@ def _resolved(entries: tuple[tuple[str, str], ...]) -> LabNames:
 
 def _monomer_smiles(text: str) -> str | None:
     """Return the SMILES of a monomer that is given as that, as a drawing or by a known name."""
-    text = drawings.plain_text(text) if drawings.is_drawing(text) else text
-    text = text.removesuffix(drawings.NO_ENDS)
+    text = drawings.plain_text(text).removesuffix(drawings.NO_ENDS)
     if "*" in text or polymers.is_listed(text) or with_ends_for_stand_ins(text):
         return None
     is_smiles = looks_like_molecule(text) and not is_listed_monomer(text, NO_NAMES)

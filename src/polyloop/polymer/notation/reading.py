@@ -58,7 +58,7 @@ def split_length(text: str) -> tuple[str, str]:
 def stated_length(text: str) -> str:
     """Return the degree of polymerization that a polymer's text states, or "" if it states none."""
     with suppress(PolymerError):
-        text = drawings.plain_text(text) if drawings.is_drawing(text) else text
+        text = drawings.plain_text(text)
     polymer, length = split_length(text)
     if not length and "}" in polymer and "|" in polymer and len(text) <= MAX_CHARACTERS:
         with suppress(PolymerError):
@@ -72,7 +72,7 @@ def read_structure(text: str, notation: Notation = PLAIN) -> Structure:
 
     A trailing `~Xn` is checked, but is no part of the structure.
     """
-    if len(text) <= MAX_DRAWING and drawings.is_drawing(text):
+    if len(text) <= MAX_DRAWING:
         text = drawings.plain_text(text)
     if len(text) > MAX_CHARACTERS:
         raise PolymerError(
@@ -108,7 +108,6 @@ def _is_poly(text: str) -> bool:
 
 def _polymerized(monomers: tuple[Monomer, ...], request: Request) -> Structure:
     """Return the polymer of one monomer, or of a pair that needs no shares."""
-    check_count(len(monomers))
     return combine([(None, each.name) for each in monomers], monomers, request, Architecture())
 
 

@@ -32,6 +32,9 @@ class Request:
     def __bool__(self) -> bool:
         return bool(self.name or self.addition)
 
+    def __str__(self) -> str:
+        return f"{self.name} {self.addition}".strip()
+
 
 @lru_cache(maxsize=1_024)
 def split_request(words: str) -> tuple[Request, str]:
@@ -142,8 +145,7 @@ def _why_none(monomers: Sequence[Monomer], request: Request) -> str:
     """Explain why no mechanism suits all the monomers."""
     if others := fitting(tuple(each.groups for each in monomers), Request()):
         ways = " or ".join(_quoted(each.names[0]) for each in others)
-        asked = " ".join(filter(None, (request.name, request.addition)))
-        return f"{_listed(monomers)} cannot polymerize by {_quoted(asked)}; use {ways}"
+        return f"{_listed(monomers)} cannot polymerize by {_quoted(str(request))}; use {ways}"
     loners = [each for each in monomers if not fitting((each.groups,), Request())]
     ends = {each: _step_ends(each) for each in loners}
     for each, (rule, count) in ends.items():

@@ -71,8 +71,8 @@ class Monomer:
     def _opened(self, rule: ChainRule) -> dict[Residue, float]:
         """Open one double bond or ring. Refuse a monomer with more, or with a choice of them."""
         products = {_written(each): each for each in rule.products(_freed(self.mol, rule))}
-        usual = [each for each in rule_book().chain if not (each.sluggish or each.addition)]
         if not rule.addition:  # the double bond that 1,2-addition leaves is meant to stay
+            usual = [each for each in rule_book().chain if not (each.sluggish or each.addition)]
             unit = next(iter(products.values()))
             for other in (each for each in usual if each.mechanism == rule.mechanism):
                 if unit.HasSubstructMatch(other.pattern):
@@ -154,7 +154,7 @@ def read_monomer(smiles: str, name: str = "") -> Monomer:
         if ":" in smiles:
             for atom in mol.GetAtoms():
                 atom.SetAtomMapNum(0)
-        mol = as_rules_see_it(Chem.RemoveHs(mol))
+        mol = as_rules_see_it(Chem.RemoveHs(mol, sanitize=False))
         Chem.AssignStereochemistry(mol, cleanIt=True, force=True)
     if "." not in smiles:
         return Monomer(name or smiles, mol, "")

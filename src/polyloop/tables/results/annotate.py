@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -101,15 +101,17 @@ def annotate_pages(
             texts, known = reading.texts(page, roles)
             sources = [condition_source(each, page, texts, fixed) for each in job.conditions]
             values, lacking = read_conditions(job.conditions, sources)
+            given = given_polymers(page, roles)
+            built = reading.built(texts, given, roles.monomers)
             if not described:
                 others = {each.place: "condition" for each in sources if each.table is page}
                 described.append(announce(page, roles, others))
-                with_units = any(reading.built(texts, roles.monomers))
-            elif not (with_units or has_told) and any(reading.built(texts, roles.monomers)):
-                say_units(reading.built(texts, roles.monomers))  # too late for another column
+                with_units = any(built)
+            elif not (with_units or has_told) and (first := next(built, None)):
+                say_units(chain([first], built))  # too late for another column
                 has_told = True
             say_assumptions(texts, said, reading.notation.names)
-            lengths, given = column_lengths(page), given_polymers(page, roles)
+            lengths = column_lengths(page)
             causes = [known.get(place) or lacking.get(place, "") for place in range(len(page))]
             runs = chunks((len(text) + 5 for text in texts), job.chunk_chars) or [slice(0)]
             waiting.append((page, texts, len(runs)))

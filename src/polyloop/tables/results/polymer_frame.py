@@ -13,6 +13,8 @@ from polyloop.polymer.polymer import Polymer
 from polyloop.tables.results.jobs import UNITS
 from polyloop.tables.table import as_text
 
+_DRAWN_ROLES = ("polymer", "comonomer")
+
 
 class PolymerFrame(pd.DataFrame):  # type: ignore[misc]
     """An ordinary data frame, except that Jupyter shows a structure above each polymer's text."""
@@ -25,10 +27,11 @@ class PolymerFrame(pd.DataFrame):  # type: ignore[misc]
         # pandas shortens and escapes a copy whose polymers are tokens. Only those left are drawn.
         shown, token = pd.DataFrame(self, copy=True), token_hex(6)
         reading = self.attrs.get("reading", {})
+        drawn = [t for t, role in reading.get("roles", {}).items() if role in _DRAWN_ROLES]
+        if reading and UNITS in self:  # the input's cells may be monomers or a lab's own names
+            drawn = [UNITS]
         for column, title in enumerate(self.columns):
-            role = reading.get("roles", {}).get(str(title))
-            # Where units were built, the input's cells may be monomers or a lab's own names.
-            if title == UNITS if reading and UNITS in self else role in ("polymer", "comonomer"):
+            if str(title) in drawn:
                 shown.isetitem(column, [f"{token}-{row}-{column}" for row in range(len(self))])
 
         def draw(found: re.Match[str]) -> str:

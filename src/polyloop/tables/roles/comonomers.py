@@ -12,7 +12,7 @@ from polyloop.polymer.copolymer.copolymer import as_fractions
 from polyloop.polymer.copolymer.joining import SUM_TOLERANCE
 from polyloop.polymer.notation.composition import write_composition
 from polyloop.polymer.notation.detection import looks_like_polymer
-from polyloop.polymer.notation.drawings import is_drawing, plain_text
+from polyloop.polymer.notation.drawings import plain_text
 from polyloop.tables.numbers import is_missing
 from polyloop.tables.roles.roles import Roles
 from polyloop.tables.roles.share_values import check_whole, share_numbers
@@ -42,7 +42,7 @@ def _as_term(cell: object) -> str:
     """Return a cell's text, with a pasted drawing in a notation that fits in a composition."""
     text = as_text(cell)
     with suppress(PolymerError):  # the reader will refuse it with the same cause
-        return plain_text(text) if is_drawing(text) else text
+        return plain_text(text)
     return text
 
 

@@ -48,6 +48,5 @@ def _has_monomers(text: str, notation: Notation) -> bool:
 def _known(text: str) -> str:
     """Return the mechanism and the diene's addition that `text` names, or "" if it names none."""
     with suppress(PolymerError):
-        request = split_request(text)[0]
-        return " ".join(filter(None, (request.name, request.addition)))
+        return str(split_request(text)[0])
     return ""

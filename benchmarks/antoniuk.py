@@ -116,7 +116,7 @@ def trial(prop: Property, method: str, representation: str, split: Split) -> dic
     values = measurements(prop).values
     mean, scale = values[split.train].mean(), values[split.train].std()
     none = np.empty((len(values), 0))
-    data = TrainingData(inputs, none, (values - mean) / scale, np.zeros(len(values), int))
+    data = TrainingData(inputs, none, (values - mean) / scale)
     given = data[split.train], settings
     run, test = TrainOptions(n_jobs=1), inputs[split.test]
     stages = Network.epochs(*given, run) if kind is Network else [kind.fit(*given, run)]

@@ -67,10 +67,10 @@ def trial(folder: Path, protocol: str, size: float, seed: int, untrimmed: bool) 
     if protocol == "paper":
         first = {kind: _level_1(data, kind, data[kind], split, seed) for kind in KEEP}
         predicted = outputs(first)
-        given = TrainingData(inputs[train], none[train], gaps[train], 0 * train)
+        given = TrainingData(inputs[train], none[train], gaps[train])
         tower = Tower.on(first, np.column_stack(list(predicted.values()))[train], given, seed)
     else:
-        given = TrainingData(inputs[train], none[train], gaps[train, None], 0 * train)
+        given = TrainingData(inputs[train], none[train], gaps[train, None])
         (tower,) = Stack.learn(given, StackSettings(), TrainOptions(seed, n_jobs=1))[0].towers
         predicted = outputs(tower.first)
     predicted["stack"] = tower.combine(np.column_stack(list(predicted.values())))

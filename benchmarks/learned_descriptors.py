@@ -33,7 +33,7 @@ def forest_trial(table: Property, fold: int) -> dict[str, float]:
         forest = RandomForest.fit(replace(given, inputs=learned)[split.train], run)
         return error(forest.predict(learned))
 
-    given = TrainingData(inputs, none, values, np.zeros(len(data), int))
+    given = TrainingData(inputs, none, values)
     networks = list(Network.epochs(given[split.train], settings, run))
     best = min(networks, key=lambda network: error(network.predict(inputs, none)))
     return {"paper": forest_error(best), "clean": forest_error(networks[-1])}

@@ -13,9 +13,9 @@ import pooch
 from building import tables
 
 import polyloop
-from polyloop.evaluation.clusters import cluster
 from polyloop.evaluation.splits import whole_groups
 from polyloop.graph.batch import PolymerBatch
+from polyloop.graph.clusters import cluster
 from polyloop.models.card import Card
 from polyloop.models.installed import open_model
 from polyloop.models.scores import score

@@ -13,12 +13,15 @@ from .api.predict import screen as screen
 from .api.reading import canonicalize as canonicalize
 from .api.reading import inspect_table as inspect_table
 from .api.train import train as train
+from .data.prediction import Posterior as Posterior
 from .datasets.catalogue import PublicDataset as PublicDataset
 from .datasets.catalogue import dataset as dataset
 from .errors import ModelFileError as ModelFileError
 from .errors import PolyloopError as PolyloopError
 from .errors import PolymerError as PolymerError
 from .errors import TableError as TableError
+from .estimators.classifiers import AutoClassifier as AutoClassifier
+from .estimators.classifiers import GPClassifier as GPClassifier
 from .estimators.regressors import AutoRegressor as AutoRegressor
 from .estimators.regressors import BoostingRegressor as BoostingRegressor
 from .estimators.regressors import ForestRegressor as ForestRegressor

@@ -44,7 +44,7 @@ def test_a_frame_draws_the_rows_that_it_shows_and_keeps_text_as_text():
 
 def test_a_model_shows_what_users_need(model):
     assert {name for name in dir(model) if name[0] != "_"} == {
-        *("predict", "featurize", "save", "method", "targets", "units", "conditions"),
+        *("predict", "posterior", "featurize", "save", "method", "targets", "units", "conditions"),
         *("scores", "card", "provenance", "names", "holds_structures"),
     }
     assert "held-out RMSE" in model._repr_html_()

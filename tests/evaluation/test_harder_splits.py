@@ -6,8 +6,8 @@ from rdkit.ML.Cluster import Butina
 
 import polyloop
 from polyloop import Polymer
-from polyloop.evaluation.clusters import cluster
 from polyloop.graph.batch import PolymerBatch
+from polyloop.graph.clusters import cluster
 from polyloop.models.scores import interval_scores
 
 

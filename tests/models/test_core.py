@@ -8,6 +8,7 @@ import pytest
 import polyloop
 from polyloop import Polymer
 from polyloop.data.dataset import Dataset, Inputs
+from polyloop.data.targets import TargetColumn
 from polyloop.graph import cell
 from polyloop.graph.batch import PolymerBatch
 from polyloop.learners.gp.kernels import GPSettings
@@ -26,7 +27,9 @@ def spy(monkeypatch, module, name):
 
 def test_the_core_gives_what_a_table_gives(family):
     inputs = Inputs(PolymerBatch(map(Polymer, family.smiles)))
-    dataset = Dataset(inputs, family[["y"]].to_numpy(), ["y"], [False], [], np.arange(len(inputs)))
+    dataset = Dataset(
+        inputs, family[["y"]].to_numpy(), [TargetColumn("y")], [], np.arange(len(inputs))
+    )
     result = Trainer("gp", GPSettings(), TrainOptions()).fit(dataset)
     found = result.model.predict(Inputs(PolymerBatch(map(Polymer, UNITS))), PredictOptions())[:, 0]
     frame = polyloop.predict(UNITS, polyloop.train(family, "y", "gp"))

@@ -44,7 +44,7 @@ def test_a_poor_member_gets_little_weight():
     random = np.random.default_rng(0)
     values = random.normal(size=2_000)
     held_out = values[:, None] + random.normal(size=(2_000, 3)) * [1, 0.1, 0.1]
-    assert ensemble._weigh(held_out, values) == pytest.approx([0, 0.5, 0.5], abs=0.06)
+    assert ensemble._weigh(held_out, values, 0 * values) == pytest.approx([0, 0.5, 0.5], abs=0.06)
 
 
 def test_a_full_target_helps_a_sparse_one(family):

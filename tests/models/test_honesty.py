@@ -24,7 +24,11 @@ def test_intervals_cover_where_errors_are_large_and_where_they_are_small(confide
     doubts, novelty = random.exponential(size=(12_000, 1, 1)), np.zeros((12_000, 1))
     errors = random.normal(size=(12_000, 1)) * np.sqrt(0.01 + doubts[:, 0])
     fitted = Intervals.fit(
-        Estimate(novelty[:4_000], doubts[:4_000]), novelty[:4_000], errors[:4_000]
+        Estimate(novelty, doubts)[:4_000],
+        novelty[:4_000],
+        errors[:4_000],
+        np.full(4_000, True),
+        [1],
     )
     scales = fitted.scales(Estimate(novelty, doubts), novelty)
     covered = np.abs(errors) <= fitted.half_widths(scales, confidence)

@@ -127,7 +127,7 @@ def test_trees_as_arrays_predict_as_scikit_learns():
     random = np.random.default_rng(0)
     features, values = random.normal(size=(700, 5)), random.normal(size=(700, 1))
     forest = RandomForestRegressor(500, random_state=0).fit(features[:60], values[:60, 0])
-    data = TrainingData(features[:60], np.empty((60, 0)), values[:60], np.zeros(60, int))
+    data = TrainingData(features[:60], np.empty((60, 0)), values[:60])
     trees = RandomForest.fit(data, TrainOptions(n_jobs=1))
     assert np.allclose(trees.predict(features)[:, 0], forest.predict(features), atol=1e-6)
 

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Literal, Unpack
 from polyloop.api.keywords import Names, ReadKeywords, TableLike, public
 from polyloop.api.model import ModelLike
 from polyloop.api.train import trainers_of
+from polyloop.data.conditions import Condition
+from polyloop.data.targets import ScaleOption
 from polyloop.datasets.resolve import open_data
 from polyloop.evaluation.leaks import without_seen
 from polyloop.evaluation.plots import save_plot
@@ -14,6 +16,7 @@ from polyloop.evaluation.results import Results
 from polyloop.evaluation.splitting import SplitKind, SplitOptions
 from polyloop.evaluation.trials import run_trials
 from polyloop.learners.methods import DEFAULT_METHOD
+from polyloop.models.remarks import say_how_learned
 from polyloop.options import as_list, pick
 from polyloop.pages import render
 from polyloop.runtime.files import PathLike
@@ -91,6 +94,8 @@ def evaluate(
     confidence: float = CONFIDENCE,
     from_model: ModelLike | None = None,
     feature_column: Names = (),
+    molecule_column: Names = (),
+    scale: ScaleOption = "auto",
     per_unit: bool | Names = False,
     where: Names = (),
     replicates: Literal["keep", "median"] = "keep",
@@ -109,25 +114,28 @@ def evaluate(
 ) -> Evaluation:
     """Score one method or several on rows that they were not trained on.
 
-    All rows of a polymer, in any spelling, stay on one side of a split.
+    All rows of a polymer, in any spelling, stay on one side of a split, unless conditions or groups
+    are what is held out.
 
     Parameters
     ----------
     data : table
         A path, the name of a data set, a data frame or a mapping of columns.
     target : str or list of str, optional
-        The columns to learn. A named data set has its own by default.
+        The columns to learn: numbers, which may be limits or ranges, or classes. A named data set
+        has its own by default.
     method : str or list of str, default "auto"
         As for `train`. Several are compared on the same splits, of the rows that all can take.
-    split : {"random", "cluster", "extrapolation"}, default "random"
-        Hold out random polymers, whole clusters of like ones, or the highest and the lowest fifth
-        of the values.
+    split : {"random", "cluster", "extrapolation", "conditions"}, default "random"
+        Hold out random polymers, whole clusters of like ones, the highest and the lowest fifth of
+        the values, or some of the conditions that each polymer was measured under. The last is
+        taken by itself if there are fewer polymers than folds.
     folds : int, optional
         The number of folds; by default 5.
     fold_column : str, optional
         A column that gives the table's own folds.
     group_column : str, optional
-        A column of groups, such as families or labs, that are held out whole.
+        A column of groups, such as families, labs or solvents, that are held out whole.
     train_size : float or list of float, optional
         Instead of folds, make random splits that train on this share of the polymers.
     repeats : int, optional
@@ -139,7 +147,13 @@ def evaluate(
     from_model : Model, path or name, optional
         A model whose predictions serve as a first guess. This helps a small table most.
     feature_column : str or list of str, optional
-        Columns of conditions, such as a temperature or a solvent: numbers or categories.
+        Columns of conditions, such as a temperature or a filler: numbers or categories.
+    molecule_column : str or list of str, optional
+        Columns of solvents, salts or plasticizers, by name or SMILES. The model takes them by their
+        structure, so it can predict for others.
+    scale : {"auto", "linear", "log", "classes"}, default "auto"
+        How the targets are learned. "auto" takes the logarithm of what spans decades, keeps a
+        bounded number in its bounds, and takes words, or 0 and 1 alone, as classes.
     per_unit : bool, str or list of str, default False
         The targets that are given per mole of the unit as written; True for all of them.
     where : str or list of str, optional
@@ -187,7 +201,11 @@ def evaluate(
         only = max(trainer.homopolymers_only for trainer in trainers)
         read = read_measurements(table, target, how, pick(SelectOptions, options), only, column)
         rows, labels = read.dataset, () if column is None else read.table[column]
-        splits, seen = splitting.splits(rows.polymers, rows.values / rows.sizes, labels, seed), None
+        say_how_learned(rows)
+        if column and Condition(table.title(column), is_molecule=True) in rows.conditions:
+            labels = rows.inputs.condition_values[table.title(column)]  # one group under any name
+        values, seen = rows.values / rows.sizes, None
+        splits = splitting.splits(rows.polymers, values, labels, rows.cases, seed)
         if source := trainers[0].source:
             splits, seen = without_seen(splits, rows.polymers, source)
         return Evaluation(read, run_trials(trainers, rows, splits, confidence), confidence, seen)

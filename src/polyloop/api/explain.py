@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from polyloop.api.keywords import Polymers, ReadKeywords, public
 from polyloop.api.model import ModelLike, Models, core_of, model_set
 from polyloop.explaining.descriptors import rank_rows
-from polyloop.explaining.explain import examples, explain_polymer, group_effects
+from polyloop.explaining.explain import examples, explain_polymer, group_effects, subject_of
 from polyloop.explaining.explanation import Explanation
 from polyloop.polymer.notation.drawings import text_of
 from polyloop.polymer.polymer import Polymer, PolymerLike
@@ -111,9 +111,9 @@ def explain_model(
     >>> effects.group.tolist()[0]
     'benzene ring'
     """
-    owner, place, _ = model_set(model).choose(target)
-    polymers = examples(owner, place, over, reading)
-    return group_effects(owner, place, polymers, conditions, n_jobs).to_frame()
+    subject, _ = subject_of(model_set(model), target)
+    polymers = examples(subject, over, reading)
+    return group_effects(subject, polymers, conditions, n_jobs).to_frame()
 
 
 @public

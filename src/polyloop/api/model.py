@@ -3,8 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from polyloop.api.keywords import Polymers
 from polyloop.arrays import Array
+from polyloop.data.dataset import Inputs
+from polyloop.data.prediction import Posterior
+from polyloop.data.targets import class_labels
+from polyloop.graph.batch import PolymerBatch
 from polyloop.models.description import describe
 from polyloop.models.installed import default_models, open_model
 from polyloop.models.model_set import ModelSet
@@ -14,7 +20,7 @@ from polyloop.options import as_list
 from polyloop.runtime.files import PathLike
 from polyloop.runtime.progress import log
 from polyloop.tables.results.annotate import run_strictly
-from polyloop.tables.results.jobs import descriptor_job, values_job
+from polyloop.tables.results.jobs import descriptor_job, inputs_job, values_job
 
 
 class Model:
@@ -25,11 +31,13 @@ class Model:
     method : str
         The method that it was trained with, or "distilled".
     targets : tuple
-        Each predicted property's `name`, and the `count`, `mean` and `scale` of its values.
+        Each predicted property's `name`, and the `count`, `mean` and `scale` of its values, which
+        are of log10 if it is `logarithmic`; or its `classes`.
     units : mapping
         By target, the unit of its predictions; "" if its table gave none.
     conditions : tuple
-        Each needed condition's `name`, and its `levels` or its range from `low` to `high`.
+        Each needed condition's `name`, and its `levels` or its range from `low` to `high`, unless
+        it `is_molecule`.
     scores : mapping
         By target, the errors on rows held out in training: `rmse`, `mae`, `r2` and others.
     card : Card
@@ -70,10 +78,44 @@ class Model:
         Returns
         -------
         numpy.ndarray
-            Of shape (polymers,) for one target, and (polymers, targets) for several.
+            Of shape (polymers,) for one target, and (polymers, targets) for several. A class
+            target gives its likeliest class.
         """
         values = run_strictly(values_job(self._core), polymers, conditions)["values"]
+        if any(target.classes for target in self.targets):
+            each = zip(self.targets, values.T, strict=True)
+            values = np.column_stack(
+                [class_labels(t.classes, x) if t.classes else x for t, x in each]
+            )
         return values[:, 0] if len(self.targets) == 1 else values
+
+    def posterior(
+        self,
+        polymers: Polymers,
+        target: str | None = None,
+        conditions: Mapping[str, Any] | None = None,
+    ) -> Posterior:
+        """Compute the joint distribution of a numeric target in up to 5,000 rows.
+
+        Its covariance is that of the Gaussian process of an "auto" or "gp" model. Unlike the
+        intervals, it is not calibrated on held-out rows.
+
+        Parameters
+        ----------
+        polymers, conditions
+            As for `predict`.
+        target : str, optional
+            By default the first.
+
+        Returns
+        -------
+        Posterior
+        """
+        place, job = ModelSet([self._core]).choose(target)[1], inputs_job(self._core)
+        rows, *columns = run_strictly(job, polymers, conditions, 1)["values"].T
+        given = zip(self.conditions, columns, strict=True)
+        values = {c.name: each if c.is_molecule else each.astype(float) for c, each in given}
+        return self._core.posterior(Inputs(PolymerBatch(rows), values), place)
 
     def featurize(self, polymers: Polymers, conditions: Mapping[str, Any] | None = None) -> Array:
         """Compute the learned descriptors, which are the last hidden layer of its network.

@@ -66,8 +66,9 @@ def predict(
     -------
     pandas.DataFrame
         The input's columns; `T_pred`, `T_low`, `T_high` and `T_in_domain` for each target T; and
-        `error`, which is "" for a good row. If units were built from monomers, `repeat_units` shows
-        them. Jupyter draws the structures.
+        `error`, which is "" for a good row. A class target has each class's probability, as
+        `T_p_CLASS`, in place of an interval. If units were built from monomers, `repeat_units`
+        shows them. Jupyter draws the structures.
 
     Examples
     --------
@@ -169,13 +170,15 @@ def screen(
     model : Model, path, name, or a list of them, optional
         By default all installed models answer, side by side.
     where : str or list of str, optional
-        Rules that a row must meet, on a prediction or on a column, such as "tg > 450".
+        Rules that a row must meet, on a prediction or on a column, such as "tg > 450",
+        "soluble = yes" or "soluble_p_yes > 0.8".
     maximize, minimize : str or list of str, optional
-        The targets to rank by. Several give the Pareto front.
+        The targets or classes' probabilities to rank by. Several give the Pareto front.
     top : int, optional
         How many of the best to keep: 100 for one goal. With no goal, the first rule is one.
     safe : bool, default False
-        Judge by the worse end of each interval.
+        Judge by the worse end of each interval. A rule on a class must then hold with a probability
+        of `confidence`.
     in_domain : bool, default False
         Keep only the rows that are in the domain of the targets that are asked about.
     confidence : float, default 0.9

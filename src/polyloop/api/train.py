@@ -6,6 +6,7 @@ from typing import Any, Literal, Unpack
 
 from polyloop.api.keywords import Names, ReadKeywords, TableLike, public
 from polyloop.api.model import Model, ModelLike, core_of
+from polyloop.data.targets import ScaleOption
 from polyloop.datasets.resolve import open_data
 from polyloop.evaluation.results import Results
 from polyloop.evaluation.trials import held_out_trial
@@ -14,6 +15,7 @@ from polyloop.learners.methods import DEFAULT_METHOD, learner_type
 from polyloop.learners.mpnn.settings import NetworkSettings
 from polyloop.models.card import Card, Property
 from polyloop.models.description import error_in_words
+from polyloop.models.remarks import say_how_learned
 from polyloop.models.training import Trainer, TrainingResult
 from polyloop.options import check_known, pick
 from polyloop.runtime.files import PathLike
@@ -35,6 +37,8 @@ def train(
     report: PathLike | None = None,
     from_model: ModelLike | None = None,
     feature_column: Names = (),
+    molecule_column: Names = (),
+    scale: ScaleOption = "auto",
     per_unit: bool | Names = False,
     where: Names = (),
     replicates: Literal["keep", "median"] = "keep",
@@ -61,7 +65,8 @@ def train(
     data : table
         A path, the name of a data set, a data frame or a mapping of columns.
     target : str or list of str, optional
-        The columns to learn. A named data set has its own by default.
+        The columns to learn: numbers, which may be limits or ranges, or classes. A named data set
+        has its own by default.
     method : str, default "auto"
         "auto", "gp", "boosting", "mpnn", "mpnn-forest", "lgb-stack" or "forest".
     keep_structures : bool, default False
@@ -72,7 +77,13 @@ def train(
     from_model : Model, path or name, optional
         A model whose predictions serve as a first guess. This helps a small table most.
     feature_column : str or list of str, optional
-        Columns of conditions, such as a temperature or a solvent: numbers or categories.
+        Columns of conditions, such as a temperature or a filler: numbers or categories.
+    molecule_column : str or list of str, optional
+        Columns of solvents, salts or plasticizers, by name or SMILES. The model takes them by their
+        structure, so it can predict for others.
+    scale : {"auto", "linear", "log", "classes"}, default "auto"
+        How the targets are learned. "auto" takes the logarithm of what spans decades, keeps a
+        bounded number in its bounds, and takes words, or 0 and 1 alone, as classes.
     per_unit : bool, str or list of str, default False
         The targets that are given per mole of the unit as written; True for all of them.
     where : str or list of str, optional
@@ -140,11 +151,12 @@ def trainers_of(methods: Sequence[str], options: Mapping[str, Any]) -> list[Trai
 
 def announced(result: TrainingResult, read: Measurements) -> Model:
     """Tell the user what training found, and return the model with what its table says of it."""
-    units = zip(result.model.targets, read.units, strict=True)
-    stated = {target.name: Property(unit=unit) for target, unit in units if unit != target.unit}
+    units = zip(result.model.targets, read.dataset.columns, strict=True)
+    stated = {target.name: Property(unit=c.unit) for target, c in units if c.unit != target.unit}
     facts = {"data": read.table.short_name, "left_out": len(read.left_out + result.left_out)}
     facts = {**result.model.provenance, **facts}
     model = replace(result.model, card=Card(properties=stated), provenance=facts, names=read.names)
+    say_how_learned(result.dataset)
     for each in (each for each in model.conditions if each.logarithmic):
         log.info("%s spans decades (%s), so its logarithm is used.", each.name, each.known)
     for suspect in result.suspects[:MAX_SUSPECTS]:

@@ -1,8 +1,10 @@
 """Add the arguments that several commands share."""
 
+import re
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
+from polyloop.data.targets import SCALES
 from polyloop.learners.methods import DEFAULT_METHOD, METHODS
 
 SEVERAL: dict[str, Any] = {"nargs": "+", "action": "extend"}
@@ -67,10 +69,10 @@ def add_predicting(parser: ArgumentParser) -> None:
 
 def _condition(text: str) -> tuple[str, str]:
     """Split the value of `--condition` into a name and a value."""
-    name, sign, value = text.rpartition("=")
-    if not sign:
+    # A title may have "=" in brackets, and a SMILES anywhere.
+    if not (found := re.fullmatch(r"((?:[^=(]|\([^)]*\))*)=(.*)", text, re.DOTALL)):
         raise ArgumentTypeError("write NAME=VALUE")
-    return name, value
+    return found[1], found[2]
 
 
 def add_names(parser: ArgumentParser) -> None:
@@ -147,6 +149,8 @@ def add_learning(parser: ArgumentParser, several_methods: bool) -> None:
 
     add = parser.add_argument_group("choosing rows and columns").add_argument
     add("--feature-column", metavar="COL", help="conditions: numbers or categories", **SEVERAL)
+    add("--molecule-column", metavar="COL", help="solvents, salts or plasticizers", **SEVERAL)
+    add("--scale", choices=SCALES, help="on which the targets are learned (default: auto)")
     add(
         "--per-unit",
         nargs="*",

@@ -10,7 +10,7 @@ from polyloop.cli.arguments import add_conditions, add_models, add_reading
 from polyloop.cli.terminal import draw
 from polyloop.errors import PolyloopError
 from polyloop.explaining.descriptors import rank_rows
-from polyloop.explaining.explain import examples, group_effects
+from polyloop.explaining.explain import examples, group_effects, subject_of
 from polyloop.explaining.explanation import Explanation, check_picture
 from polyloop.polymer.notation.composition import with_words
 from polyloop.runtime.files import check_destination
@@ -84,10 +84,11 @@ def _explain_model(
     options: dict[str, Any],
 ) -> None:
     """Print the effect of each group and, for a network, its leading learned descriptors."""
-    model, place, name = model_set(given).choose(target)
+    subject, name = subject_of(model_set(given), target)
+    model, place, stated = subject.model, subject.place, subject.stated
     conditions, n_jobs = options.get("conditions"), options.get("n_jobs", -1)
-    polymers = examples(model, place, over, options)
-    tables = {"groups": group_effects(model, place, polymers, conditions, n_jobs)}
+    polymers = examples(subject, over, options)
+    tables = {"groups": group_effects(subject, polymers, conditions, n_jobs)}
     homopolymers = [each for each in polymers if each.structure.unit_smiles]
     if model.learner.descriptor_weights is not None and len(homopolymers) > 2:
         ranked = rank_rows(homopolymers, model, 3, {"conditions": conditions, "n_jobs": n_jobs})
@@ -97,7 +98,6 @@ def _explain_model(
         found = {k: t.to_frame().to_dict("records") for k, t in tables.items()}
         print(json.dumps({"target": name, **found}, indent=2))
         return
-    stated = model.property_of(model.targets[place])
     unit = f" ({stated.unit})" * bool(stated.unit)
     titles = {
         "groups": f"How far a chain of each group would take {stated.label} from the mean{unit}",

@@ -1,21 +1,36 @@
-"""Conditions: numbers or categories, such as a temperature, that go with each polymer."""
+"""Conditions: the numbers, categories and small molecules that go with each polymer."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.data.targets import check_scale, spread_of
+from polyloop.features.small_molecules import DESCRIPTORS, LEADING, describe_molecules
 
 LENGTH = "Xn"  # the condition that a polymer's own degree of polymerization gives
+_LEAST_GAPS = 3  # training rows without a number, for a model to have learned what that means
+_FARTHEST = 4  # standard deviations of a molecule's descriptor
+
+
+class ColumnKind(IntEnum):
+    """What a column of encoded conditions holds. Files store the numbers."""
+
+    NUMBER = 0  # or a category, or the mark of a gap
+    LEADING_DESCRIPTOR = 1  # of a small molecule
+    OTHER_DESCRIPTOR = 2
 
 
 @dataclass(frozen=True)
 class Condition:
-    """A number or a category that goes with each polymer, such as a temperature or a solvent.
+    """A number, a category or a small molecule that goes with each polymer.
 
-    A category has `levels`, and its value in a row is the number of that row's level.
+    A category has `levels`, and its value in a row is the number of that row's level. A molecule's
+    value is its SMILES. A row that lacks the condition has NaN, or "" for a molecule.
     """
 
     name: str
@@ -23,10 +38,27 @@ class Condition:
     unit: str = field(default="", kw_only=True)
     is_linear: bool = field(default=False, kw_only=True)  # never a logarithm, as a temperature
     ignores_case: bool = field(default=False, kw_only=True)  # even in SMILES, as format 2 did
+    is_molecule: bool = field(default=False, kw_only=True)
+
+    @property
+    def role(self) -> str:
+        """What messages call its column."""
+        return "molecule" if self.is_molecule else "condition"
+
+    def is_gap(self, values: Array) -> Array:
+        """Mark the rows that lack the condition."""
+        return np.asarray(values == "" if self.is_molecule else np.isnan(values))
 
     def value_faults(self, values: Array) -> dict[int, str]:
         """Say, by place, which values cannot be used and why."""
         return {}
+
+    def fit(self, values: Array) -> "ScaledCondition":
+        """Find how to encode the condition, from its values in the training rows."""
+        given = values[~self.is_gap(values)]
+        kind = ScaledMolecule if self.is_molecule else ScaledCondition
+        found = kind(**vars(self), gaps=len(values) - len(given))
+        return found.scaled_to(given) if len(given) and not self.levels else found
 
 
 @dataclass(frozen=True)
@@ -38,25 +70,29 @@ class ScaledCondition(Condition):
     scale: float = 1.0
     low: float = 0.0
     high: float = 0.0
+    gaps: int = 0  # training rows that lack it
 
     def __post_init__(self) -> None:
         check_scale(self.name, self.mean + self.low + self.high, self.scale)
 
-    @classmethod
-    def fit(cls, condition: Condition, values: Array) -> "ScaledCondition":
+    @staticmethod
+    def from_fields(stated: Mapping[str, Any]) -> "ScaledCondition":
+        """Rebuild a condition from its fields, as a model file has them."""
+        given: Any = {key: tuple(x) if isinstance(x, list) else x for key, x in stated.items()}
+        return (ScaledMolecule if stated.get("is_molecule") else ScaledCondition)(**given)
+
+    def scaled_to(self, values: Array) -> "ScaledCondition":
         """Find the range and the scale of a number, and whether to take its logarithm."""
-        if condition.levels:
-            return cls(condition.name, condition.levels)
         low, high = float(values.min()), float(values.max())
-        logarithmic = 0 < 30 * low < high and not condition.is_linear and _spans_decades(values)
+        logarithmic = 0 < 30 * low < high and not self.is_linear and _spans_decades(values)
         values = np.log(values) if logarithmic else values
-        whole = cls(**vars(condition), logarithmic=logarithmic, low=low, high=high)
+        whole = replace(self, logarithmic=logarithmic, low=low, high=high)
         return replace(whole, mean=float(values.mean()), scale=spread_of(values))
 
     @property
-    def width(self) -> int:
-        """The number of columns that `encode` gives."""
-        return len(self.levels) or 1
+    def column_kinds(self) -> list[ColumnKind]:
+        """What each column that `encode` gives holds."""
+        return [ColumnKind.NUMBER] * ((len(self.levels) or 1) + bool(self.gaps))
 
     @property
     def known(self) -> str:
@@ -64,34 +100,92 @@ class ScaledCondition(Condition):
         return ", ".join(self.levels) or f"{self.low:g} to {self.high:g}"
 
     @property
-    def typical(self) -> float:
+    def typical(self) -> float | None:
         """The mean of a number, or a category's first level."""
         return math.exp(self.mean) if self.logarithmic else self.mean
 
     def beyond(self, values: Array) -> Array:
-        """Return how far each value is outside the training range, in standard deviations."""
-        if self.levels:
-            return 0 * values
+        """Return how far each value is outside the training range, in standard deviations.
+
+        A gap is one deviation outside, unless enough training rows had one too.
+        """
+        if self.levels or self.is_molecule:
+            return np.asarray(self.is_gap(values) * float(not self.gaps))
         edge = np.clip(values, self.low, self.high)
         if self.logarithmic:
-            values, edge = np.log(values), np.log(edge)
-        return np.asarray(np.minimum(np.abs(values - edge) / self.scale, 3))
+            values, edge = np.log(np.maximum(values, 1e-300)), np.log(edge)
+        distance = np.minimum(np.abs(values - edge) / self.scale, 3)
+        return np.asarray(np.nan_to_num(distance, nan=float(self.gaps < _LEAST_GAPS)))
 
     def value_faults(self, values: Array) -> dict[int, str]:
-        places = np.flatnonzero(self.logarithmic & (values <= 0)).tolist()
-        return dict.fromkeys(
-            places, f"for {self.name}, the value must be above 0, as its logarithm is used"
-        )
+        causes: dict[Any, str] = {}
+        if not self.gaps:
+            causes |= dict.fromkeys(np.flatnonzero(self.is_gap(values)), "no value is given")
+        if self.logarithmic:
+            cause = "the value must be above 0, as its logarithm is used"
+            causes |= dict.fromkeys(np.flatnonzero(values <= 0), cause)
+        return {int(place): f"for {self.name}, {cause}" for place, cause in causes.items()}
 
     def encode(self, values: Array) -> Array:
-        """Standardise a number, or make a category one-hot: (rows, width)."""
+        """Turn the values into a learner's columns: (rows, columns).
+
+        A gap is 0 in them all, and 1 in a further column if training had gaps.
+        """
+        is_gap = self.is_gap(values)[:, None]
+        return np.hstack([np.where(is_gap, 0, self._standardised(values)), is_gap[:, : self.gaps]])
+
+    def _standardised(self, values: Array) -> Array:
         if self.levels:
-            return np.asarray(values[:, None] == np.arange(self.width), float)
+            return np.asarray(values[:, None] == np.arange(len(self.levels)), float)
         if self.low == self.high:  # nothing was learned of its effect
             return np.zeros((len(values), 1))
         if self.logarithmic:
             values = np.log(np.where(values > 0, values, self.low))
         return (values[:, None] - self.mean) / self.scale
+
+
+@dataclass(frozen=True)
+class ScaledMolecule(ScaledCondition):
+    """A solvent, a salt or a plasticizer, which a learner sees as its standardised descriptors."""
+
+    count: int = 0  # different molecules in training
+    descriptors: tuple[str, ...] = ()  # those that differ among them
+    means: tuple[float, ...] = ()
+    spreads: tuple[float, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not len(self.descriptors) == len(self.means) == len(self.spreads):
+            raise ValueError(f"the descriptors of '{self.name}' do not fit their scales")
+
+    def scaled_to(self, values: Array) -> "ScaledMolecule":
+        """Find the descriptors' means and spreads, in which each molecule counts once."""
+        found = describe_molecules(np.unique(values), DESCRIPTORS)
+        varies = found.std(axis=0) > 1e-9
+        means, spreads = (tuple(each[varies].tolist()) for each in (found.mean(0), found.std(0)))
+        names = tuple(np.array(DESCRIPTORS)[varies].tolist())
+        return replace(self, count=len(found), descriptors=names, means=means, spreads=spreads)
+
+    @property
+    def column_kinds(self) -> list[ColumnKind]:
+        leading, other = ColumnKind.LEADING_DESCRIPTOR, ColumnKind.OTHER_DESCRIPTOR
+        kinds = [leading if name in LEADING else other for name in self.descriptors]
+        return kinds + [ColumnKind.NUMBER] * bool(self.gaps)
+
+    @property
+    def known(self) -> str:
+        return f"{self.count:,} small molecule{'s' * (self.count != 1)}"
+
+    @property
+    def typical(self) -> None:
+        """None, which `encode` takes as the mean of the training molecules."""
+
+    def _standardised(self, values: Array) -> Array:
+        given = np.not_equal(values, np.array(None))
+        found = np.zeros((len(values), len(self.descriptors)))
+        if self.descriptors:
+            described = describe_molecules(values[given], self.descriptors)
+            found[given] = (described - self.means) / self.spreads
+        return found.clip(-_FARTHEST, _FARTHEST)
 
 
 def _spans_decades(values: Array) -> bool:

@@ -13,13 +13,18 @@ from sklearn.utils.validation import check_is_fitted
 from polyloop.api.model import Model, core_of
 from polyloop.api.train import announced, trainers_of
 from polyloop.arrays import Array, Arrays
+from polyloop.data.dataset import Dataset
+from polyloop.data.prediction import Prediction
 from polyloop.errors import TableError
-from polyloop.models.predictor import Predictor
+from polyloop.models.model_set import ModelSet
+from polyloop.models.predictor import PredictOptions, Predictor
+from polyloop.options import pick
 from polyloop.tables.files.read import read_table
 from polyloop.tables.measurements import SelectOptions, read_measurements
 from polyloop.tables.reading import ReadOptions
 from polyloop.tables.results.annotate import run_strictly
-from polyloop.tables.results.jobs import Job
+from polyloop.tables.results.jobs import Job, prediction_job
+from polyloop.uncertainty.intervals import CONFIDENCE
 
 POLYMER = "polymer"
 
@@ -94,7 +99,7 @@ class Trained(TakesPolymers):
         X : sequence of polymers, or table
             In a table, the first column holds the polymers and any others are conditions.
         y : array of shape (rows,) or (rows, targets)
-            NaN is a gap.
+            NaN is a gap. A text such as ">300" or "100-110" is a limit or a range.
         sample_weight : array of shape (rows,), optional
             How much each row's squared error counts in the fit. Only the ratios matter, and a row
             of weight 0 is left out. The intervals and the scores count each other row once.
@@ -114,12 +119,23 @@ class Trained(TakesPolymers):
         table = replace(read_table(pd.concat([frame, targets], axis=1)), name="X")
         weight = _weights(sample_weight, len(frame))
         how = ReadOptions(polymer_column=POLYMER, implicit_ends=self.implicit_ends, strict=True)
-        chosen, table = SelectOptions(list(frame)[1:]), table.take(np.flatnonzero(weight).tolist())
-        read = read_measurements(table, list(targets), how, chosen, trainer.homopolymers_only)
+        chosen = pick(SelectOptions, options | {"feature_column": list(frame)[1:]})
+        table, only = table.take(np.flatnonzero(weight).tolist()), trainer.homopolymers_only
+        read = read_measurements(table, list(targets), how, chosen, only, may_be_classes=False)
         dataset = replace(read.dataset, sample_weight=weight[read.dataset.row_numbers - 1])
+        dataset = self._as_learned(dataset)
         self.model_, self.is_flat_ = announced(trainer.fit(dataset), read), np.ndim(y) == 1
         self._remember_columns(X, frame)
         return self
+
+    def _as_learned(self, dataset: Dataset) -> Dataset:
+        """Return the rows that were read as they are to be learned. The targets are numbers."""
+        return dataset
+
+    def _predict(self, X: Any, confidence: float = CONFIDENCE) -> Prediction:
+        options = PredictOptions(confidence)
+        results = self._apply(lambda model: prediction_job(ModelSet([model]), options), X)
+        return pick(Prediction, results)
 
     def _apply(self, job: Callable[[Predictor], Job], X: Any) -> Arrays:
         check_is_fitted(self)

@@ -1,6 +1,8 @@
 """The estimators' parameters. They are apart from scikit-learn's classes, which have no types."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
@@ -20,17 +22,25 @@ class TrainedParameters(Parameters):
     """What every estimator that learns takes."""
 
     random_state: int | np.random.RandomState | None = 0
+    molecule_column: str | Sequence[str] = ()
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class MolecularParameters(TrainedParameters):
+class RegressorParameters(TrainedParameters):
+    """What every estimator that learns numbers takes."""
+
+    scale: Literal["auto", "linear", "log"] = "auto"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class MolecularParameters(RegressorParameters):
     """What the methods on RDKit's descriptors and fingerprints take."""
 
     representation: str = "canonical"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class NetworkParameters(TrainedParameters):
+class NetworkParameters(RegressorParameters):
     """What a network takes. The defaults are those of Antoniuk et al."""
 
     representation: str = Defaults.representation

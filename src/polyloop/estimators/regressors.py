@@ -8,14 +8,14 @@ from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
 
 from polyloop.arrays import Array
-from polyloop.data.prediction import Prediction
 from polyloop.errors import TableError
 from polyloop.estimators.base import Trained
-from polyloop.estimators.parameters import MolecularParameters, NetworkParameters, TrainedParameters
-from polyloop.models.model_set import ModelSet
-from polyloop.models.predictor import PredictOptions
-from polyloop.options import pick
-from polyloop.tables.results.jobs import prediction_job, values_job
+from polyloop.estimators.parameters import (
+    MolecularParameters,
+    NetworkParameters,
+    RegressorParameters,
+)
+from polyloop.tables.results.jobs import values_job
 from polyloop.uncertainty.intervals import CONFIDENCE
 
 
@@ -37,7 +37,7 @@ class _Regressor(RegressorMixin, Trained):  # type: ignore[misc]
         return values[:, 0] if self.is_flat_ else values
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Return the mean R² of the targets, each over the rows in which it has a value.
+        """Return the mean R² of the targets, each on its scale and over the rows that have it.
 
         Parameters
         ----------
@@ -48,15 +48,19 @@ class _Regressor(RegressorMixin, Trained):  # type: ignore[misc]
         names = [target.name for target in self.model_.targets]
         is_named = sorted(map(str, getattr(y, "columns", ()))) == sorted(names)
         actual = pd.DataFrame(y).rename(columns=str)
-        actual = (actual[names] if is_named else actual).to_numpy(float, na_value=np.nan)
+        actual = (actual[names] if is_named else actual).to_numpy(float, True, np.nan)
         if actual.shape != predicted.shape:
             raise TableError(
                 f"y has the shape {actual.shape}, and the predictions {predicted.shape}."
             )
+        for n, target in enumerate(self.model_.targets):
+            actual[:, n], predicted[:, n] = target.transform.forward(
+                np.array([actual, predicted])[..., n]
+            )
         weights = np.ones(len(actual)) if sample_weight is None else np.asarray(sample_weight)
         scores = [
             r2_score(actual[known, n], predicted[known, n], sample_weight=weights[known])
-            for n, known in enumerate(~np.isnan(actual).T)
+            for n, known in enumerate(np.isfinite(actual).T)
             if known.sum() > 1
         ]
         return float(np.mean(scores)) if scores else np.nan
@@ -76,17 +80,19 @@ class _Regressor(RegressorMixin, Trained):  # type: ignore[misc]
         low, high : numpy.ndarray
             Each in the shape of the y that was fitted.
         """
-        options = PredictOptions(confidence)
-        results = self._apply(lambda model: prediction_job(ModelSet([model]), options), X)
-        found = pick(Prediction, results)[:, 0 if self.is_flat_ else slice(None)]
+        found = self._predict(X, confidence)[:, 0 if self.is_flat_ else slice(None)]
         return found.low, found.high
 
 
-class AutoRegressor(TrainedParameters, _Regressor):
+class AutoRegressor(RegressorParameters, _Regressor):
     """The default method: an ensemble of a Gaussian process, boosted trees and networks.
 
     Parameters
     ----------
+    molecule_column : str or list of str, optional
+        The columns of X that hold solvents, salts or plasticizers, by name or SMILES.
+    scale : {"auto", "linear", "log"}, default "auto"
+        "auto" takes the logarithm of what spans decades, and keeps a bounded number in its bounds.
     implicit_ends : bool, default False
         Join a SMILES that has no `*` at its first and last main-chain atoms.
     n_jobs : int, default -1
@@ -105,11 +111,15 @@ class AutoRegressor(TrainedParameters, _Regressor):
     method = "auto"
 
 
-class GPRegressor(TrainedParameters, _Regressor):
+class GPRegressor(RegressorParameters, _Regressor):
     """A Gaussian process on periodic counts, descriptors and bands.
 
     Parameters
     ----------
+    molecule_column : str or list of str, optional
+        The columns of X that hold solvents, salts or plasticizers, by name or SMILES.
+    scale : {"auto", "linear", "log"}, default "auto"
+        "auto" takes the logarithm of what spans decades, and keeps a bounded number in its bounds.
     implicit_ends : bool, default False
         Join a SMILES that has no `*` at its first and last main-chain atoms.
     n_jobs : int, default -1
@@ -127,11 +137,15 @@ class GPRegressor(TrainedParameters, _Regressor):
     method = "gp"
 
 
-class BoostingRegressor(TrainedParameters, _Regressor):
+class BoostingRegressor(RegressorParameters, _Regressor):
     """Boosted extra trees on periodic counts, descriptors and bands.
 
     Parameters
     ----------
+    molecule_column : str or list of str, optional
+        The columns of X that hold solvents, salts or plasticizers, by name or SMILES.
+    scale : {"auto", "linear", "log"}, default "auto"
+        "auto" takes the logarithm of what spans decades, and keeps a bounded number in its bounds.
     implicit_ends : bool, default False
         Join a SMILES that has no `*` at its first and last main-chain atoms.
     n_jobs : int, default -1
@@ -162,6 +176,10 @@ class MPNNRegressor(NetworkParameters, _Regressor):
         The passes over the rows, the rows in one step, and the peak of the learning rate.
     device : str, default "auto"
         Where networks are trained: "cpu", "cuda" or "cuda:N". "auto" is CUDA if there is one.
+    molecule_column : str or list of str, optional
+        The columns of X that hold solvents, salts or plasticizers, by name or SMILES.
+    scale : {"auto", "linear", "log"}, default "auto"
+        "auto" takes the logarithm of what spans decades, and keeps a bounded number in its bounds.
     implicit_ends : bool, default False
         Join a SMILES that has no `*` at its first and last main-chain atoms.
     n_jobs : int, default -1
@@ -187,6 +205,10 @@ class LGBStackRegressor(MolecularParameters, _Regressor):
     representation : {"canonical", "as-written"}, default "canonical"
         The molecule that stands in for the chain: an oligomer that does not depend on the spelling,
         or the unit as written.
+    molecule_column : str or list of str, optional
+        The columns of X that hold solvents, salts or plasticizers, by name or SMILES.
+    scale : {"auto", "linear", "log"}, default "auto"
+        "auto" takes the logarithm of what spans decades, and keeps a bounded number in its bounds.
     implicit_ends : bool, default False
         Join a SMILES that has no `*` at its first and last main-chain atoms.
     n_jobs : int, default -1
@@ -212,6 +234,10 @@ class ForestRegressor(MolecularParameters, _Regressor):
     representation : {"canonical", "as-written"}, default "canonical"
         The molecule that stands in for the chain: an oligomer that does not depend on the spelling,
         or the unit as written.
+    molecule_column : str or list of str, optional
+        The columns of X that hold solvents, salts or plasticizers, by name or SMILES.
+    scale : {"auto", "linear", "log"}, default "auto"
+        "auto" takes the logarithm of what spans decades, and keeps a bounded number in its bounds.
     implicit_ends : bool, default False
         Join a SMILES that has no `*` at its first and last main-chain atoms.
     n_jobs : int, default -1

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from polyloop.arrays import Array
+from polyloop.data.groups import number_groups
 from polyloop.estimators.base import as_frame
 from polyloop.evaluation.splitting import SplitKind, SplitOptions
 from polyloop.graph.batch import PolymerBatch
@@ -23,9 +24,9 @@ class PolymerSplit:
 
     Parameters
     ----------
-    kind : {"random", "cluster", "extrapolation"}, default "random"
-        Hold out random polymers, whole clusters of like ones, or the highest and the lowest fifth
-        of y.
+    kind : {"random", "cluster", "extrapolation", "conditions"}, default "random"
+        Hold out random polymers, whole clusters of like ones, the highest and the lowest fifth of
+        y, or some of the conditions that each polymer was measured under.
     folds : int, optional
         The number of folds; by default 5.
     train_size : float, optional
@@ -64,13 +65,16 @@ class PolymerSplit:
         groups : array of shape (rows,), optional
             Labels of groups, such as families or labs, that random folds then hold out whole.
         """
-        cells, column = as_frame(X).iloc[:, 0], None if groups is None else "groups"
-        polymers = PolymerBatch(Polymer(each, implicit_ends=self.implicit_ends) for each in cells)
+        frame, column = as_frame(X), None if groups is None else "groups"
+        polymers = PolymerBatch(
+            Polymer(each, implicit_ends=self.implicit_ends) for each in frame.iloc[:, 0]
+        )
+        cases = number_groups(zip(polymers.identities, *frame.to_numpy(str).T[1:], strict=True))
         values = pd.DataFrame(y if self.kind == "extrapolation" else None).to_numpy(float)
         how = SplitOptions(
             self.kind, self.folds, None, column, self.train_size, False, self.repeats
         )
-        for each in how.splits(polymers, values, as_list(groups), self.random_state):
+        for each in how.splits(polymers, values, as_list(groups), cases, self.random_state):
             yield each.train, each.test
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:

@@ -33,6 +33,10 @@ class LearnedDescriptors(NetworkParameters, TransformerMixin, Trained):  # type:
         The passes over the rows, the rows in one step, and the peak of the learning rate.
     device : str, default "auto"
         Where networks are trained: "cpu", "cuda" or "cuda:N". "auto" is CUDA if there is one.
+    molecule_column : str or list of str, optional
+        The columns of X that hold solvents, salts or plasticizers, by name or SMILES.
+    scale : {"auto", "linear", "log"}, default "auto"
+        "auto" takes the logarithm of what spans decades, and keeps a bounded number in its bounds.
     implicit_ends : bool, default False
         Join a SMILES that has no `*` at its first and last main-chain atoms.
     n_jobs : int, default -1

@@ -24,7 +24,7 @@ def without_seen(
         if model.training_set:
             seen |= np.isin(polymers.identities, model.training_set.polymers.identities)
         else:  # without its structures, any polymer with no unseen environment may be one of them
-            unseen = model.domain.scores(polymers.environments).unseen
+            unseen = model.domain.polymers.scores(polymers.environments).unseen
             seen, is_certain = seen | (unseen == 0).any(axis=1), False
     if seen.any():
         log.warning(

@@ -8,12 +8,12 @@ import numpy as np
 
 from polyloop.data.dataset import Fault
 from polyloop.evaluation.trials import Trial, pool_trials
-from polyloop.models.scores import Scores, average, score
+from polyloop.models.scores import Scores, average, calibration_error, confusion, on_scale, score
 from polyloop.tables.description import TableReading
 from polyloop.tables.measurements import Measurements
 from polyloop.tables.results.annotated import Annotated
-from polyloop.tables.results.jobs import target_columns
-from polyloop.tables.table import Table
+from polyloop.tables.results.jobs import target_columns, value_column
+from polyloop.tables.table import Column, Table
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,19 +68,26 @@ class Results:
         """Return the scores of one `method` at one `train_size`, keyed by target.
 
         Scores are means over the splits, except that `n` counts the rows that were scored at least
-        once, and that the RMSEs in and out of the domain are taken over all splits together.
+        once, and that some are taken over all splits together: the RMSEs in and out of the domain,
+        and the calibration error and confusion table of classes. Limits are not scored.
         """
-        trials = self.select(method, train_size)
-        tested, predicted = pool_trials(trials)
-        actual, inside = self.data.dataset.values[tested], predicted.in_domain
-        counts = (~np.isnan(self.data.dataset.values[np.unique(tested)])).sum(axis=0).tolist()
+        trials, data = self.select(method, train_size), self.data.dataset
+        tested, pooled = pool_trials(trials)
+        counts = (~np.isnan(data.measured[np.unique(tested)])).sum(axis=0).tolist()
         found = {}
-        for n, name in enumerate(self.data.dataset.targets):
-            found[name] = average([trial.scores[n] for trial in trials]) | {"n": counts[n]}
-            # One split may have few rows out of the domain, so these two are over all at once.
-            for title, rows in (("in", inside[:, n] == 1), ("out_of", inside[:, n] == 0)):
-                rmse = score(actual[rows, n], predicted.values[rows, n])["rmse"]
-                found[name][f"rmse_{title}_domain"] = None if np.isnan(rmse) else rmse
+        for n, (column, scale) in enumerate(zip(data.columns, data.scales, strict=True)):
+            scores = average([trial.scores[n] for trial in trials]) | {"n": counts[n]}
+            actual, predicted = data.measured[tested, n], pooled[:, n]
+            if classes := column.classes:
+                error = calibration_error(actual, predicted.probabilities[:, : len(classes)])
+                scores["calibration_error"] = None if np.isnan(error) else error
+                scores["confusion"] = confusion(classes, actual, predicted.values)
+            else:
+                pair = np.array([scale.forward(actual), on_scale(scale, predicted.values, actual)])
+                for title, verdict in (("in", 1), ("out_of", 0)):
+                    rmse = score(*pair[:, predicted.in_domain == verdict])["rmse"]
+                    scores[f"rmse_{title}_domain"] = None if np.isnan(rmse) else rmse
+            found[column.name] = scores | ({"scale": "log10"} if scale.logarithmic else {})
         return found
 
     def summary(self) -> dict[str, Any]:
@@ -91,6 +98,8 @@ class Results:
         dict
             `targets` maps each target to its scores (`n`, `rmse`, `mae`, `r2`, `coverage` and
             others) for the first method at the largest training size. An undefined score is None.
+            If the scores are of logarithms, `scale` is "log10". Classes have `accuracy`, `auc`,
+            `log_loss` and `confusion`, which counts rows by their true and their predicted class.
             `method`, `splits` and `confidence` say what was run, and `rows` and `left_out` count
             the rows that were and were not used. There is also `learning_curve` if there are
             several training sizes, `methods` if there are several methods, and `seen_by_source` if
@@ -127,12 +136,15 @@ class Results:
     def score_table(self) -> Table:
         """Return a table with a row of scores for each method, training size and target."""
         rows = [
-            {"target": name, "method": method, **({"train_size": size} if size else {}), **scores}
+            {"target": name, "method": method, "train_size": size, "scale": None, **scores}
             for method in self.methods
             for size in self.train_sizes
             for name, scores in self.targets(method, size).items()
         ]
-        return Table.of_rows(rows)
+        titles = dict.fromkeys(title for row in rows for title in row if title != "confusion")
+        columns = {title: [row.get(title) for row in rows] for title in titles}
+        unused = [title for title in ("train_size", "scale") if not any(columns[title])]
+        return Table.of({title: each for title, each in columns.items() if title not in unused})
 
     def prediction_rows(self) -> Annotated:
         """Return each held-out prediction beside its row of the input, in the input's order.
@@ -143,16 +155,20 @@ class Results:
         places = np.concatenate([split.test for split in splits])
         order = np.argsort(places, kind="stable")
         lengths = [len(split.test) for split in splits]
-        added = {
+        added: dict[str, Column] = {
             "row": self.data.dataset.row_numbers[places[order]],
             "split": np.repeat([split.label for split in splits], lengths)[order],
         }
         if self.train_sizes != [None]:
             added["train_size"] = np.repeat([s.train_size or 0 for s in splits], lengths)[order]
-        for n, name in enumerate(self.data.dataset.targets):
-            added[f"{name}_actual"] = self.data.dataset.values[places[order], n]
+        for n, column in enumerate(self.data.dataset.columns):
+            name, actual = column.name, self.data.dataset.measured[places[order], n]
+            added[f"{name}_actual"] = value_column(column.classes, actual)
             for method in self.methods:
                 _, found = pool_trials([t for t in self.trials if t.method == method])
-                for title, column in target_columns(name, found[order, n]).items():
-                    added[title + f"_{method}" * (len(self.methods) > 1)] = np.asarray(column)
-        return Annotated(self.data.table.take(places[order].tolist()), added, reading=self.reading)
+                for title, cells in target_columns(name, column.classes, found[order, n]).items():
+                    added[title + f"_{method}" * (len(self.methods) > 1)] = cells
+        results = {title: np.asarray(cells) for title, cells in added.items()}
+        return Annotated(
+            self.data.table.take(places[order].tolist()), results, reading=self.reading
+        )

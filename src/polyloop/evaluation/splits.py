@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from polyloop.arrays import Array
-from polyloop.data.groups import shuffled
+from polyloop.data.groups import balanced_folds, shuffled
 from polyloop.errors import PolyloopError, TableError, fold
 from polyloop.runtime.progress import log
 from polyloop.tables.categories import levels_of
@@ -83,18 +83,14 @@ def whole_groups(groups: Array, folds: int, seed: int, kind: str) -> list[Split]
     Here `groups` numbers each row's group, and a row of group -1 is always in the training set.
     `kind` is what an error message calls the groups.
     """
-    names, sizes = np.unique(groups[groups >= 0], return_counts=True)
+    names = np.unique(groups[groups >= 0])
     if not 2 <= folds <= min(len(names), MAX_SPLITS):
         raise PolyloopError(
             f"Cannot make {folds} folds of {len(names)} {kind}; give `folds` from 2 to that "
             f"number, and at most {MAX_SPLITS:,}."
         )
-    order = np.random.default_rng(seed).permutation(len(names))
-    loads, fold_of = np.zeros(folds), np.full(groups.max() + 2, -1)
-    for place in order[np.argsort(-sizes[order], kind="stable")]:
-        fold_of[names[place]] = lightest = loads.argmin()
-        loads[lightest] += sizes[place]
-    return [Split.of(str(number), fold_of[groups] == number) for number in range(folds)]
+    numbers = balanced_folds(groups, folds, seed)
+    return [Split.of(str(number), numbers == number) for number in range(folds)]
 
 
 def extremes(groups: Array, values: Array) -> list[Split]:

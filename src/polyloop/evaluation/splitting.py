@@ -10,13 +10,14 @@ from polyloop.arrays import Array
 from polyloop.data.groups import number_groups
 from polyloop.errors import PolyloopError
 from polyloop.evaluation import splits
-from polyloop.evaluation.clusters import cluster
 from polyloop.graph.batch import PolymerBatch
+from polyloop.graph.clusters import cluster
 from polyloop.options import as_list
+from polyloop.runtime.progress import log
 from polyloop.tables.table import Column
 
 LEARNING_CURVE = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
-SplitKind = Literal["random", "cluster", "extrapolation"]
+SplitKind = Literal["random", "cluster", "extrapolation", "conditions"]
 KINDS = get_args(SplitKind)
 
 
@@ -26,8 +27,9 @@ class SplitOptions:
 
     Attributes
     ----------
-    split : {"random", "cluster", "extrapolation"}
-        Whether to hold out random polymers, whole clusters, or the highest and lowest values.
+    split : {"random", "cluster", "extrapolation", "conditions"}
+        Whether to hold out random polymers, whole clusters, the highest and lowest values, or some
+        of each polymer's conditions.
     folds : int or None
         The number of folds.
     fold_column, group_column : str or None
@@ -72,13 +74,24 @@ class SplitOptions:
         return self.group_column if self.fold_column is None else self.fold_column
 
     def splits(
-        self, polymers: PolymerBatch, values: Array, labels: Column, seed: int
+        self, polymers: PolymerBatch, values: Array, labels: Column, cases: Array, seed: int
     ) -> list[splits.Split]:
-        """Split the rows. `values` are (rows, targets), and `labels` the cells of `column`."""
+        """Split the rows. `values` are (rows, targets), and `labels` the cells of `column`.
+
+        `cases` has one number for the rows of the same polymer and conditions.
+        """
         folds = 5 if self.folds is None else self.folds
         if self.split == "cluster":
             return splits.whole_groups(cluster(polymers), folds, seed, "clusters")
         groups = number_groups(polymers.identities.tolist())
+        has_conditions, is_plain = cases.max() > groups.max(), self.column is None
+        if self.split == "conditions" and not has_conditions:
+            raise PolyloopError(
+                "No polymer is under several conditions; name their columns with `feature_column`."
+            )
+        if self.split == "conditions" or (has_conditions and is_plain and groups.max() + 1 < folds):
+            log.info("Conditions are held out, so the scores are for known polymers only.")
+            groups = cases
         if self.fold_column is not None:
             return splits.by_column(groups, labels, self.fold_column)
         if self.group_column is not None:

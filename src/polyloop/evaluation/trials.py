@@ -13,7 +13,7 @@ from polyloop.data.dataset import Dataset
 from polyloop.data.prediction import Prediction
 from polyloop.evaluation.splits import Split
 from polyloop.models.predictor import PredictOptions
-from polyloop.models.scores import interval_scores, score
+from polyloop.models.scores import interval_scores, on_scale, score, target_scores
 from polyloop.models.training import Trainer, TrainingResult
 from polyloop.runtime.parallel import parallel_map
 from polyloop.uncertainty.intervals import CONFIDENCE
@@ -67,33 +67,41 @@ def run_trials(
 def _run_trial(dataset: Dataset, confidence: float, task: tuple[Trainer, Split]) -> Trial:
     """Train one method on the training rows of one split, and score it on the test rows."""
     trainer, split = task
-    test, some = dataset[split.test], split.train[:: len(split.train) // _TRAINING_ROWS_SCORED + 1]
+    some = split.train[:: len(split.train) // _TRAINING_ROWS_SCORED + 1]
     with threadpool_limits(1):  # so that the scores do not depend on the number of jobs
         model = trainer.fit(dataset[split.train]).model
-        found = model.predict(test.inputs, PredictOptions(confidence))
+        found = model.predict(dataset.inputs[split.test], PredictOptions(confidence))
         fitted = model.predict_values(dataset.inputs[some])
     constant, scores = model.intervals.constant_half_widths(confidence), []
-    for n, target in enumerate(model.targets):
-        actual, sizes, own = test.values[:, n], test.sizes[:, n], found[:, n]
-        width, known = constant[n] * target.scale * sizes, ~np.isnan(actual)
-        fixed = interval_scores(actual, own.values - width, own.values + width, confidence)
-        scores.append(
-            score(actual, own.values)
-            | {"train_rmse": score(dataset.values[some, n], fitted[:, n])["rmse"]}
-            | {"baseline_rmse": score(actual, sizes * target.mean)["rmse"]}
-            | interval_scores(actual, own.low, own.high, confidence)
-            | {"constant_interval_score": fixed["interval_score"]}
-            | {"in_domain": float(own.in_domain[known].mean()) if known.any() else np.nan}
+    for n, (target, scale) in enumerate(zip(model.targets, dataset.scales, strict=True)):
+        actual, sizes, own = (
+            dataset.measured[split.test, n],
+            dataset.sizes[split.test, n],
+            found[:, n],
         )
+        each = target_scores(target, scale, actual, own, sizes)
+        if not target.classes:
+            trained, width = dataset.measured[some, n], constant[model.outputs[n].start]
+            fit = score(scale.forward(trained), on_scale(scale, fitted[:, n], trained))
+            standard = target.standardise(target.transform.forward(own.values / sizes))[:, 0]
+            low, high = (target.in_units(standard + each, sizes) for each in (-width, width))
+            fixed = interval_scores(scale, actual, low, high, confidence)["interval_score"]
+            each |= {"train_rmse": fit["rmse"]}
+            each |= interval_scores(scale, actual, own.low, own.high, confidence)
+            each |= {"constant_interval_score": fixed}
+        inside = own.in_domain[~np.isnan(actual)]
+        scores.append(each | {"in_domain": float(inside.mean()) if len(inside) else np.nan})
     return Trial(trainer.method, split, found, scores)
 
 
 def held_out_trial(result: TrainingResult) -> Trial:
     """Present the held-out predictions of one training as a trial, for its report."""
     split = Split.of("held out", np.isfinite(result.held_out.values).sum(axis=1) > 0)
-    found, actual = result.held_out[split.test], result.dataset.values[split.test]
-    scores = [
-        {**own, **interval_scores(actual[:, n], found.low[:, n], found.high[:, n], CONFIDENCE)}
-        for n, own in enumerate(result.model.scores.values())
-    ]
+    found, data, scores = result.held_out[split.test], result.dataset, []
+    for n, target in enumerate(result.model.targets):
+        actual, own = data.measured[split.test, n], found[:, n]
+        each = target_scores(target, target.transform, actual, own, data.sizes[split.test, n])
+        if not target.classes:
+            each |= interval_scores(target.transform, actual, own.low, own.high, CONFIDENCE)
+        scores.append(each)
     return Trial(result.model.method, split, found, scores)

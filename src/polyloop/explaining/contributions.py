@@ -16,10 +16,11 @@ import numpy as np
 
 from polyloop.arrays import Array, Arrays
 from polyloop.data.dataset import Inputs
-from polyloop.data.prediction import Prediction
+from polyloop.data.targets import Target
 from polyloop.errors import PolymerError
 from polyloop.features.molecules import unsupported_reason
 from polyloop.graph.batch import PolymerBatch
+from polyloop.models.card import Property
 from polyloop.models.predictor import PredictOptions, Predictor
 from polyloop.polymer.chemistry.splice import join
 from polyloop.polymer.depiction.groups import DividedUnit
@@ -31,7 +32,10 @@ MAX_ATOMS = 300  # counted over all units; each group costs a prediction
 
 @dataclass(frozen=True)
 class Decomposition:
-    """A `Decomposition` divides a polymer's predictions among its chemical groups.
+    """A `Decomposition` divides one prediction for a polymer among its chemical groups.
+
+    Its numbers are on the target's scale: logarithms if the target is learned so, and for a class
+    target the probability of one class.
 
     Attributes
     ----------
@@ -41,50 +45,95 @@ class Decomposition:
         Its repeat units. The arrays list the groups of the first unit, then of the next, and so on.
     shares : array of shape (groups,)
         Each group's share of the heavy atoms.
-    contributions : array of shape (groups, targets)
-        Each group's contribution. They add up to the prediction minus `baseline`.
-    baseline : array of shape (targets,)
-        The mean of the training values.
-    prediction : Prediction
-        The prediction for the whole polymer, with an entry for each target.
+    contributions : array of shape (groups,)
+        Each group's contribution. They add up to `value` minus `baseline`.
+    value, baseline : float
+        The prediction for the whole polymer, and the mean of the training values.
+    width : float
+        That of the prediction's interval, or NaN.
+    is_out_of_domain : bool
+        Whether the polymer is unlike those that the model was trained on.
     """
 
     polymer: Polymer
     units: list[DividedUnit]
     shares: Array
     contributions: Array
-    baseline: Array
-    prediction: Prediction
+    value: float
+    baseline: float
+    width: float
+    is_out_of_domain: bool
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What is explained: the target at `place` in a model and, if it has classes, one of them."""
+
+    model: Predictor
+    place: int
+    of_class: int = -1
+
+    @property
+    def target(self) -> Target:
+        """The model's record of the target."""
+        return self.model.targets[self.place]
+
+    @property
+    def stated(self) -> Property:
+        """The label, the unit and the basis of the number that is explained."""
+        own = self.model.property_of(self.target)
+        if own.classes:
+            return Property(
+                f"the probability that {own.label} is {own.classes[self.of_class]}", "", own.basis
+            )
+        if own.logarithmic:
+            return Property(f"log10 of {own.label}", "", own.basis)
+        return Property(own.label, own.unit, own.basis)
+
+    def deviations(self, inputs: Inputs) -> Array:
+        """Predict how far each row is from the training mean, per heavy atom if it is per unit."""
+        if self.target.classes:
+            found = self.model.predict(inputs, PredictOptions()).probabilities
+            own = found[:, self.place, : len(self.target.classes)]
+            return np.asarray((own - self.target.shares)[:, self.of_class])
+        output = self.model.outputs[self.place].start
+        return np.asarray(self.model.estimate(inputs).values[:, output] * self.target.scale)
 
 
 def decompose(
-    model: Predictor, polymer: Polymer, conditions: Mapping[str, Any] | None = None
+    subject: Subject, polymer: Polymer, conditions: Mapping[str, Any] | None = None
 ) -> Decomposition:
-    """Divide a model's prediction of each target among the groups of a polymer."""
+    """Divide the prediction of a `subject` among the groups of a polymer."""
+    model, target = subject.model, subject.target
     if cause := unsupported_reason(model.homopolymers_only, polymer):
         raise PolymerError(cause)
     canonical = Polymer(polymer.canonical)
-    if (size := canonical.chain.size) > MAX_ATOMS + 2 * len(canonical.chain.units):
-        raise PolymerError(f"an explanation takes up to {MAX_ATOMS} atoms, and this has {size:,}")
+    if (count := canonical.chain.size) > MAX_ATOMS + 2 * len(canonical.chain.units):
+        raise PolymerError(f"an explanation takes up to {MAX_ATOMS} atoms, and this has {count:,}")
     units = [DividedUnit.of(text) for text in canonical.structure.unit_texts]
-    inputs = inputs_of(polymer, model.conditions, conditions or {})
-    prediction = model.predict(inputs, PredictOptions())[0]
-    sizes = inputs.unit_sizes([target.per_unit for target in model.targets])[0]
-    mean, scale = np.array([(target.mean, target.scale) for target in model.targets]).T
+    inputs = inputs_of(polymer, model.conditions, conditions or {}, model.names)
+    whole = model.predict(inputs, PredictOptions())[0, subject.place]
+    size = inputs.unit_sizes([target.per_unit])[0]
+    if target.classes:
+        baseline, width = target.shares[subject.of_class], 0.1
+        value = whole.probabilities[: len(target.classes)][subject.of_class]
+    else:
+        given = np.r_[whole.values, whole.low, whole.high, target.in_units(0 * size, size)]
+        value, low, high, baseline = target.transform.forward(given)
+        width = high - low
 
     weighted = list(zip(units, canonical.chain.fractions, strict=True))
     atoms = np.array([part * u.heavy_atoms(g.atoms) for u, part in weighted for g in u.groups])
-    own = np.vstack(
-        [part * _group_totals(model, unit, inputs.condition_values) for unit, part in weighted]
-    )
-    found, baseline = own / atoms.sum() * scale * sizes, mean * sizes
+    own = [part * _group_totals(subject, unit, inputs.condition_values) for unit, part in weighted]
+    found = np.concatenate(own) / atoms.sum() * (1 if target.logarithmic else size)
     shares = atoms / atoms.sum()
-    found += shares[:, None] * (prediction.values - baseline - found.sum(axis=0))
-    return Decomposition(canonical, units, shares, found, baseline, prediction)
+    found += shares * (value - baseline - found.sum())
+    numbers = float(value), float(baseline), float(width)
+    return Decomposition(canonical, units, shares, found, *numbers, bool(whole.in_domain == 0))
 
 
-def _group_totals(model: Predictor, unit: DividedUnit, given: Arrays) -> Array:
-    """Return the (groups, targets) standardised contributions, summed over each group's atoms.
+def _group_totals(subject: Subject, unit: DividedUnit, given: Arrays) -> Array:
+    """Return each group's contribution, summed over its atoms.
 
     Side groups that hang from the same group act together, as the methyl and the ester do in PMMA.
     So each is removed once with the others present and once with them gone, and gets the mean.
@@ -95,14 +144,14 @@ def _group_totals(model: Predictor, unit: DividedUnit, given: Arrays) -> Array:
         others = unit.borne(group.bearer) - own
         steps.append([(frozenset[int](), own), (others, others | own)])
     needed = [*dict.fromkeys(gone for each in steps for step in each for gone in step)]
-    totals = dict(zip(needed, _extensive_values(model, unit, needed, given), strict=True))
+    totals = dict(zip(needed, _extensive_values(subject, unit, needed, given), strict=True))
     branches = np.array([np.mean([totals[a] - totals[b] for a, b in each], 0) for each in steps])
     borne = [branches[sorted(unit.borne(n))].sum(axis=0) for n in range(len(branches))]
     return np.asarray(branches - borne)
 
 
 def _extensive_values(
-    model: Predictor, unit: DividedUnit, needed: list[frozenset[int]], given: Arrays
+    subject: Subject, unit: DividedUnit, needed: list[frozenset[int]], given: Arrays
 ) -> Array:
     """Predict a short run of units, and multiply the values by its number of heavy atoms.
 
@@ -120,7 +169,7 @@ def _extensive_values(
             with suppress(PolymerError):
                 polymers[place] = Polymer(join([*[whole] * copies, text]) if copies else text)
     repeated = {name: each.repeat(len(needed)) for name, each in given.items()}
-    values = model.estimate(Inputs(PolymerBatch(polymers), repeated)).values
+    values = subject.deviations(Inputs(PolymerBatch(polymers), repeated))
     size = sum(unit.heavy_atoms(group.atoms) for group in unit.groups)
     lost = [sum(unit.heavy_atoms(unit.branch(number)) for number in gone) for gone in needed]
-    return np.asarray(values * ((copies + 1) * size - np.c_[lost]))
+    return np.asarray(values * ((copies + 1) * size - np.array(lost)))

@@ -34,8 +34,8 @@ def rank_rows(polymers: Any, model: Predictor, top: int, options: Mapping[str, A
     names, titles, ranked = learned_job.titles, rdkit_job.titles, []
     learned, known = np.hsplit(found.results["values"][found.is_good], [len(names)])
     outputs = np.asarray(model.learner.descriptor_weights).T
-    for target, output in zip(model.targets, outputs, strict=False):
-        weights = output * learned.std(axis=0) * (np.ptp(learned, axis=0) > 0)
+    for target, own in zip(model.targets, model.outputs, strict=True):
+        weights = outputs[own][-1] * learned.std(axis=0) * (np.ptp(learned, axis=0) > 0)
         for feature in _largest(weights, top):
             r = _correlations(learned[:, feature], known)
             start = target.name, names[feature], float(weights[feature])

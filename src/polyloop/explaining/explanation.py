@@ -34,7 +34,8 @@ class Explanation:
     """An `Explanation` shows how a polymer's chemical groups move one predicted property.
 
     `polyloop.explain` returns it, and Jupyter shows it as a coloured repeat unit with a table. The
-    groups' contributions add up to `value` minus `baseline`.
+    groups' contributions add up to `value` minus `baseline`. For a target that is learned as its
+    logarithm, all are in log10. For classes, they are of one class's probability.
 
     Attributes
     ----------
@@ -51,9 +52,7 @@ class Explanation:
     stated : Property
         The property's `label`, `unit` and `basis`.
     parts : Decomposition
-        The contributions of the individual groups to all targets of the model.
-    place : int
-        The index of `target` among those targets.
+        The contributions of the individual groups.
 
     Examples
     --------
@@ -66,7 +65,6 @@ class Explanation:
     target: str
     stated: Property
     parts: Decomposition
-    place: int
 
     @property
     def value(self) -> float:
@@ -83,7 +81,7 @@ class Explanation:
         >>> 350 < polyloop.explain("polystyrene", "builtin", "tg").value < 400
         True
         """
-        return float(self.parts.prediction.values[self.place])
+        return self.parts.value
 
     @property
     def baseline(self) -> float:
@@ -101,7 +99,7 @@ class Explanation:
         >>> found.value < found.baseline
         True
         """
-        return float(self.parts.baseline[self.place])
+        return self.parts.baseline
 
     @property
     def is_out_of_domain(self) -> bool:
@@ -118,7 +116,7 @@ class Explanation:
         >>> polyloop.explain("PDMS", "builtin", "density").is_out_of_domain
         True
         """
-        return bool(self.parts.prediction.in_domain[self.place] == 0)
+        return self.parts.is_out_of_domain
 
     def rows(self) -> list[dict[str, Any]]:
         """List the rows of `groups` as plain dictionaries, which are ready for JSON.
@@ -137,7 +135,7 @@ class Explanation:
         """
         found: dict[tuple[str, bool], Array] = {}
         groups = (group for unit in self.parts.units for group in unit.groups)
-        amounts = self.parts.shares, self.parts.contributions[:, self.place]
+        amounts = self.parts.shares, self.parts.contributions
         for group, *each in zip(groups, *amounts, strict=True):
             key = group.name, group.on_backbone
             found[key] = found.get(key, 0) + np.array(each)
@@ -189,9 +187,7 @@ class Explanation:
         >>> polyloop.explain("polystyrene", "builtin", "tg").amount(12.345, "+")
         '+12 K'
         """
-        found = self.parts.prediction[self.place]
-        width = float(found.high - found.low)
-        return f"{rounded(value, width, sign)} {self.stated.unit}".strip()
+        return f"{rounded(value, self.parts.width, sign)} {self.stated.unit}".strip()
 
     def summary(self) -> str:
         """State the prediction and its distance from the training mean in one line.
@@ -270,7 +266,7 @@ class Explanation:
 
     def _panels(self) -> list[Panel]:
         """Make a panel for each unit, with each group coloured by its contribution per atom."""
-        each = self.parts.contributions[:, self.place] / np.maximum(self.parts.shares, 1e-9)
+        each = self.parts.contributions / np.maximum(self.parts.shares, 1e-9)
         strengths = iter(each / (np.abs(each).max() or 1))
         panels, structure = [], self.parts.polymer.structure
         for unit, subscript in zip(self.parts.units, subscripts(structure), strict=True):

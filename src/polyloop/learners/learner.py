@@ -10,7 +10,9 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
-from polyloop.arrays import Array, StateDict
+from polyloop.arrays import Array, StateDict, concatenate
+from polyloop.data.conditions import ColumnKind
+from polyloop.data.folds import ENOUGH_VALUES, Fold, enough
 from polyloop.errors import PolyloopError
 from polyloop.features.periodic.table import Periodic, column_names
 from polyloop.features.statements import Statement
@@ -94,11 +96,13 @@ class TrainingData:
     inputs: Any
     conditions: Array
     values: Array  # (rows, targets)
-    folds: Array  # (rows,) numbered from 0; a polymer's rows are in one fold
     sample_weight: Array | None = None  # (rows,); a network also takes (rows, targets)
+    kinds: tuple[ColumnKind, ...] = ()  # of the columns of `conditions`
 
     def __getitem__(self, rows: Array) -> "TrainingData":
-        return TrainingData(**{n: each[rows] for n, each in vars(self).items() if each is not None})
+        weight = None if self.sample_weight is None else self.sample_weight[rows]
+        given = self.inputs[rows], self.conditions[rows], self.values[rows]
+        return TrainingData(*given, weight, self.kinds)
 
     @property
     def weights(self) -> Array:
@@ -109,15 +113,6 @@ class TrainingData:
         """Yield, for each target, the rows that have a value, with `values` of shape (rows,)."""
         for column in self.values.T:
             yield replace(self, values=column)[np.flatnonzero(~np.isnan(column))]
-
-    def held_out(self, wanted: float = np.inf) -> list[Array]:
-        """List the masks of the first folds, until they hold `wanted` values of each target."""
-        masks, counts = [], np.zeros(self.values.shape[1])
-        for fold in range(self.folds.max() + 1) if self.folds.any() else ():
-            if counts.min() < wanted:
-                masks.append(self.folds == fold)
-                counts += np.isfinite(self.values[masks[-1]]).sum(axis=0)
-        return masks
 
 
 @dataclass(frozen=True)
@@ -136,15 +131,16 @@ class Estimate:
         """Make an estimate that has no uncertainty terms."""
         return cls(values, np.zeros((*values.shape, 0)))
 
+    def __getitem__(self, index: Any) -> "Estimate":
+        return Estimate(self.values[index], self.uncertainty_terms[index])
+
     @classmethod
-    def gathered(
-        cls, parts: "Sequence[Estimate]", masks: Sequence[Array], shape: Any, terms: int = 0
-    ) -> "Estimate":
-        """Put the estimates of some folds into their rows, and NaN into the rest."""
-        whole = cls(np.full(shape, np.nan), np.full((*shape, terms), np.nan))
-        for part, mask in zip(parts, masks, strict=True):
-            whole.values[mask], whole.uncertainty_terms[mask] = part.values, part.uncertainty_terms
-        return whole
+    def join(cls, parts: "Sequence[Estimate]") -> "Estimate":
+        """Join the estimates of further rows."""
+        return cls(**concatenate([vars(part) for part in parts]))
+
+
+HeldOut = dict[Fold, Estimate]  # of the rows of each fold, made without them
 
 
 S = TypeVar("S", bound=Settings)
@@ -162,8 +158,10 @@ class Learner(ABC, Generic[S]):
 
     @classmethod
     @abstractmethod
-    def learn(cls, data: TrainingData, settings: S, options: TrainOptions) -> tuple[Self, Estimate]:
-        """Fit all rows. Also return estimates of some or all rows, each made without that row."""
+    def learn(
+        cls, data: TrainingData, folds: list[Fold], settings: S, options: TrainOptions
+    ) -> tuple[Self, HeldOut]:
+        """Fit all rows. Also estimate the rows of as many of `folds` as it can afford to."""
 
     @abstractmethod
     def estimate(self, inputs: Any, conditions: Array) -> Estimate:
@@ -172,6 +170,10 @@ class Learner(ABC, Generic[S]):
     def predict(self, inputs: Any, conditions: Array) -> Array:
         """Predict the standardised values alone: (polymers, targets)."""
         return self.estimate(inputs, conditions).values
+
+    def covariance(self, inputs: Any, conditions: Array, target: int) -> tuple[Array, Array]:
+        """Return the covariance of one target's standardised values, and each row's noise."""
+        raise PolyloopError("Only a model of the method auto or gp has a joint posterior.")
 
     def learned_descriptors(self, inputs: Any, conditions: Array) -> Array:
         """Return the last hidden layer of its network: (polymers, width)."""
@@ -195,7 +197,7 @@ class Learner(ABC, Generic[S]):
 class Refitted(Learner[S]):
     """A method that gets its held-out estimates by being fitted again without a fold."""
 
-    residuals_wanted: ClassVar[int] = 300  # coverage is then known to within 2%
+    residuals_wanted: ClassVar[int] = ENOUGH_VALUES
 
     @classmethod
     @abstractmethod
@@ -208,29 +210,34 @@ class Refitted(Learner[S]):
         return 0
 
     @classmethod
-    def learn(cls, data: TrainingData, settings: S, options: TrainOptions) -> tuple[Self, Estimate]:
-        folds = data.held_out(cls.residuals_wanted)
+    def learn(
+        cls, data: TrainingData, folds: list[Fold], settings: S, options: TrainOptions
+    ) -> tuple[Self, HeldOut]:
+        main = enough([fold for fold in folds if fold.is_main], data.values, cls.residuals_wanted)
+        # On a large table, further fits would cost much and a second process would double the
+        # memory, to little gain.
+        is_small = len(main) > 1
+        folds = main + [fold for fold in folds if is_small and not fold.is_main]
         tasks = cls.fold_tasks(data, settings, [None, *folds])
-        # A second process would double the memory of a large table, to save a third of the time.
-        seconds = len(tasks) * cls.seconds(data, settings) if len(folds) > 1 else 0
+        seconds = is_small * len(tasks) * cls.seconds(data, settings)
         (whole, _), *rest = fit_all(tasks, seconds, options)
-        return whole, Estimate.gathered([held for _, held in rest], folds, data.values.shape)
+        return whole, {fold: found for fold, (_, found) in zip(folds, rest, strict=True)}
 
     @classmethod
     def fold_tasks(
-        cls, data: TrainingData, settings: S, folds: Sequence[Array | None]
+        cls, data: TrainingData, settings: S, folds: Sequence[Fold | None]
     ) -> list[Callable[[TrainOptions], Any]]:
         """Make tasks that each fit without one fold and estimate it. None holds nothing out."""
-        return [partial(cls._without, data, settings, n, held) for n, held in enumerate(folds)]
+        return [partial(cls._without, data, settings, n, fold) for n, fold in enumerate(folds)]
 
     @classmethod
     def _without(
-        cls, data: TrainingData, settings: S, number: int, held: Array | None, options: TrainOptions
+        cls, data: TrainingData, settings: S, number: int, fold: Fold | None, options: TrainOptions
     ) -> tuple[Self, Estimate | None]:
         options = replace(options, seed=(options.seed + 7_919 * number) % 2**31)
-        if held is None:
+        if fold is None:
             return cls.fit(data, settings, options), None
-        train, test = data[np.flatnonzero(~held)], data[np.flatnonzero(held)]
+        train, test = data[np.flatnonzero(~fold.held)], data[np.flatnonzero(fold.held)]
         train.values[:, np.isnan(train.values).all(axis=0)] = 0  # all its values are in this fold
         fitted = cls.fit(train, settings, options)
         return fitted, fitted.estimate(test.inputs, test.conditions)

@@ -6,12 +6,20 @@ from typing import Self
 import numpy as np
 
 from polyloop.arrays import Array, StateDict, shaped
+from polyloop.data.folds import Fold
 from polyloop.errors import PolyloopError
 from polyloop.features.periodic.bands import EDGES
 from polyloop.features.periodic.table import Periodic, descriptor_names
 from polyloop.graph.batch import PolymerBatch
 from polyloop.learners.ensemble_inputs import EnsembleInputs
-from polyloop.learners.learner import Estimate, Learner, TrainingData, TrainOptions, feature_names
+from polyloop.learners.learner import (
+    Estimate,
+    HeldOut,
+    Learner,
+    TrainingData,
+    TrainOptions,
+    feature_names,
+)
 from polyloop.learners.mpnn.learner import Network
 from polyloop.learners.mpnn.settings import NetworkSettings
 
@@ -58,8 +66,8 @@ class Student(Learner[StudentSettings]):
 
     @classmethod
     def learn(
-        cls, data: TrainingData, settings: StudentSettings, options: TrainOptions
-    ) -> tuple[Self, Estimate]:
+        cls, data: TrainingData, folds: list[Fold], settings: StudentSettings, options: TrainOptions
+    ) -> tuple[Self, HeldOut]:
         raise PolyloopError("A distilled model is made from another, with `polyloop.distill`.")
 
     @classmethod
@@ -71,7 +79,7 @@ class Student(Learner[StudentSettings]):
         logs = _LOG_SCALE * np.log(variances / usual + 0.05)
         weight = np.hstack([data.weights, np.ones_like(logs)])
         graphs, given = data.inputs.for_network(data.conditions, scaling)
-        taught = TrainingData(graphs, given, np.hstack([data.values, logs]), data.folds, weight)
+        taught = TrainingData(graphs, given, np.hstack([data.values, logs]), weight)
         return cls(settings, Network.fit(taught, settings, options), scaling, usual)
 
     def estimate(self, inputs: StudentInputs, conditions: Array) -> Estimate:

@@ -19,6 +19,14 @@ class Property:
 
 
 @dataclass(frozen=True)
+class Predicted(Property):
+    """A property as one model predicts it: as some classes, or as a number on its scale."""
+
+    classes: tuple[str, ...] = ()
+    logarithmic: bool = False
+
+
+@dataclass(frozen=True)
 class Card:
     """A model's description, data, credit, terms and weaknesses, in its maker's words."""
 

@@ -51,10 +51,9 @@ def distill_model(
 
     random, outside = np.random.default_rng(options.seed), library(int(_FROM_LIBRARY * examples))
     fresh = _recombined(known, examples - len(outside), teacher, options.seed) + outside
-    given = known.condition_values
-    given = np.vstack([given[known.rows], random.choice(given, len(fresh))])
-    names = [each.name for each in teacher.conditions]
-    inputs = Inputs(PolymerBatch([*known.polymers, *fresh]), dict(zip(names, given.T, strict=True)))
+    borrowed = np.r_[known.rows, random.choice(len(known.texts), len(fresh))]
+    given = {name: each[borrowed] for name, each in known.condition_values.items()}
+    inputs = Inputs(PolymerBatch([*known.polymers, *fresh]), given)
     runs = blocks(np.arange(len(inputs)), _AT_ONCE)
     labels = parallel_imap(partial(_label, teacher), (inputs[n] for n in runs), options.n_jobs)
     values, variances, novelty, scales = np.concatenate(
@@ -70,8 +69,8 @@ def distill_model(
     usual = np.quantile(scales, 0.15, axis=0)
     weight = (np.minimum(usual / scales, 1) * np.clip(np.median(usual) / usual, 0.5, 3)) ** 2
     beside = learner_conditions(inputs, teacher.conditions, None)
-    features, folds = settings.inputs(inputs.polymers), np.zeros(len(inputs), int)
-    data = TrainingData(features, beside, values, folds, weight)
+    features = settings.inputs(inputs.polymers)
+    data = TrainingData(features, beside, values, weight)
     student = Student.imitate(data[rows], variances[rows], settings, options)
 
     found = student.estimate(features[held], beside[held])
@@ -81,10 +80,11 @@ def distill_model(
         *("distilled", student, teacher.targets, teacher.conditions, teacher.domain),
         teacher.intervals.for_student(found, novelty[held], misses),
         source=None,
-        transfer=np.zeros((1, len(teacher.targets))),
+        transfer=np.zeros((1, values.shape[1])),
         scores=_scores(teacher, misses, weight[held]),
         card=teacher.card,
         provenance={**teacher.provenance, **facts},
+        calibrations=teacher.calibrations,
     )
 
 
@@ -117,7 +117,7 @@ def _recombined(known: TrainingSet, count: int, teacher: Predictor, seed: int) -
 def _label(teacher: Predictor, inputs: Inputs) -> Array:
     """Stack the teacher's standardised values and variances, the novelty and the errors' scale."""
     found, intervals = teacher.estimate(inputs), teacher.intervals
-    novelty = teacher.domain.scores(inputs.polymers.environments).novelty
+    novelty = teacher.domain.novelty(inputs).overall(intervals.familiar)
     variances, scales = intervals.learner_variance(found), intervals.scales(found, novelty)
     return np.array([found.values, variances, novelty, scales])
 
@@ -125,14 +125,14 @@ def _label(teacher: Predictor, inputs: Inputs) -> Array:
 def _scores(teacher: Predictor, misses: Array, sample_weight: Array) -> dict[str, dict[str, Any]]:
     """Add the error of imitation near the training polymers to the teacher's, in squares."""
     found = {}
-    for target, miss, weights in zip(teacher.targets, misses.T, sample_weight.T, strict=True):
-        scores = found[target.name] = dict(teacher.scores[target.name])
-        if scores["rmse"]:
-            relative = np.average(miss**2, weights=weights**2)
+    for target, own in zip(teacher.targets, teacher.outputs, strict=True):
+        scores = found[target.name] = {**teacher.scores[target.name], "also": {}}
+        scores["is_derived"] = True
+        if scores.get("rmse"):
+            relative = np.average(misses[:, own] ** 2, weights=sample_weight[:, own] ** 2)
             size = scores["baseline_rmse"] / target.scale if target.per_unit else 1
             growth = 1 + relative * (size * target.scale / scores["rmse"]) ** 2
             scores["r2"] = scores["r2"] and 1 - (1 - scores["r2"]) * float(growth)
             for name in ("rmse", "mae"):
                 scores[name] *= float(growth) ** 0.5
-            scores["is_derived"] = True
     return found

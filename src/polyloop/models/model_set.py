@@ -1,7 +1,7 @@
 """Several models that answer as one."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -10,7 +10,7 @@ from polyloop.data.conditions import ScaledCondition
 from polyloop.data.dataset import Inputs
 from polyloop.data.prediction import Prediction
 from polyloop.errors import PolyloopError, fold, nearest, shorten
-from polyloop.models.card import Property
+from polyloop.models.card import Predicted
 from polyloop.models.predictor import PredictOptions, Predictor
 from polyloop.polymer.naming.lab_names import NO_NAMES, LabNames
 
@@ -32,9 +32,9 @@ class ModelSet:
         return self.own_names.before(found)
 
     @cached_property
-    def targets(self) -> dict[str, Property]:
+    def targets(self) -> dict[str, Predicted]:
         """All their targets in order. A name that an earlier model has taken gets a number."""
-        found: dict[str, Property] = {}
+        found: dict[str, Predicted] = {}
         for model in self.models:
             for target in model.targets:
                 names = (f"{target.name}_{n}" if n > 1 else target.name for n in count(1))
@@ -46,7 +46,8 @@ class ModelSet:
         """The conditions that any of them needs, each once."""
         found: dict[str, ScaledCondition] = {}
         for each in (each for model in self.models for each in model.conditions):
-            if found.setdefault(each.name, each).levels != each.levels:
+            first = found.setdefault(each.name, each)
+            if (first.levels, first.is_molecule) != (each.levels, each.is_molecule):
                 raise PolyloopError(f"The models differ in the levels of '{each.name}'; use one.")
         return list(found.values())
 
@@ -72,6 +73,16 @@ def find_target(name: str, targets: Collection[str]) -> str | None:
         if found:
             return found[0]
     return None
+
+
+def find_probability(name: str, targets: Mapping[str, Predicted]) -> tuple[str, int] | None:
+    """Find the target and the place of the class that a title such as "soluble_p_yes" names."""
+    titles = {
+        f"{target}_p_{each}": (target, place)
+        for target, stated in targets.items()
+        for place, each in enumerate(stated.classes)
+    }
+    return titles.get(find_target(name, titles) or "")
 
 
 def unknown_target(name: str, targets: Collection[str]) -> str:

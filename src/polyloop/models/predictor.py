@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
@@ -10,20 +11,22 @@ import numpy as np
 from polyloop.arrays import Array
 from polyloop.data.conditions import ScaledCondition
 from polyloop.data.dataset import Inputs
-from polyloop.data.prediction import Prediction
-from polyloop.data.targets import Target
+from polyloop.data.prediction import Posterior, Prediction
+from polyloop.data.targets import Target, output_slices
 from polyloop.errors import PolyloopError
 from polyloop.graph.batch import PolymerBatch
 from polyloop.learners.learner import Estimate, Learner
 from polyloop.learners.methods import homopolymer_method
-from polyloop.models.card import Card, Property
+from polyloop.models.card import Card, Predicted, Property
 from polyloop.polymer.naming.lab_names import NO_NAMES, LabNames
-from polyloop.uncertainty.domain import Domain, DomainScores
+from polyloop.uncertainty.domain import Domain, Novelty
 from polyloop.uncertainty.intervals import CONFIDENCE, Intervals, as_confidence
+from polyloop.uncertainty.probabilities import Calibration
 from polyloop.uncertainty.reasons import domain_reasons
 from polyloop.uncertainty.training_set import TrainingSet
 
 MAX_NEAREST = 20
+MAX_JOINT = 5_000  # rows in a joint posterior, whose memory grows as the square
 
 
 @dataclass(frozen=True)
@@ -60,23 +63,41 @@ class Predictor:
     card: Card = field(default_factory=Card)
     provenance: Mapping[str, Any] = field(default_factory=dict)
     names: LabNames = NO_NAMES  # a lab's own, with which its table was read
+    calibrations: Mapping[str, Calibration] = field(default_factory=dict)  # by class target
 
     def predict(self, inputs: Inputs, options: PredictOptions) -> Prediction:
-        """Predict each target with its interval, and say whether each row is in the domain."""
-        polymers, scores = inputs.polymers, self.domain.scores(inputs.polymers.environments)
-        found = self.assess(inputs, self.estimate(inputs), scores, options.confidence)
+        """Predict each target with its interval or its probabilities, and the domain's verdict."""
+        novelty = self.domain.novelty(inputs)
+        found = self.assess(inputs, self.estimate(inputs), novelty, options.confidence)
         if options.reasons:
-            reasons = domain_reasons(
-                self.domain, self.conditions, inputs, scores.novelty, found.in_domain
-            )
-            found = replace(found, reasons=reasons)
+            is_outside = np.zeros(novelty.has_unseen.shape, bool)
+            is_outside[:, self._first_outputs] = found.in_domain == 0
+            reasons = domain_reasons(self.domain, self.conditions, inputs, novelty, is_outside)
+            found = replace(found, reasons=reasons[:, self._first_outputs])
         if options.nearest and self.training_set:
-            found = replace(found, **self.training_set.nearest(polymers, options.nearest))
+            found = replace(found, **self.training_set.nearest(inputs.polymers, options.nearest))
         return found
 
     def predict_values(self, inputs: Inputs) -> Array:
-        """Predict the values alone, which takes less work: (rows, targets)."""
+        """Predict the values alone, which for numbers takes less work: (rows, targets)."""
+        if self.calibrations:
+            return self.predict(inputs, PredictOptions()).values
         return self.in_units(self.estimate(inputs).values, inputs)
+
+    def posterior(self, inputs: Inputs, place: int) -> Posterior:
+        """Return the joint posterior of the numeric target at `place`."""
+        target, output = self.targets[place], self._first_outputs[place]
+        if target.classes:
+            raise PolyloopError(f"'{target.name}' has classes; a joint posterior is of numbers.")
+        if len(inputs) > MAX_JOINT:
+            raise PolyloopError(f"A joint posterior takes up to {MAX_JOINT:,} rows.")
+        covariance, noise = self.learner.covariance(*self._learner_inputs(inputs), output)
+        sizes = inputs.unit_sizes([target.per_unit])[:, 0]
+        mean = self.estimate(inputs).values[:, output] * target.scale + target.mean
+        if target.logarithmic:
+            mean, sizes = mean + np.log10(sizes), np.ones(len(sizes))
+        spread = target.scale * sizes
+        return Posterior(mean * sizes, covariance * np.outer(spread, spread), noise * spread**2)
 
     def learned_descriptors(self, inputs: Inputs) -> Array:
         """Return the last hidden layer of its network: (rows, width)."""
@@ -84,31 +105,53 @@ class Predictor:
         return hidden.astype(float).round(7)
 
     def estimate(self, inputs: Inputs) -> Estimate:
-        """Predict in standard deviations from each target's mean."""
+        """Predict the outputs, which are in standard deviations from each target's mean."""
         found = self.learner.estimate(*self._learner_inputs(inputs))
         guess = self.transfer[0] + source_predictions(inputs, self.source) @ self.transfer[1:]
         return replace(found, values=found.values + guess)
 
     def assess(
-        self, inputs: Inputs, estimate: Estimate, scores: DomainScores, confidence: float
+        self, inputs: Inputs, estimate: Estimate, novelty: Novelty, confidence: float
     ) -> Prediction:
-        """Put an estimate into the targets' units, with its interval and the domain's verdict."""
-        scales = self.intervals.scales(estimate, scores.novelty)
-        widths = self.intervals.half_widths(scales, confidence)
-        inside = self.domain.holds(inputs.polymers, scores, scales > self.intervals.widest)
+        """Put an estimate into the targets' units, with its uncertainty and its domain."""
+        intervals, first = self.intervals, self._first_outputs
+        overall = novelty.overall(intervals.familiar)
+        scales = intervals.scales(estimate, overall)
+        widths = intervals.half_widths(scales, confidence)
+        widths = np.hypot(widths, intervals.unreached(overall, confidence))
+        # Near a boundary between classes, doubt is no sign of strange chemistry.
+        is_wide = scales > intervals.widest
+        is_wide[:, first] &= [not target.classes for target in self.targets]
+        inside = self.domain.holds(inputs, novelty, is_wide)
         for condition in self.conditions:
             beyond = condition.beyond(inputs.condition_values[condition.name])[:, None]
             widths, inside = np.hypot(widths, beyond), inside & (beyond == 0)
         ends = estimate.values, estimate.values - widths, estimate.values + widths
         values, low, high = (self.in_units(each, inputs) for each in ends)
-        return Prediction(values, low, high, np.where(np.isnan(widths), np.nan, inside))
+        most = max(len(target.classes) for target in self.targets)
+        probabilities = np.full((*values.shape, most), np.nan)
+        for place, (target, own) in enumerate(zip(self.targets, self.outputs, strict=True)):
+            if calibration := self.calibrations.get(target.name):
+                found = calibration.probabilities(estimate.values[:, own], overall[:, own.start])
+                probabilities[:, place, : len(target.classes)] = found
+                values[:, place], low[:, place], high[:, place] = found.argmax(1), np.nan, np.nan
+        in_domain = np.where(np.isnan(widths), np.nan, inside)[:, first]
+        return Prediction(values, low, high, in_domain, probabilities)
 
     def in_units(self, standard: Array, inputs: Inputs) -> Array:
-        """Undo the standardisation. Digits past a millionth of the spread are rounding error."""
-        scale, mean = np.array([(target.scale, target.mean) for target in self.targets]).T
-        values = (standard * scale + mean) * inputs.unit_sizes([t.per_unit for t in self.targets])
-        digits = 6 - np.floor(np.log10(scale)).astype(int)
-        return np.column_stack(list(map(np.round, values.T, digits)))
+        """Turn the outputs into the numeric targets' values: (rows, targets)."""
+        sizes = inputs.unit_sizes([target.per_unit for target in self.targets])
+        each = standard[:, self._first_outputs].T
+        return np.column_stack(list(map(Target.in_units, self.targets, each, sizes.T)))
+
+    @cached_property
+    def outputs(self) -> list[slice]:
+        """Each target's columns among the learner's outputs."""
+        return output_slices(self.targets)
+
+    @property
+    def _first_outputs(self) -> list[int]:
+        return [each.start for each in self.outputs]
 
     @property
     def lineage(self) -> list["Predictor"]:
@@ -125,10 +168,11 @@ class Predictor:
         """The name of a method in its lineage that takes only homopolymers, or ""."""
         return max(homopolymer_method(each.method, each.learner.settings) for each in self.lineage)
 
-    def property_of(self, target: Target) -> Property:
+    def property_of(self, target: Target) -> Predicted:
         """Return what the card says of a target; failing that, what its name does."""
         stated = self.card.properties.get(target.name, Property())
-        return replace(stated, label=stated.label or target.name, unit=stated.unit or target.unit)
+        label, unit = stated.label or target.name, stated.unit or target.unit
+        return Predicted(label, unit, stated.basis, target.classes, target.logarithmic)
 
     def _learner_inputs(self, inputs: Inputs) -> tuple[Any, Array]:
         given = learner_conditions(inputs, self.conditions, self.source)

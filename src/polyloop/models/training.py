@@ -1,5 +1,6 @@
 """Training in memory: `Trainer.fit(Dataset)` gives a `TrainingResult`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -9,28 +10,23 @@ import rdkit
 
 from polyloop import __version__
 from polyloop.arrays import Array
-from polyloop.data.conditions import LENGTH, ScaledCondition
+from polyloop.data.conditions import ColumnKind
 from polyloop.data.dataset import Dataset, Fault, Inputs
-from polyloop.data.groups import shuffled
+from polyloop.data.folds import folds_of
 from polyloop.data.prediction import Prediction
 from polyloop.data.targets import Target
 from polyloop.errors import PolyloopError
 from polyloop.features.molecules import unsupported_reason
 from polyloop.features.statements import statements_of
 from polyloop.graph.batch import environments_of
-from polyloop.graph.colours import distinct
 from polyloop.learners.learner import Settings, TrainingData, TrainOptions
 from polyloop.learners.methods import homopolymer_method, learner_type
+from polyloop.models.calibration import HeldFold, calibrate, held_out_scores
 from polyloop.models.predictor import Predictor, learner_conditions, source_predictions
-from polyloop.models.scores import score
 from polyloop.models.suspects import find_suspects
 from polyloop.models.transfer import MAX_DEPTH, fit_transfer
 from polyloop.uncertainty.domain import Domain
-from polyloop.uncertainty.intervals import CONFIDENCE, Intervals
-from polyloop.uncertainty.learned_statements import LearnedStatements
 from polyloop.uncertainty.training_set import TrainingSet
-
-FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -49,7 +45,7 @@ class TrainingResult:
         never = (np.isnan(predicted) > np.isnan(self.dataset.values)).any(axis=1)
         if len(rows := np.flatnonzero(never)):
             predicted[rows] = self.model.predict_values(self.dataset.inputs[rows])
-        return find_suspects(self.dataset, predicted)
+        return find_suspects(self.dataset, predicted, self.held_out.probabilities)
 
 
 @dataclass(frozen=True)
@@ -86,37 +82,47 @@ class Trainer:
         """Train on the rows that can be used, and calibrate on held-out predictions of them."""
         dataset, left_out = self._usable(dataset)
         inputs, kind, weight = dataset.inputs, learner_type(self.method), dataset.sample_weight
-        features, given = self.prepare(inputs), inputs.condition_values
-        each = dataset.values / dataset.sizes
-        targets = tuple(map(partial(Target.of, weight), dataset.targets, each.T, dataset.per_unit))
-        conditions = tuple(ScaledCondition.fit(c, given[c.name]) for c in dataset.conditions)
-        mean, scale = np.array([(target.mean, target.scale) for target in targets]).T
-        standard, groups = (each - mean) / scale, distinct(inputs.polymers.identities)[1]
+        features, seed = self.prepare(inputs), self.options.seed
+        columns = zip(dataset.columns, dataset.scales, dataset.scaled[0].T, strict=True)
+        targets = tuple(Target.of(*each, weight) for each in columns)
+        conditions = tuple(c.fit(inputs.condition_values[c.name]) for c in dataset.conditions)
+        beside = learner_conditions(inputs, conditions, self.source)
+        kinds = [kind for each in conditions for kind in each.column_kinds]
+        kinds += [ColumnKind.NUMBER] * (beside.shape[1] - len(kinds))
+        standard, low, high = (_outputs(targets, each) for each in dataset.scaled)
+        data, spread = TrainingData(features, beside, standard, weight, tuple(kinds)), 0 * standard
+        if (low < high).any():
+            from polyloop.learners.gp.limits import expected_values
 
-        transfer, guess = np.zeros((1, len(targets))), np.zeros(standard.shape)
+            standard, spread = expected_values(inputs.polymers, data, low, high, self.options)
+
+        transfer, guess = np.zeros((1, standard.shape[1])), np.zeros(standard.shape)
         if self.source:
             transfer, guess = fit_transfer(source_predictions(inputs, self.source), standard)
-        folds = shuffled(groups, self.options.seed) % FOLDS
-        beside = learner_conditions(inputs, conditions, self.source)
-        data = TrainingData(features, beside, standard - guess, folds, weight)
-        learner, estimate = kind.learn(data, self.settings, self.options)
-        estimate = replace(estimate, values=estimate.values + guess)
+        data = replace(data, values=standard - guess)
+        learner, estimates = kind.learn(data, folds_of(dataset, seed), self.settings, self.options)
 
         known = ~np.isnan(standard)
-        statements = LearnedStatements.fit(inputs.polymers, known, kind.blind_to, LENGTH in given)
-        domain, alone = Domain.fit(inputs.polymers.environments, groups, known, statements)
-        intervals = Intervals.fit(estimate, alone.novelty, standard)
-        model = Predictor(
-            self.method, learner, targets, conditions, domain, intervals, self.source, transfer
-        )
-        held_out = model.assess(inputs, estimate, alone, CONFIDENCE)
-        columns = dataset.values.T, held_out.values.T, (mean * dataset.sizes).T
-        scores = dict(zip(dataset.targets, map(_scores, *columns), strict=True))
+        domain = Domain.fit(inputs, conditions, known, kind.blind_to)
+        folds = [
+            HeldFold.of(
+                fold, replace(e, values=e.values + guess[fold.held]), dataset, known, domain
+            )
+            for fold, e in estimates.items()
+        ]
+        # Where only limits are known, errors are measured from a value that might be the true one.
+        drawn = standard + spread * np.random.default_rng(seed).standard_normal(spread.shape)
+        intervals, classes = calibrate(folds, targets, dataset, drawn, kind.n_uncertainty_terms)
         facts = {"polyloop": __version__, "rdkit": rdkit.__version__, "rows": len(dataset)}
-        facts |= {"left_out": len(left_out), "seed": int(self.options.seed)}
-        kept = TrainingSet.of(dataset) if self.keep_structures or kind.holds_rows else None
-        model = replace(model, training_set=kept, scores=scores, provenance=facts)
-        return TrainingResult(model, dataset, held_out, left_out)
+        facts |= {"left_out": len(left_out), "seed": int(seed)}
+        model = Predictor(
+            *(self.method, learner, targets, conditions, domain, intervals, self.source, transfer),
+            TrainingSet.of(dataset) if self.keep_structures or kind.holds_rows else None,
+            provenance=facts,
+            calibrations=classes,
+        )
+        held_out, scores = held_out_scores(model, dataset, folds)
+        return TrainingResult(replace(model, scores=scores), dataset, held_out, left_out)
 
     def _usable(self, dataset: Dataset) -> tuple[Dataset, list[Fault]]:
         """Leave out the rows that cannot be learned from, and scale the weights to a mean of 1."""
@@ -129,7 +135,6 @@ class Trainer:
         return dataset[np.flatnonzero(np.equal(causes, ""))] if left_out else dataset, left_out
 
 
-def _scores(actual: Array, predicted: Array, mean: Array) -> dict[str, Any]:
-    actual = np.where(np.isnan(predicted), np.nan, actual)
-    found = score(actual, predicted) | {"baseline_rmse": score(actual, mean)["rmse"]}
-    return {name: None if np.isnan(value) else value for name, value in found.items()}
+def _outputs(targets: Sequence[Target], scaled: Array) -> Array:
+    """Standardise the targets' values, which are on their scales: (rows, outputs)."""
+    return np.hstack(list(map(Target.standardise, targets, scaled.T)))

@@ -7,6 +7,8 @@ bond is a bond between two ports, such as the one from a unit's tail to the next
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from rdkit import Chem
+
 from polyloop.polymer.chemistry.canonical import canonical_chain
 from polyloop.polymer.chemistry.smiles import OpenUnit, read_smiles
 from polyloop.polymer.chemistry.splice import with_single_ends
@@ -62,6 +64,11 @@ def closed_chain(unit: OpenUnit) -> Chain:
     if unit.end_orders[0] > 1:  # the backbone has no single bond to cut at
         unit = read_smiles(canonical_chain(unit))
     return Chain((Unit.of(unit),))
+
+
+def molecule_chain(mol: Chem.Mol) -> Chain:
+    """Make a small molecule or a salt into a chain with no ends, so that it has a cell too."""
+    return Chain((Unit.of(OpenUnit(mol, (), (), False)),), links=())
 
 
 def open_chain(smiles: str, length: int) -> Chain:

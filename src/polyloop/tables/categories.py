@@ -4,6 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from polyloop.errors import fold
 from polyloop.polymer.notation.unmarked import is_molecule
+from polyloop.tables.numbers import is_missing
+
+
+def is_gap(text: str) -> bool:
+    """Return whether a category's cell is missing. A filler or a defect may be "none"."""
+    return is_missing(text) and fold(text) != "none"
 
 
 def is_same_category(first: str, second: str) -> bool:

@@ -1,4 +1,4 @@
-"""Reading conditions: numbers or categories, such as a temperature, that go with each polymer."""
+"""Reading conditions: the numbers, categories and small molecules that go with each polymer."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,16 +10,20 @@ from polyloop.arrays import Array, Arrays
 from polyloop.data.conditions import LENGTH, Condition, ScaledCondition
 from polyloop.data.dataset import Inputs
 from polyloop.data.units import is_temperature_unit, is_unit, same_unit, unit_in_title
-from polyloop.errors import PolyloopError, TableError, fold, nearest, shorten
+from polyloop.errors import PolyloopError, PolymerError, TableError, fold, nearest, shorten
 from polyloop.graph.batch import PolymerBatch
+from polyloop.polymer.naming.lab_names import LabNames
 from polyloop.polymer.notation.reading import stated_length
+from polyloop.polymer.notation.small_molecules import read_molecule
 from polyloop.polymer.polymer import Polymer
-from polyloop.tables.categories import find_level, levels_of
-from polyloop.tables.numbers import is_missing, is_number, numbers_in, read_numbers, style_of
+from polyloop.tables.categories import find_level, is_gap, levels_of
+from polyloop.tables.limits import ranges_in
+from polyloop.tables.numbers import is_missing, is_numeric, read_numbers, style_of
 from polyloop.tables.table import Column, Table, as_text
 from polyloop.tables.titles import words_of
 
 MAX_CATEGORIES = 100
+_NO_MOLECULE = {"0", "no", "neat", "pure", "bulk"}
 _LINEAR_WORDS = {"t", "temp", "temperature", "celsius", "c", "degc", "%", "phr", "fraction", "ph"}
 
 
@@ -46,12 +50,12 @@ class Source(NamedTuple):
 def condition_in(name: str, source: Source, rows: Sequence[int]) -> Condition:
     """Decide whether a column is a number or a category, from its cells at the indices `rows`.
 
-    It is a number if most of those cells are, so a stray ">300" is a bad cell and not a category.
+    It is a number if most of those cells are, so a stray "high" is a bad cell and not a category.
     """
     cells = source.table.columns[source.place]
-    texts = [text for text in (as_text(cells[n]) for n in rows) if not _is_gap(text)]
-    if 2 * sum(map(is_number, texts)) >= len(texts):
-        read, unit = numbers_in(*source), style_of(*source).unit
+    texts = [text for text in (as_text(cells[n]) for n in rows) if not is_gap(text)]
+    if 2 * sum(map(is_numeric, texts)) >= len(texts):
+        read, unit = ranges_in(*source), style_of(*source).unit
         if 2 * sum(row in read.faults for row in rows) <= len(texts):  # 1a and 1b are labels
             # A temperature or a loading may start near 0 by chance, and so seem to span decades.
             is_linear = not _LINEAR_WORDS.isdisjoint(words_of(f"{name} {unit}"))
@@ -72,34 +76,52 @@ def _read_levels(condition: Condition, source: Source) -> tuple[Array, dict[int,
     causes = {
         index: f"{shorten(text)} is no known category; use {', '.join(levels)}"
         for index, text in enumerate(texts)
-        if number[text] is None and not _is_gap(text)
+        if number[text] is None and not is_gap(text)
     }
     return np.array([number[text] for text in texts], float), causes
 
 
 def _read_numbers(condition: Condition, source: Source) -> tuple[Array, dict[int, str]]:
-    """Read a numeric condition, refusing a column whose unit is not the condition's."""
+    """Read a numeric condition, refusing a column whose unit is not the condition's.
+
+    A range counts as its middle, and a limit as itself.
+    """
     unit, own = style_of(*source).unit, condition.unit or unit_in_title(condition.name)
     is_in_title = unit == unit_in_title(source.table.header[source.place])
     if unit and not same_unit(unit, own) and (is_unit(own) or not is_in_title):
         taken = f"in {own}" if own else "as a bare number, in its training table's unit"
         raise TableError(f"The model takes '{condition.name}' {taken}, and not in {unit}.")
-    return numbers_in(*source)
+    read = ranges_in(*source)
+    return read.values, read.faults
 
 
-def _is_gap(text: str) -> bool:
-    return is_missing(text) and fold(text) != "none"  # a filler or a tacticity may be "none"
+def _read_molecules(source: Source, names: LabNames) -> tuple[Array, dict[int, str]]:
+    """Return each cell's SMILES, or "" for none; and the causes for unknown ones by row index."""
+    texts, smiles, causes = list(map(as_text, source.table.columns[source.place])), {}, {}
+    for text in set(texts):
+        try:
+            smiles[text] = (
+                "" if fold(text) in _NO_MOLECULE or is_missing(text) else read_molecule(text, names)
+            )
+        except PolymerError as error:
+            smiles[text], causes[text] = "", str(error)
+    faults = {row: causes[text] for row, text in enumerate(texts) if text in causes}
+    return np.array([smiles[text] for text in texts], object), faults
 
 
 def read_conditions(
-    conditions: Sequence[Condition], sources: Sequence[Source]
+    conditions: Sequence[Condition], sources: Sequence[Source], names: LabNames
 ) -> tuple[Arrays, dict[int, str]]:
     """Return each condition's values by its name, and each bad row's first fault by row index."""
     found, faults = {}, dict[int, str]()
     for each, source in zip(conditions, sources, strict=True):
-        found[each.name], causes = (_read_levels if each.levels else _read_numbers)(each, source)
-        gaps = np.flatnonzero(np.isnan(found[each.name])).tolist()
-        unread = {n: f"for {each.name}, {causes.get(n, 'no value is given')}" for n in gaps}
+        if each.is_molecule:
+            found[each.name], causes = _read_molecules(source, names)
+        else:
+            found[each.name], causes = (_read_levels if each.levels else _read_numbers)(
+                each, source
+            )
+        unread = {row: f"for {each.name}, {cause}" for row, cause in causes.items()}
         faults = each.value_faults(found[each.name]) | unread | faults
     return found, faults
 
@@ -117,7 +139,7 @@ def find_source(name: str, table: Table, texts: Sequence[str], fixed: Any = None
         column = Source.beside(typed, name, [fixed] * len(table))
     if name != LENGTH or not any(own := list(map(stated_length, texts))):
         return column
-    cells = numbers_in(*column).values if column else [None] * len(table)
+    cells = ranges_in(*column).values if column else [None] * len(table)
     lengths = [_as_number(length) or cell for length, cell in zip(own, cells, strict=True)]
     return Source.beside(table, name, lengths)
 
@@ -161,12 +183,15 @@ def condition_source(
 
 
 def inputs_of(
-    polymer: Polymer, conditions: Sequence[ScaledCondition], given: Mapping[str, Any]
+    polymer: Polymer,
+    conditions: Sequence[ScaledCondition],
+    given: Mapping[str, Any],
+    names: LabNames,
 ) -> Inputs:
     """Return a model's inputs for one polymer under the `given` conditions, refusing bad values."""
     fixed, table = fixed_values(conditions, given), Table.of({"": [None]})
     sources = [condition_source(each, table, [polymer.written], fixed) for each in conditions]
-    values, faults = read_conditions(conditions, sources)
+    values, faults = read_conditions(conditions, sources, names)
     if faults:
         raise PolyloopError(f"The conditions cannot be used: {faults[0]}.")
     return Inputs(PolymerBatch([polymer]), values)

@@ -29,7 +29,8 @@ class TableReading:
         The rows of headings and notes above the header.
     roles : mapping of str to str
         The role of each column that is used, by its title: "polymer", "monomer", "comonomer",
-        "share of ...", "ratio", "architecture", "mechanism", "target" or "condition".
+        "share of ...", "ratio", "architecture", "mechanism", "target", "condition" or
+        "molecule".
     basis : {"mole", "weight", ""}
         What a copolymer's shares measure. It is "" if no column has shares.
     shares : {"percent", "fractions", ""}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from statistics import mode
 from typing import Any, Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from polyloop.arrays import Array, Arrays
 from polyloop.data.conditions import LENGTH, Condition
 from polyloop.data.dataset import Dataset, Fault, Inputs
+from polyloop.data.targets import SCALES, ScaleOption, TargetColumn
 from polyloop.data.units import is_unit, plain_unit
 from polyloop.errors import TableError, shorten
 from polyloop.features.molecules import unsupported_reason
@@ -21,7 +23,6 @@ from polyloop.runtime.progress import log, track
 from polyloop.tables.conditions import condition_in, find_source, read_conditions
 from polyloop.tables.description import TableReading
 from polyloop.tables.faults import report, summarize
-from polyloop.tables.numbers import numbers_in, style_of
 from polyloop.tables.reading import (
     ReadOptions,
     announce,
@@ -31,6 +32,7 @@ from polyloop.tables.reading import (
     say_units,
 )
 from polyloop.tables.table import Table, as_text
+from polyloop.tables.targets import read_target
 from polyloop.tables.titles import words_of
 from polyloop.tables.where import unmet_rules
 
@@ -43,6 +45,10 @@ class SelectOptions:
     ----------
     feature_column : str or list of str
         The columns of conditions, which the model takes beside the structure.
+    molecule_column : str or list of str
+        The columns of small molecules, which are conditions that it takes by their structure.
+    scale : {"auto", "linear", "log", "classes"}
+        How the targets are learned.
     per_unit : bool, str or list of str
         The targets that are given per mole of the unit as written, or True for all.
     where : str or list of str
@@ -52,11 +58,15 @@ class SelectOptions:
     """
 
     feature_column: str | Sequence[str] = ()
+    molecule_column: str | Sequence[str] = ()
+    scale: ScaleOption = "auto"
     per_unit: bool | str | Sequence[str] = False
     where: str | Sequence[str] = ()
     replicates: Literal["keep", "median"] = "keep"
 
     def __post_init__(self) -> None:
+        if self.scale not in SCALES:
+            raise TableError(f"`scale` must be one of {', '.join(SCALES)}; it is {self.scale!r}.")
         if self.replicates not in ("keep", "median"):
             raise TableError(f"`replicates` must be keep or median; it is {self.replicates!r}.")
 
@@ -73,8 +83,6 @@ class Measurements:
         The same rows, with all their cells as they were given.
     reading : TableReading
         How the table was read.
-    units : list of str
-        Each target's unit, or "" if neither its title nor its cells give one.
     left_out : list of Fault
         Every row that is not in `dataset`, with the reason.
     bad_cells : list of Fault
@@ -86,7 +94,6 @@ class Measurements:
     dataset: Dataset
     table: Table
     reading: TableReading
-    units: list[str]
     left_out: list[Fault]
     bad_cells: list[Fault]
     names: LabNames
@@ -99,13 +106,15 @@ def read_measurements(
     selection: SelectOptions,
     homopolymers_only: str = "",
     apart: str | None = None,
+    may_be_classes: bool = True,
 ) -> Measurements:
     """Return the rows of `table` that a model can learn `target` from, and report the bad ones.
 
     `homopolymers_only` names the method if it is limited to homopolymers; other rows are then left
     out. Replicates that differ in the column `apart` are not merged.
     """
-    targets, features = _titles(table, target), _titles(table, selection.feature_column)
+    targets, molecules = _titles(table, target), _titles(table, selection.molecule_column)
+    features = list(dict.fromkeys(_titles(table, selection.feature_column) + molecules))
     if not targets:
         raise TableError(f"Name a target. {table.list_columns()}")
     if both := set(targets) & set(features):
@@ -116,6 +125,7 @@ def read_measurements(
 
     used = dict.fromkeys(map(table.find, targets), "target")
     used |= dict.fromkeys(map(table.find, features), "condition")
+    used |= dict.fromkeys(map(table.find, molecules), "molecule")
     roles = reading.locate(table, used)
     check_one_table(table, roles)
     texts, causes = reading.texts(table, roles)
@@ -135,10 +145,14 @@ def read_measurements(
     polymers = {index: each for index, each in enumerate(parsed) if isinstance(each, Polymer)}
     if LENGTH not in features and any(each.degree_of_polymerization for each in polymers.values()):
         features.append(LENGTH)
-    values, cell_faults = _read_targets(table, targets)
-    lacking = _read_features(table, texts, features, range(len(table)))[2]
+    columns, ranges, cell_faults = _read_targets(
+        table, targets, per_unit, selection.scale, may_be_classes
+    )
+    values, names = ranges[0], reading.notation.names
+    read_features = partial(_read_features, table, texts, features, molecules, names)
+    lacking = read_features(range(len(table)))[2]
     described = announce(table, roles, used)
-    say_assumptions(texts, set(), names := reading.notation.names)
+    say_assumptions(texts, set(), names)
     say_units(reading.built(texts, {texts[n]: p for n, p in polymers.items()}, roles.monomers))
 
     indices, faults, bad_rows, bad_cells = [], [], [], []
@@ -158,31 +172,37 @@ def read_measurements(
     report(table.name, faults, reading.strict)
     if bad_rows:
         log.warning(f"Left out {len(bad_rows):,} of {len(table):,} rows: %s.", summarize(bad_rows))
-    for name, count in zip(targets, (~np.isnan(values[indices])).sum(axis=0), strict=True):
-        if count < 2:
-            why = f" Left out: {summarize(faults)}." if faults else ""
+    for name, (own, low, high) in zip(targets, np.moveaxis(ranges[:, indices], 2, 0), strict=True):
+        if (count := np.isfinite(high - low).sum()) < 2:
+            why = " Limits alone give no scale." * bool(count < np.isfinite(own).sum())
+            why += f" Left out: {summarize(faults)}." if faults else ""
             raise TableError(f"{table.name} has {count} usable values of '{name}'; too few.{why}")
 
     _check_units(table, targets, indices)
-    conditions, read, _ = _read_features(table, texts, features, indices)
+    conditions, read, _ = read_features(indices)
     batch, used_rows = PolymerBatch(polymers[index] for index in indices), table.take(indices)
     inputs = Inputs(batch, {name: each[indices] for name, each in read.items()})
-    scaled, numbers = [name in per_unit for name in targets], np.array(used_rows.rows)
-    dataset = Dataset(inputs, values[indices], targets, scaled, conditions, numbers)
-    units = [style_of(table, table.find(name)).unit for name in targets]
-    kept = Measurements(dataset, used_rows, described, units, left_out + bad_rows, bad_cells, names)
+    for each in conditions:
+        if each.is_gap(inputs.condition_values[each.name]).all():
+            raise TableError(f"No usable row of {table.name} has a value of '{each.name}'.")
+    limits = np.dstack(list(ranges[1:]))[indices] if (ranges[1] < ranges[2]).any() else None
+    numbers = np.array(used_rows.rows)
+    dataset = Dataset(inputs, values[indices], columns, conditions, numbers, limits=limits)
+    kept = Measurements(dataset, used_rows, described, left_out + bad_rows, bad_cells, names)
     kept = _merge_replicates(kept, apart) if selection.replicates == "median" else kept
     return replace(kept, left_out=sorted(kept.left_out, key=lambda fault: fault.row))
 
 
-def _read_targets(table: Table, targets: list[str]) -> tuple[Array, list[list[str]]]:
-    """Return the values with shape (rows, targets), and the causes for each row's bad cells."""
-    columns = [numbers_in(table, table.find(name)) for name in targets]
+def _read_targets(
+    table: Table, targets: list[str], per_unit: list[str], scale: str, may_be_classes: bool
+) -> tuple[list[TargetColumn], Array, list[list[str]]]:
+    """Return the targets, their `Dataset.ranges`, and the causes for each row's bad cells."""
+    read = [read_target(table, name, name in per_unit, scale, may_be_classes) for name in targets]
     faults: list[list[str]] = [[] for _ in range(len(table))]
-    for name, column in zip(targets, columns, strict=True):
-        for index, cause in column.faults.items():
-            faults[index].append(f"for {name}, {cause}")
-    return np.column_stack([column.values for column in columns]), faults
+    for column, cells in read:
+        for index, cause in cells.faults.items():
+            faults[index].append(f"for {column.name}, {cause}")
+    return [column for column, _ in read], np.dstack([cells[:3] for _, cells in read]), faults
 
 
 def _check_units(table: Table, targets: list[str], kept: list[int]) -> None:
@@ -200,12 +220,20 @@ def _check_units(table: Table, targets: list[str], kept: list[int]) -> None:
 
 
 def _read_features(
-    table: Table, texts: list[str], names: list[str], kept: Sequence[int]
+    table: Table,
+    texts: list[str],
+    titles: list[str],
+    molecules: list[str],
+    names: LabNames,
+    kept: Sequence[int],
 ) -> tuple[list[Condition], Arrays, dict[int, str]]:
     """Return the conditions, their values and the rows' faults. The `kept` rows give the levels."""
-    sources = [source for name in names if (source := find_source(name, table, texts))]
-    conditions = [condition_in(*each, kept) for each in zip(names, sources, strict=True)]
-    return conditions, *read_conditions(conditions, sources)
+    sources = [source for name in titles if (source := find_source(name, table, texts))]
+    conditions = [
+        Condition(name, is_molecule=True) if name in molecules else condition_in(name, source, kept)
+        for name, source in zip(titles, sources, strict=True)
+    ]
+    return conditions, *read_conditions(conditions, sources, names)
 
 
 def _titles(table: Table, names: Any) -> list[str]:
@@ -218,14 +246,19 @@ def _merge_replicates(read: Measurements, apart: str | None) -> Measurements:
     data, left_out = read.dataset, list(read.left_out)
     labels = [] if apart is None else [list(map(as_text, read.table[apart]))]
     groups = data.replicates(range(len(data)), *labels)
-    values, sizes = data.values.copy(), data.sizes
+    ranges, sizes = data.ranges, data.sizes
     for indices in (indices for indices in groups if len(indices) > 1):
-        measured, first = values[indices] / sizes[indices], indices[0]
-        some = ~np.isnan(measured).all(axis=0)
-        values[first, some] = np.nanmedian(measured[:, some], 0) * sizes[first, some]
+        measured, first = ranges[:, indices] / sizes[indices], indices[0]
+        for place in np.flatnonzero(~np.isnan(measured[0]).all(axis=0)).tolist():
+            own = measured[:, ~np.isnan(measured[0, :, place]), place]
+            if data.columns[place].classes:  # the commonest, and the first of those
+                ranges[:, first, place] = mode(own[0])
+            else:
+                ranges[:, first, place] = np.median(own, axis=1) * sizes[first, place]
         cause = f"it was merged with its replicate in row {data.row_numbers[first]}"
         left_out += [data.fault(index, cause) for index in indices[1:]]
     log.info("Merged the replicates: %s rows became %s.", f"{len(data):,}", f"{len(groups):,}")
     firsts = [indices[0] for indices in groups]
-    merged = replace(data, values=values)[np.array(firsts)]
+    limits = None if data.limits is None else np.dstack(list(ranges[1:]))
+    merged = replace(data, values=ranges[0], limits=limits)[np.array(firsts)]
     return replace(read, dataset=merged, table=read.table.take(firsts), left_out=left_out)

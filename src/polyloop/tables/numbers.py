@@ -6,7 +6,7 @@ A cell that could mean two numbers is reported or refused, and never guessed at.
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -27,6 +27,11 @@ _DIGITS = rf"[0-9.,](?:[0-9.,']| (?=[0-9]))*{_EXPONENT}"
 # A unit never has a second number in it, as "to 110" or "x 10-5" would.
 _UNIT = r"(?![eExX](?![a-zA-Z]))(?:[°℃℉%‰]|[^\W\d_])(?:[^\s=]| (?![0-9]))*"
 _QUANTITY = re.compile(rf"([+-]?{_DIGITS})(?: ?(?:±|\+/?-) ?{_DIGITS})? ?({_UNIT})?")
+_LIMIT = re.compile(
+    r"(?:(<=?|=<|[≤⩽＜]|below|under|less than|up to)|>=?|=>|[≥⩾＞]|above|over|more than) ?(.+)",
+    re.I,
+)
+_BETWEEN = re.compile(r" ?(?:-|~|～|\.\.\.?|…) ?| to ")
 _LONGEST = 60  # characters in a number with its error and its unit
 _ROWS_COMPARED = 200
 
@@ -94,6 +99,34 @@ def is_number(text: str) -> bool:
     return _quantity(text) is not None
 
 
+def is_numeric(text: str) -> bool:
+    """Return whether `text` is a number, a limit or a range."""
+    return is_number(text) or ends_of(text) is not None
+
+
+def ends_of(text: str) -> tuple[str, str] | None:
+    """Split a limit or a range into the texts of its ends, or return None if `text` is neither.
+
+    >>> ends_of(">300"), ends_of("≤ 0.1"), ends_of("-20 – -10 °C"), ends_of("1.2 g cm-3")
+    (('300', ''), ('', '0.1'), ('-20', '-10 °C'), None)
+    """
+    text = text.translate(_TO_ASCII) if len(text) <= 2 * _LONGEST else ""
+    if (limit := _LIMIT.fullmatch(text)) and is_number(limit[2]):
+        return ("", limit[2]) if limit[1] else (limit[2], "")
+    for dash in _BETWEEN.finditer(text, 1):
+        ends = text[: dash.start()], text[dash.end() :]
+        low, high = map(_quantity, ends)
+        if low and high and low.unit in ("", high.unit):
+            return ends
+    return None
+
+
+def _number_texts(cells: Iterable[object]) -> Iterator[str]:
+    """Yield each cell as text, and a limit or a range as its ends."""
+    for text in map(as_text, cells):
+        yield from filter(None, ends_of(text) or [text])
+
+
 def _quantity(text: str) -> _Quantity | None:
     found = _QUANTITY.fullmatch(text.translate(_TO_ASCII)) if len(text) <= _LONGEST else None
     if found is None:
@@ -106,7 +139,7 @@ def _quantity(text: str) -> _Quantity | None:
 
 def _quantities(cells: Iterable[object]) -> dict[str, _Quantity]:
     """Parse the distinct text cells that are numbers. A stored number shows no decimal sign."""
-    texts = dict.fromkeys(as_text(cell) for cell in cells if isinstance(cell, str))
+    texts = dict.fromkeys(_number_texts(cell for cell in cells if isinstance(cell, str)))
     return {text: found for text in texts if (found := _quantity(text))}
 
 
@@ -163,7 +196,10 @@ def style_of(table: Table, index: int) -> NumberStyle:
 
 def _unit(table: Table, index: int) -> str:
     """Return the unit that most of a column's numbers have, or else the one in its title."""
-    found = filter(None, (_quantity(as_text(cell)) for cell in table.columns[index]))
+    last = (
+        [*_number_texts([cell])][-1:] for cell in table.columns[index]
+    )  # a range's unit is there
+    found = filter(None, (_quantity(text) for each in last for text in each))
     units = Counter(plain_unit(each.unit) for each in found)
     titled = unit_in_title(table.header[index])
     commonest, count = (units.most_common(1) or [("", 0)])[0]

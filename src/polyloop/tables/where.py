@@ -11,6 +11,7 @@ from polyloop.errors import TableError, fold, shorten
 from polyloop.polymer.notation.unmarked import is_molecule
 from polyloop.runtime.progress import log
 from polyloop.tables.categories import is_same_category
+from polyloop.tables.limits import ranges_in
 from polyloop.tables.numbers import is_missing, numbers_in, read_numbers
 from polyloop.tables.table import Table, as_text
 
@@ -53,9 +54,12 @@ def meets(table: Table, rule: str) -> Any:
     """Return a Boolean array that says which rows meet `rule`."""
     name, sign, wanted, number = read_rule(rule)
     index = table.find(name)
+    if sign in ORDERS:  # a limit or a range meets the rule only if all of it does
+        read = ranges_in(table, index)
+        end = read.low if sign.startswith(">") else read.high
+        is_limit = np.isinf(read.high - read.low)
+        return ORDERS[sign](end, number) | (is_limit & (end == number))
     values = np.nan if np.isnan(number) or "~" in sign else numbers_in(table, index).values
-    if sign in ORDERS:
-        return ORDERS[sign](values, number)
     texts = list(map(as_text, table.columns[index]))
     if sign.endswith("~"):
         # A ring's letter case says whether it is aromatic.

@@ -7,6 +7,7 @@ model is not the one that made them, so the coverage is an estimate and no guara
 """
 
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from polyloop.learners.learner import Estimate
 CONFIDENCE = 0.9
 _LEVELS = np.r_[np.arange(1, 100) / 100, 0.995, 0.999]
 _OWN_TERMS = 4
+_FITTED = 7  # about so many numbers are fitted to the held-out rows, which flatters a few of them
 _STUDENT_MARGIN = 1.15  # a student smooths over the signs of its teacher's worst errors
 _USUAL_SCALES = 0.95  # of the held-out rows
 
@@ -32,33 +34,48 @@ def as_confidence(given: float) -> float:
 
 @dataclass(frozen=True)
 class Intervals:
-    """For each target, the weights of the error's scale and the quantiles of the scaled errors."""
+    """For each output, the weights of the error's scale and the quantiles of the scaled errors."""
 
-    weights: Array  # (targets, terms)
-    quantiles: Array  # (targets, levels): of the held-out errors over their scales
-    constant: Array  # (targets, levels): of the errors themselves, for comparison
-    widest: Array  # (targets,): a scale past this is out of the domain
+    weights: Array  # (outputs, terms)
+    quantiles: Array  # (outputs, levels): of the held-out errors over their scales
+    constant: Array  # (outputs, levels): of the errors themselves, for comparison
+    widest: Array  # (outputs,): a scale past this is out of the domain
+    reach: Array  # (outputs,): the greatest novelty that a held-out row had
+    familiar: Array  # (outputs,): 1, or 0 if a polymer with no unseen environment has no novelty
 
     @classmethod
-    def fit(cls, held_out: Estimate, novelty: Array, values: Array) -> "Intervals":
-        """Fit the scale and the quantiles to the held-out errors of the training rows."""
+    def fit(
+        cls, held_out: Estimate, novelty: Array, values: Array, is_main: Array, familiar: Array
+    ) -> "Intervals":
+        """Fit the scale and the quantiles to held-out errors. `is_main` marks the usual rows."""
         terms, errors = _terms(held_out, novelty), np.abs(held_out.values - values)
         fitted = []
-        for target, known in enumerate(np.isfinite(errors).T):
-            given, error = terms[known, target], errors[known, target]
-            floor = _floor(novelty[known, target])
+        for output, known in enumerate(np.isfinite(errors).T):
+            given, error, usual = terms[known, output], errors[known, output], is_main[known]
+            floor = _floor(novelty[known, output])
             weights = _weigh(given, floor, error)
             scales = np.sqrt(given @ weights + floor)
-            widest = np.quantile(scales if len(scales) else 0, _USUAL_SCALES)
-            fitted.append((weights, _quantiles(error / scales), _quantiles(error), widest))
-        return cls(*map(np.array, zip(*fitted, strict=True)))
+            widest = np.quantile(scales[usual] if usual.any() else 0, _USUAL_SCALES)
+            reach = novelty[known, output].max() if known.any() else 1
+            margin = 1 + _FITTED / max(usual.sum(), 2 * _FITTED)
+            quantiles = margin * _quantiles(error / scales), _quantiles(error[usual])
+            fitted.append((weights, *quantiles, widest, reach))
+        return cls(*map(np.array, [*zip(*fitted, strict=True), familiar]))
+
+    def unreached(self, novelty: Array, confidence: float) -> Array:
+        """Return a further half-width for rows that are newer than any held-out one was.
+
+        It grows to that of the target's own spread, for a row with nothing in common.
+        """
+        excess = np.maximum(novelty - self.reach, 0) / np.maximum(1 - self.reach, 1e-6)
+        return np.asarray(NormalDist().inv_cdf((1 + confidence) / 2) * np.minimum(excess, 1))
 
     def half_widths(self, scales: Array, confidence: float) -> Array:
-        """Return half of each interval's width, in standard deviations: (rows, targets)."""
+        """Return half of each interval's width, in standard deviations: (rows, outputs)."""
         return np.asarray(scales * _at(self.quantiles, confidence))
 
     def scales(self, estimate: Estimate, novelty: Array) -> Array:
-        """Estimate the mean absolute error to expect: (rows, targets)."""
+        """Estimate the mean absolute error to expect: (rows, outputs)."""
         variance = np.einsum("rtk,tk->rt", _terms(estimate, novelty), self.weights)
         return np.asarray(np.sqrt(variance + _floor(novelty)))
 
@@ -71,11 +88,12 @@ class Intervals:
         terms, weights = _terms(found, novelty), np.ones((len(self.weights), _OWN_TERMS + 1))
         weights[:, :_OWN_TERMS] = self.weights[:, :_OWN_TERMS]
         taught = weights.copy()
-        for target, miss in enumerate(misses.T):
-            weights[target] += _weigh(terms[:, target], 0 * miss, miss)
+        for output, miss in enumerate(misses.T):
+            weights[output] += _weigh(terms[:, output], 0 * miss, miss)
         ours, theirs = (replace(self, weights=w).scales(found, novelty) for w in (weights, taught))
         widest = self.widest * np.median(ours / theirs, axis=0)
-        return Intervals(weights, _STUDENT_MARGIN * self.quantiles, self.constant, widest)
+        quantiles = _STUDENT_MARGIN * self.quantiles
+        return replace(self, weights=weights, quantiles=quantiles, widest=widest)
 
     def constant_half_widths(self, confidence: float) -> Array:
         """Return the half-widths of intervals that are the same for all rows, for comparison."""
@@ -86,13 +104,13 @@ class Intervals:
         return vars(self)
 
     @classmethod
-    def from_state_dict(cls, state: StateDict, targets: int, terms: int) -> "Intervals":
+    def from_state_dict(cls, state: StateDict, outputs: int, terms: int) -> "Intervals":
         """Rebuild saved intervals. `terms` counts the learner's uncertainty terms."""
         return cls(
-            np.abs(shaped(state, "weights", targets, _OWN_TERMS + terms)),
-            shaped(state, "quantiles", targets, len(_LEVELS)),
-            shaped(state, "constant", targets, len(_LEVELS)),
-            shaped(state, "widest", targets),
+            np.abs(shaped(state, "weights", outputs, _OWN_TERMS + terms)),
+            shaped(state, "quantiles", outputs, len(_LEVELS)),
+            shaped(state, "constant", outputs, len(_LEVELS)),
+            *(shaped(state, name, outputs) for name in ("widest", "reach", "familiar")),
         )
 
 

@@ -7,7 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from polyloop.arrays import Array, Arrays, StateDict, blocks, shaped
+from polyloop.arrays import Array, Arrays, StateDict, blocks
+from polyloop.data.conditions import Condition
 from polyloop.data.dataset import Dataset
 from polyloop.errors import PolymerError
 from polyloop.graph.batch import PolymerBatch
@@ -23,13 +24,14 @@ class TrainingSet:
 
     texts: Sequence[str]
     values: Array  # (rows, targets) as they were given
-    condition_values: Array  # (rows, conditions)
+    condition_values: Arrays  # (rows,) by each condition's name
 
     @classmethod
     def of(cls, dataset: Dataset) -> "TrainingSet":
         """Keep the rows of `dataset`, with each polymer as it was written or built."""
-        columns = [dataset.inputs.condition_values[each.name] for each in dataset.conditions]
-        given = np.column_stack([np.empty((len(dataset), 0)), *columns])
+        given = {
+            each.name: dataset.inputs.condition_values[each.name] for each in dataset.conditions
+        }
         return cls([each.portable for each in dataset.polymers], dataset.values, given)
 
     @cached_property
@@ -73,15 +75,25 @@ class TrainingSet:
 
     def state_dict(self) -> StateDict:
         """Return its texts and arrays for saving."""
-        return {
-            "polymers": "\n".join(" ".join(text.split()) for text in self.texts),
-            "values": self.values,
-            "condition_values": self.condition_values,
+        given = {
+            f"condition-{n}": "\n".join(each) if each.dtype == object else each
+            for n, each in enumerate(self.condition_values.values())
         }
+        texts = "\n".join(" ".join(text.split()) for text in self.texts)
+        return {"polymers": texts, "values": self.values, **given}
 
     @classmethod
-    def from_state_dict(cls, state: StateDict, targets: int, conditions: int) -> "TrainingSet":
+    def from_state_dict(
+        cls, state: StateDict, targets: int, conditions: Sequence[Condition]
+    ) -> "TrainingSet":
         """Rebuild a saved training set."""
         texts = str(state["polymers"]).split("\n")
         values = np.asarray(state["values"], float).reshape(len(texts), targets)
-        return cls(texts, values, shaped(state, "condition_values", len(texts), conditions))
+        given = {}
+        for n, each in enumerate(conditions):
+            part = state[f"condition-{n}"]
+            cells = np.array(str(part).split("\n"), object) if each.is_molecule else part
+            given[each.name] = np.asarray(cells, object if each.is_molecule else float).reshape(
+                len(texts)
+            )
+        return cls(texts, values, given)

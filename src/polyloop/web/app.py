@@ -23,7 +23,7 @@ from polyloop.models.description import describe
 from polyloop.models.model_set import ModelSet
 from polyloop.models.predictor import Predictor
 from polyloop.options import in_plain_words
-from polyloop.polymer.naming.compounds import monomers
+from polyloop.polymer.naming.compounds import monomers, small_molecule_names
 from polyloop.polymer.naming.lab_names import NO_NAMES, LabNames
 from polyloop.polymer.naming.polymers import listed
 from polyloop.web import endpoints, schemas, uploads
@@ -71,9 +71,12 @@ def make_app(
         """List the properties, the conditions that they need, and the models' cards."""
         return {
             "properties": {name: vars(each) for name, each in models.targets.items()},
-            "conditions": {c.name: {"levels": c.levels, "known": c.known} for c in conditions},
+            "conditions": {
+                c.name: vars(c) | {"known": c.known, "may_be_empty": c.gaps > 0} for c in conditions
+            },
             "cards": {name: describe(model) for name, model in named.items()},
             "names": known,
+            "molecules": small_molecule_names() * any(each.is_molecule for each in conditions),
         }
 
     app.include_router(endpoints.router)

@@ -1,6 +1,6 @@
 """Answer JSON requests with the models in `app.state.models`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 from fastapi import APIRouter, Request
 
 from polyloop.errors import PolyloopError
-from polyloop.explaining.explain import explain_polymer
+from polyloop.explaining.explain import explain_polymer, subject_of
 from polyloop.models.model_set import ModelSet
 from polyloop.models.predictor import PredictOptions
 from polyloop.options import in_plain_words
@@ -50,11 +50,9 @@ def _predict(models: ModelSet, texts: list[str], body: schemas.IntervalRequest) 
     with _errors_in("conditions"):
         page = annotate(Table.of({"": texts}), ReadOptions(), job, 1, body.conditions)
     found = page.prediction
-    cells = np.dstack(
-        [found.values, found.low, found.high, found.in_domain, page.results["reasons"]]
-    )
+    ends = found.values, found.low, found.high, found.in_domain
+    cells = np.dstack([*ends, page.results["reasons"], found.probabilities])
     rows = np.where(cells == cells, cells, np.array(None)).tolist()  # JSON has no NaN
-    keys = ("value", "low", "high", "in_domain", "reason")
     return [
         {
             "polymer": text,
@@ -62,8 +60,8 @@ def _predict(models: ModelSet, texts: list[str], body: schemas.IntervalRequest) 
             "assumed": [] if error else assumptions(as_text(text), models.names),
             "units": units if is_built(as_text(text), Notation(names=models.names)) else "",
             "properties": {
-                name: dict(zip(keys, each, strict=True))
-                for name, each in zip(models.targets, row, strict=True)
+                name: _property(stated.classes, each)
+                for (name, stated), each in zip(models.targets.items(), row, strict=True)
                 if not error
             },
         }
@@ -71,6 +69,16 @@ def _predict(models: ModelSet, texts: list[str], body: schemas.IntervalRequest) 
             texts, rows, page.results["error"], page.units, strict=True
         )
     ]
+
+
+def _property(classes: Sequence[str], cells: list[Any]) -> dict[str, Any]:
+    """Return one `PropertyPrediction`, from its fields in order and then the probabilities."""
+    keys = ("value", "low", "high", "in_domain", "reason")
+    found = dict(zip(keys, cells, strict=False))
+    if classes:
+        found["value"] = classes[int(found["value"])]
+        found["probabilities"] = dict(zip(classes, cells[len(keys) :], strict=False))
+    return found
 
 
 def _add_picture(result: dict[str, Any]) -> None:
@@ -97,10 +105,14 @@ def explain(request: Request, body: schemas.ExplainRequest) -> Any:
     with _errors_in("polymer"):
         polymer = Polymer(body.polymer, names=models.names)
     with _errors_in("property"):
-        models.choose(body.property)
+        subject_of(models, body.property)
     with _errors_in("polymer"):
         found = explain_polymer(polymer, models, body.property, body.conditions)
     facts = {"property": found.target, "value": found.value, "baseline": found.baseline}
+    facts |= {
+        "unit": found.stated.unit,
+        "width": None if np.isnan(found.parts.width) else found.parts.width,
+    }
     return facts | {"summary": found.summary(), "groups": found.rows(), "picture": found.svg()}
 
 

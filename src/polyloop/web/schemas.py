@@ -14,6 +14,7 @@ MAX_PICTURES = 12
 
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS, examples=["polystyrene", "*CC(*)Cl"])]
 Word = Annotated[str, Field(max_length=200)]
+Molecule = Annotated[str, Field(max_length=3_000)]  # or any other condition, as text
 
 
 class BaseRequest(BaseModel):
@@ -21,7 +22,9 @@ class BaseRequest(BaseModel):
 
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
-    conditions: dict[Word, Word | float] = Field({}, max_length=100, description="values by name")
+    conditions: dict[Word, Molecule | float] = Field(
+        {}, max_length=100, description="values by name"
+    )
 
 
 class IntervalRequest(BaseRequest):
@@ -85,13 +88,14 @@ class TableQuery(BaseModel):
 
 
 class PropertyPrediction(BaseModel):
-    """This is the prediction of one property, with its interval from `low` to `high`."""
+    """This is the prediction of one property, with its interval or its probabilities."""
 
-    value: float
+    value: float | str = Field(description="a number, or the likeliest class")
     low: float | None
     high: float | None
     in_domain: bool | None
     reason: str = Field(description="why it is out of the domain")
+    probabilities: dict[str, float] = Field({}, description="by class; none for a number")
 
 
 class PolymerResult(BaseModel):
@@ -132,6 +136,8 @@ class ExplainResponse(BaseModel):
     property: str
     value: float
     baseline: float = Field(description="the training mean; the contributions add up to the rest")
+    unit: str = Field(description="empty for a logarithm or a probability")
+    width: float | None = Field(description="that of the prediction's interval, for rounding")
     summary: str
     groups: list[GroupContribution]
     picture: str
@@ -143,6 +149,8 @@ class PropertyInfo(BaseModel):
     label: str
     unit: str
     basis: str
+    classes: list[str] = Field(description="none for a number")
+    logarithmic: bool = Field(description="whether it is learned as its logarithm")
 
 
 class ConditionInfo(BaseModel):
@@ -150,6 +158,8 @@ class ConditionInfo(BaseModel):
 
     levels: list[str]
     known: str
+    is_molecule: bool = Field(description="whether it takes a small molecule's name or SMILES")
+    may_be_empty: bool
 
 
 class ModelsResponse(BaseModel):
@@ -159,6 +169,7 @@ class ModelsResponse(BaseModel):
     conditions: dict[str, ConditionInfo]
     cards: dict[str, list[tuple[str, str]]] = Field(description="each model, in words")
     names: list[str] = Field(description="polymers and monomers that are known by name")
+    molecules: list[str] = Field(description="solvents, salts and plasticizers known by name")
 
 
 class ErrorResponse(BaseModel):

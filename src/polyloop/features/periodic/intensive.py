@@ -77,7 +77,7 @@ def describe(cell: Cell) -> dict[str, Array]:
         "branches": cell.into_atoms(~backbone[source]),
     }
     for name, values in on_backbone.items():
-        found[f"backbone_{name}"] = mean(backbone * values) / found["backbone"]
+        found[f"backbone_{name}"] = mean(backbone * values) / np.maximum(found["backbone"], 1e-9)
     for name in ("mass", "polarizability", "donors", "bond_polarity", "hydrogens"):
         found[f"{name}_density"] = found[name] / found["volume"]
     return found | {

@@ -10,18 +10,18 @@ import lightgbm
 import numpy as np
 
 from polyloop.arrays import Array, StateDict
+from polyloop.data.folds import FOLDS, Fold
 from polyloop.data.groups import number_groups, shuffled
 from polyloop.features.fingerprints import BITS, KINDS, fingerprints
 from polyloop.features.statements import STEREO
 from polyloop.learners.baselines.elimination import eliminate
 from polyloop.learners.baselines.molecular import MolecularSettings
-from polyloop.learners.learner import Estimate, Learner, TrainingData, TrainOptions
+from polyloop.learners.learner import Estimate, HeldOut, Learner, TrainingData, TrainOptions
 from polyloop.learners.trees.boosters import boost, read_booster
 from polyloop.runtime.parallel import count_workers
 from polyloop.runtime.progress import track
 
 KEEP = {"avalon": 256, "avalon-count": 256, "layered": 512, "rdkit": 512}
-FOLDS = 5
 
 # The paper gives no settings; docs/methods.md gives the reasons for these.
 LEVEL_1 = {
@@ -80,18 +80,15 @@ def _predict(model: lightgbm.Booster, features: Array) -> Array:
     return np.asarray(model.predict(features.astype(np.float32), num_threads=1))
 
 
-def _fit_tower(data: TrainingData, options: TrainOptions) -> tuple[Tower, Array]:
-    """Fit both levels for one target, and return them with their held-out predictions."""
+def _fit_tower(data: TrainingData, folds: Array, options: TrainOptions) -> tuple[Tower, Array]:
+    """Fit both levels for one target, and return them with their predictions of each row's fold."""
     inputs, values, weight, seed = data.inputs, data.values, data.sample_weight, options.seed
-    # Rows with one fingerprint share a fold, or level 2 would learn from remembered replicates.
-    groups = number_groups(row.tobytes() for row in inputs)
-    folds = shuffled(groups, seed) % FOLDS
 
     def branch(kind: str) -> tuple[Level1, Array]:
         bits = eliminate(block(inputs, kind), values, KEEP[kind], seed, weight)
         features = np.hstack([block(inputs, kind).take(bits, axis=1), data.conditions])
         held_out = np.full(len(values), values.mean())
-        for fold in np.unique(folds) if groups.any() else ():
+        for fold in np.unique(folds) if np.ptp(folds) else ():
             test = folds == fold
             some = None if weight is None else weight[~test]
             model = boost(LEVEL_1, features[~test], values[~test], seed, weight=some)
@@ -125,14 +122,24 @@ class Stack(Learner[MolecularSettings]):
 
     @classmethod
     def learn(
-        cls, data: TrainingData, settings: MolecularSettings, options: TrainOptions
-    ) -> tuple[Self, Estimate]:
+        cls,
+        data: TrainingData,
+        folds: list[Fold],
+        settings: MolecularSettings,
+        options: TrainOptions,
+    ) -> tuple[Self, HeldOut]:
         """Fit all rows. Level 2 needs level 1's held-out values, so those cost nothing more."""
         towers, held_out = [], np.full(data.values.shape, np.nan)
+        main = [fold for fold in folds if fold.is_main]
         for target, rows in enumerate(data.by_target()):
-            tower, held_out[~np.isnan(data.values[:, target]), target] = _fit_tower(rows, options)
+            known = ~np.isnan(data.values[:, target])
+            # Rows with one fingerprint share a fold, or level 2 would learn from replicates.
+            numbers = shuffled(number_groups(row.tobytes() for row in rows.inputs), options.seed)
+            if main and main[0].kind == "conditions":
+                numbers = np.argmax([fold.held[known] for fold in main], axis=0)
+            tower, held_out[known, target] = _fit_tower(rows, numbers % FOLDS, options)
             towers.append(tower)
-        return cls(settings, towers), Estimate.plain(held_out)
+        return cls(settings, towers), {fold: Estimate.plain(held_out[fold.held]) for fold in main}
 
     def estimate(self, inputs: Array, conditions: Array) -> Estimate:
         each = [tower.predict(inputs, conditions) for tower in self.towers]

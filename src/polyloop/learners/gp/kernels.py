@@ -1,7 +1,7 @@
 """Kernels: how alike two polymers are, in several senses. Each is about 1 between equals.
 
-A kernel's name is a product of factors, joined by `*`. A factor is one of `_FACTORS`, or else the
-Tanimoto similarity of the counts of that name.
+A kernel's name is a product of factors, joined by `*`. A factor compares some columns, by Matérn's
+kernel or linearly, or else is the Tanimoto similarity of the counts of that name.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -12,6 +12,7 @@ from math import prod
 import numpy as np
 
 from polyloop.arrays import Array
+from polyloop.data.conditions import ColumnKind
 from polyloop.features.periodic import bands
 from polyloop.features.periodic.table import COUNTS, Periodic
 from polyloop.graph.sparse_counts import SparseCounts, overlaps, tanimoto
@@ -21,7 +22,19 @@ KERNELS = (
     *("fine", "near", "spacing", "homo", "lumo", "descriptors", "bands", "edges"),
     *("descriptors*bands", "edges*near", "linear_columns", "linear_counts"),
     *("linear_conditions", "conditions", "descriptors*bands*conditions", "near*conditions"),
+    *("molecules", "whole_molecules", "linear_molecules", "descriptors*whole_molecules"),
+    *("descriptors*molecules", "near*molecules", "polarity*molecules"),
+    *("descriptors*linear_molecules", "linear_polarity*molecules"),
+    *("linear_polarity*linear_molecules", "descriptors*like_molecules", "fine*like_molecules"),
+    *("near*same_molecules", "molecules*conditions", "descriptors*molecules*conditions"),
 )
+# The columns of a polymer that answer to a solvent's leading descriptors.
+_POLARITY = (
+    *("polarizability_density", "donors_density", "bond_polarity_density", "mass_density"),
+    *("aromatic", "most_acidic", "most_negative", "multiple_bond_polarity", "acceptors"),
+    "rotatable",
+)
+_LEADING = (ColumnKind.LEADING_DESCRIPTOR,)
 
 
 @dataclass(frozen=True)
@@ -31,9 +44,11 @@ class GPSettings(PeriodicSettings):
     counts: tuple[str, ...] = feature_names(lambda: COUNTS)
     kernels: tuple[str, ...] = feature_names(lambda: KERNELS)
 
-    def kernels_for(self, conditions: int) -> list[str]:
-        """List the kernels that apply to a table with so many columns of conditions."""
-        return [name for name in self.kernels if conditions or "conditions" not in name]
+    def kernels_for(self, kinds: Collection[int]) -> list[str]:
+        """List the kernels that apply to a table with these `kinds` of columns of conditions."""
+        needs = {"conditions": ColumnKind.NUMBER, "molecules": ColumnKind.LEADING_DESCRIPTOR}
+        lacking = [word for word, kind in needs.items() if kind not in kinds]
+        return [name for name in self.kernels if not any(word in name for word in lacking)]
 
 
 @dataclass(frozen=True)
@@ -43,20 +58,26 @@ class Points:
     columns: Sequence[str]
     dense: Array  # (rows, columns), standardised
     conditions: Array
+    kinds: Sequence[int]  # the `ColumnKind` of each column of `conditions`
     counts: Mapping[str, SparseCounts]  # their square roots, but for "linear"
 
     @classmethod
     def of(
-        cls, inputs: Periodic, conditions: Array, scaling: Array, settings: GPSettings
+        cls,
+        inputs: Periodic,
+        conditions: Array,
+        kinds: Sequence[int],
+        scaling: Array,
+        settings: GPSettings,
     ) -> "Points":
         """Standardise the columns, and mix the counts of each polymer's sequences."""
         counts = {name: inputs.mixed(name, 0.5) for name in settings.counts}
         counts["linear"] = inputs.mixed("near")
-        return cls(inputs.columns, inputs.standardised(scaling), conditions, counts)
+        return cls(inputs.columns, inputs.standardised(scaling), conditions, kinds, counts)
 
     def __getitem__(self, rows: Array) -> "Points":
         counts = {name: each[rows] for name, each in self.counts.items()}
-        return Points(self.columns, self.dense[rows], self.conditions[rows], counts)
+        return Points(self.columns, self.dense[rows], self.conditions[rows], self.kinds, counts)
 
     def __len__(self) -> int:
         return len(self.dense)
@@ -64,48 +85,57 @@ class Points:
 
 def kernels(names: Sequence[str], new: Points, old: Points) -> Array:
     """Compute the named kernels: (kernels, new rows, old rows)."""
-    found = {
-        n: _FACTORS[n](new, old) if n in _FACTORS else tanimoto(new.counts[n], old.counts[n])
-        for n in set("*".join(names).split("*"))
-    }
+    found = {name: _factor(name, new, old) for name in set("*".join(names).split("*"))}
     return np.array([reduce(np.multiply, (found[n] for n in name.split("*"))) for name in names])
 
 
 def own_kernels(names: Sequence[str], points: Points) -> Array:
     """Compute the named kernels of each row with itself: (kernels, rows)."""
-    ones = np.ones(len(points))
-    factors = ([_OWN[each](points) for each in name.split("*") if each in _OWN] for name in names)
-    return np.array([prod(each, start=ones) for each in factors])
+    return np.array([prod(_own(each, points) for each in name.split("*")) for name in names])
 
 
-def _on_columns(names: Collection[str], among: bool, new: Points, old: Points) -> Array:
-    chosen = [(name in names) == among for name in new.columns]
-    return _matern(new.dense.compress(chosen, axis=1), old.dense.compress(chosen, axis=1))
+def _factor(name: str, new: Points, old: Points) -> Array:
+    if name in _COLUMNS:
+        return _matern(_COLUMNS[name](new), _COLUMNS[name](old))
+    if name in _LINEAR:
+        first, second = _LINEAR[name](new), _LINEAR[name](old)
+        return np.asarray(first @ second.T / first.shape[1])
+    if name == "linear_counts":
+        known = old.counts["linear"]
+        return overlaps(new.counts["linear"].on(known.colours), known.amounts)
+    return tanimoto(new.counts[name], old.counts[name])
 
 
-def _linear_counts(new: Points, old: Points) -> Array:
-    known = old.counts["linear"]
-    return overlaps(new.counts["linear"].on(known.colours), known.amounts)
+def _own(name: str, points: Points) -> Array:
+    if name in _LINEAR:
+        return np.asarray((_LINEAR[name](points) ** 2).mean(axis=1))
+    return points.counts["linear"].squares() if name == "linear_counts" else np.ones(len(points))
 
 
-def _linear(new: Array, old: Array) -> Array:
-    return np.asarray(new @ old.T / new.shape[1])
+def _named(names: Collection[str], among: bool, points: Points) -> Array:
+    return points.dense.compress([(name in names) == among for name in points.columns], axis=1)
 
 
-_FACTORS: dict[str, Callable[[Points, Points], Array]] = {
-    "descriptors": partial(_on_columns, bands.NAMES, False),
-    "bands": partial(_on_columns, bands.NAMES, True),
-    "edges": partial(_on_columns, ("homo", "lumo", "gap"), True),
-    "conditions": lambda new, old: _matern(new.conditions, old.conditions),
-    "linear_columns": lambda new, old: _linear(new.dense, old.dense),
-    "linear_conditions": lambda new, old: _linear(new.conditions, old.conditions),
-    "linear_counts": _linear_counts,
+def _of_kinds(kinds: Collection[int], stretch: float, points: Points) -> Array:
+    chosen = points.conditions.compress([kind in kinds for kind in points.kinds], axis=1)
+    return np.asarray(stretch * chosen)
+
+
+# The columns that each factor compares, by Matérn's kernel or by their product.
+_COLUMNS: dict[str, Callable[[Points], Array]] = {
+    "descriptors": partial(_named, bands.NAMES, False),
+    "bands": partial(_named, bands.NAMES, True),
+    "edges": partial(_named, ("homo", "lumo", "gap"), True),
+    "polarity": partial(_named, _POLARITY, True),
+    "conditions": partial(_of_kinds, (ColumnKind.NUMBER,), 1),
+    "molecules": partial(_of_kinds, _LEADING, 1),
+    "like_molecules": partial(_of_kinds, _LEADING, 2),
+    "same_molecules": partial(_of_kinds, _LEADING, 12),
+    "whole_molecules": partial(_of_kinds, (*_LEADING, ColumnKind.OTHER_DESCRIPTOR), 1),
 }
-# Each row with itself, for the factors of which that is not 1.
-_OWN: dict[str, Callable[[Points], Array]] = {
-    "linear_columns": lambda points: (points.dense**2).mean(axis=1),
-    "linear_conditions": lambda points: (points.conditions**2).mean(axis=1),
-    "linear_counts": lambda points: points.counts["linear"].squares(),
+_LINEAR: dict[str, Callable[[Points], Array]] = {
+    "linear_columns": lambda points: points.dense,
+    **{f"linear_{name}": _COLUMNS[name] for name in ("polarity", "conditions", "molecules")},
 }
 
 

@@ -21,12 +21,12 @@ def unwarped(values: Array, warps: Array) -> Array:
 
 
 def maximise(
-    kernels: Array, values: Array, noisiness: Array, limits: tuple[float, float]
+    kernels: Array, values: Array, noisiness: Array, limits: tuple[float, float] | None
 ) -> tuple[Array, float]:
     """Return the kernels' weights, followed by the noise's variance; and the warp.
 
     Each row's noise is `noisiness` times that variance. The warp keeps `limits`, the least and the
-    greatest of all values, away from the logarithm's pole.
+    greatest of all values, away from the logarithm's pole. If they are None, there is no warp.
     """
     from scipy.optimize import minimize
 
@@ -52,7 +52,7 @@ def maximise(
         return (total + 25 * warp**2) / 2, gradient
 
     start = np.append(np.full(len(kernels) + 1, _USUAL), 0)
-    warps = -0.7 / max(limits[1], 1), 0.7 / max(-limits[0], 1)
+    warps = (-0.7 / max(limits[1], 1), 0.7 / max(-limits[0], 1)) if limits else (0.0, 0.0)
     bounds = [(-9.0, 3.0)] * (len(kernels) + 1) + [warps]
     options = {"maxiter": 30, "ftol": 1e-4}
     best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from polyloop.arrays import Array, StateDict, inside, shaped, within
-from polyloop.data.conditions import LENGTH
+from polyloop.data.conditions import LENGTH, ColumnKind
 from polyloop.features.statements import TACTICITY, Statement
 from polyloop.graph.batch import PolymerBatch
 from polyloop.learners.methods import learner_type
 from polyloop.polymer.polymer import Polymer
 from polyloop.runtime.progress import log
-from polyloop.uncertainty.domain import Domain
+from polyloop.uncertainty.domain import Domain, SeenEnvironments
 from polyloop.uncertainty.intervals import Intervals
 from polyloop.uncertainty.learned_statements import LearnedStatements
 from polyloop.uncertainty.training_set import TrainingSet
@@ -39,6 +39,10 @@ def migrate(stated: Any, state: StateDict, version: int) -> tuple[Any, StateDict
                     f"the trees '{name}' have been changed, perhaps in their line ends"
                 )
         stated |= {"conditions": [each | {"ignores_case": True} for each in stated["conditions"]]}
+    if version < 6:
+        plain: Any = {"transform": {}, "classes": (), "shares": ()}
+        stated = stated | {"targets": [each | plain for each in stated["targets"]]}
+        state = _with_arrays_of_format_6(stated, state)
     if version == 2 and "domain/colours" in state:
         state = {**state, **inside("domain/statements", _learned(stated, state).state_dict())}
     if version == 1:
@@ -46,11 +50,32 @@ def migrate(stated: Any, state: StateDict, version: int) -> tuple[Any, StateDict
     return stated, state
 
 
-class _NoDomain(Domain):
+def _with_arrays_of_format_6(stated: Any, state: StateDict) -> StateDict:
+    """Add the arrays that format 6 added, with values that leave every answer as it was."""
+    state, ones = dict(state), np.ones(len(stated["targets"]))
+    if "intervals/widest" in state:
+        state |= {"intervals/reach": ones, "intervals/familiar": ones}
+    if "training_set/polymers" in state:
+        given = shaped(state, "training_set/condition_values", -1, len(stated["conditions"]))
+        state |= {f"training_set/condition-{n}": each for n, each in enumerate(given.T)}
+    if (folder := {"gp": "", "auto": "gp/"}.get(stated["method"])) is not None:
+        columns = shaped(state, f"{folder}conditions", -1, -1).shape[1]
+        state[f"{folder}kinds"] = np.full(columns, ColumnKind.NUMBER)
+        state[f"{folder}noise"] = 0 * shaped(state, f"{folder}alpha", -1, -1)
+    if stated["method"] == "auto":
+        state |= {"weights": np.array([state["weights"]] * 2), "seen": np.zeros(0, np.uint64)}
+    return state
+
+
+class _SeenAll(SeenEnvironments):
     """Stands in where a file has no record of what its model has seen: it may have seen all."""
 
     def count(self, colours: Array) -> Array:
         return np.ones((len(colours), self.counts.shape[1]))
+
+
+class _NoDomain(Domain):
+    """Stands in for such a model's domain, and is not saved."""
 
     def state_dict(self) -> StateDict:
         return {}
@@ -70,8 +95,8 @@ def without_uncertainty(targets: int) -> tuple[Domain, Intervals]:
     """Return the stand-ins for a model that was first saved in format 1, and warn of them."""
     log.warning("This model has no intervals and no domain; train it again to get them.")
     none, zeros = np.zeros(0, np.uint64), np.zeros((len(Statement), targets))
-    domain = _NoDomain(none, zeros[:0], zeros[:2], LearnedStatements(zeros == 0, none))
-    return domain, _NoIntervals(zeros[:4].T, none, none, zeros[0])
+    domain = _NoDomain(_SeenAll(none, zeros[:0], zeros[:2]), LearnedStatements(zeros == 0, none))
+    return domain, _NoIntervals(zeros[:4].T, none, none, zeros[0], zeros[0] + 1, zeros[0] + 1)
 
 
 def _with_feature_names(stated: Any) -> Any:
@@ -98,12 +123,10 @@ def _learned(stated: Any, state: StateDict) -> LearnedStatements:
     # The first row stands for all that state nothing.
     polymers, has_value = [Polymer("*C*")], np.ones((1, targets), bool)
     if kept := within("training_set", state):
-        whole = TrainingSet.from_state_dict(kept, targets, len(conditions))
+        whole = TrainingSet.from_state_dict(kept, targets, ())
         rows = [row for row, text in enumerate(whole.texts) if _MAY_STATE.search(text)]
         rows = rows[:: len(rows) // _ROWS_READ + 1]
-        some = TrainingSet(
-            [whole.texts[n] for n in rows], whole.values[rows], whole.condition_values[rows]
-        )
+        some = TrainingSet([whole.texts[n] for n in rows], whole.values[rows], {})
         polymers += some.polymers
         has_value = np.vstack([has_value, ~np.isnan(some.values[some.rows])])
     blind_to = learner_type(stated["method"]).blind_to

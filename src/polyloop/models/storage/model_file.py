@@ -19,17 +19,23 @@ from polyloop.errors import ModelFileError
 from polyloop.learners.methods import STORED, learner_type
 from polyloop.models.card import Card
 from polyloop.models.predictor import Predictor
-from polyloop.models.storage.features import UnknownFeatureError, feature_record, read_settings
+from polyloop.models.storage.features import (
+    UnknownFeatureError,
+    check_descriptors,
+    feature_record,
+    read_settings,
+)
 from polyloop.models.storage.migrations import migrate, without_uncertainty
 from polyloop.models.transfer import MAX_DEPTH
 from polyloop.polymer.naming.lab_names import LabNames
 from polyloop.runtime.files import PathLike, write_atomically
 from polyloop.uncertainty.domain import Domain
 from polyloop.uncertainty.intervals import Intervals
+from polyloop.uncertainty.probabilities import Calibration
 from polyloop.uncertainty.training_set import TrainingSet
 
 FORMAT = "polyloop-model"
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 MAX_BYTES = 4 * 2**30
 _MANIFEST, _HASHES = "manifest.json", "sha256.json"
 
@@ -58,6 +64,9 @@ def _state_dict(model: Predictor) -> StateDict:
     for name in ("domain", "intervals", "training_set"):
         if piece := getattr(model, name):
             state |= inside(name, piece.state_dict())
+    for place, target in enumerate(model.targets):
+        if target.classes:
+            state[f"calibration-{place}"] = model.calibrations[target.name].parameters
     if model.source:
         state |= inside("source", _state_dict(model.source)) | {"lines": model.transfer}
     return state
@@ -175,32 +184,35 @@ def _changed(member: str) -> ValueError:
 def _assemble(stated: Any, state: StateDict, version: int, depth: int = 1) -> Predictor:
     """Rebuild one model, and any that it started from, from a file of format `version`."""
     stated, state = migrate(stated, state, version)
-    targets = tuple(Target(**target) for target in stated["targets"])
-    conditions = tuple(
-        ScaledCondition(**{**each, "levels": tuple(each["levels"])})
-        for each in stated["conditions"]
-    )
+    targets = tuple(map(Target.from_fields, stated["targets"]))
+    conditions = tuple(map(ScaledCondition.from_fields, stated["conditions"]))
+    check_descriptors(conditions)
     kind = learner_type(stated["method"])
     settings = read_settings(kind.settings_type, stated["settings"], stated["features"])
-    width, count = sum(each.width for each in conditions), len(targets)
+    width, count = sum(len(each.column_kinds) for each in conditions), sum(t.width for t in targets)
     source, transfer = None, np.zeros((1, count))
     if stated["source"]:
         if depth >= MAX_DEPTH:
             raise ValueError(f"more than {MAX_DEPTH} models start from one another in it")
         source = _assemble(stated["source"], within("source", state), version, depth + 1)
-        transfer = shaped(state, "lines", 1 + len(source.targets), count)
+        transfer = shaped(state, "lines", 1 + source.outputs[-1].stop, count)
     learner = kind.from_state_dict(state, settings, width + len(transfer) - 1, count)
     seen, errors, kept = (within(name, state) for name in ("domain", "intervals", "training_set"))
     if seen or errors:
-        domain = Domain.from_state_dict(seen, count)
+        domain = Domain.from_state_dict(seen, conditions, count)
         intervals = Intervals.from_state_dict(errors, count, kind.n_uncertainty_terms)
     else:
         domain, intervals = without_uncertainty(count)
     return Predictor(
         *(stated["method"], learner, targets, conditions, domain, intervals, source, transfer),
-        TrainingSet.from_state_dict(kept, count, len(conditions)) if kept else None,
+        TrainingSet.from_state_dict(kept, len(targets), conditions) if kept else None,
         dict(stated["scores"]),
         Card.of(stated["card"]),
         dict(stated["provenance"]),
         LabNames({str(name): str(each) for name, each in dict(stated["names"]).items()}),
+        {
+            each.name: Calibration(shaped(state, f"calibration-{place}", 2 + len(each.classes)))
+            for place, each in enumerate(targets)
+            if each.classes
+        },
     )

@@ -76,6 +76,8 @@ class OpenUnit:
     @property
     def path(self) -> tuple[int, ...]:
         """The atoms on one shortest path from the head's marker to the tail's, both included."""
+        if not self.stubs:  # a small molecule
+            return ()
         return tuple(Chem.GetShortestPath(self.mol, self.stubs[0][0], self.stubs[1][0]))
 
 

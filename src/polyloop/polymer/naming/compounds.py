@@ -1,4 +1,4 @@
-"""The model-labelled lists of monomers and solvents, by name, abbreviation or CAS number."""
+"""The model-labelled lists of monomers, solvents and additives, by name, abbreviation or CAS."""
 
 import re
 import tomllib
@@ -21,7 +21,7 @@ _IDLE_PRIME = re.compile(r"\b(\d|n), ?\1'")
 
 @dataclass(frozen=True)
 class Compound:
-    """A listed monomer or solvent.
+    """A listed monomer, solvent, salt or plasticizer.
 
     `name` is its usual name, and `cas` is "" if no CAS number is listed. `bio_based` says whether
     an established route makes it wholly or mostly from biomass. `family` is a plural, such as
@@ -62,6 +62,21 @@ def find_solvent(text: str) -> Compound | None:
     'chloroform'
     """
     return _listed("solvents").look_up(text).compound
+
+
+def find_additive(text: str) -> Compound | None:
+    """Return the listed salt or plasticizer with this name, abbreviation or CAS number, or None.
+
+    >>> find_additive("LiClO4").name
+    'lithium perchlorate'
+    """
+    return _listed("additives").look_up(text).compound
+
+
+def small_molecule_names() -> list[str]:
+    """Return the names and abbreviations of the listed solvents, salts and plasticizers."""
+    listed = (*solvents(), *_listed("additives").compounds)
+    return [name for each in listed for name in (each.name, *each.abbreviations[:1])]
 
 
 def ambiguity(text: str) -> str:
@@ -176,5 +191,5 @@ def _either(first: _Meaning, second: _Meaning) -> _Meaning:
 
 @cache
 def _listed(kind: str) -> _CompoundList:
-    """Return the list of "monomers" or of "solvents", which is read on first use."""
+    """Return the list of "monomers", "solvents" or "additives", which is read on first use."""
     return _CompoundList(Path(__file__).with_name(f"{kind}.toml"))

@@ -100,11 +100,15 @@ def annotate_pages(
             check_one_table(page, roles)
             texts, known = reading.texts(page, roles)
             sources = [condition_source(each, page, texts, fixed) for each in job.conditions]
-            values, lacking = read_conditions(job.conditions, sources)
+            values, lacking = read_conditions(job.conditions, sources, reading.notation.names)
             given = given_polymers(page, roles)
             built = reading.built(texts, given, roles.monomers)
             if not described:
-                others = {each.place: "condition" for each in sources if each.table is page}
+                others = {
+                    s.place: c.role
+                    for c, s in zip(job.conditions, sources, strict=True)
+                    if s.table is page
+                }
                 described.append(announce(page, roles, others))
                 with_units = any(built)
             elif not (with_units or has_told) and (first := next(built, None)):

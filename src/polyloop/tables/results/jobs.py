@@ -11,9 +11,10 @@ from polyloop.arrays import Array, Arrays
 from polyloop.data.conditions import ScaledCondition
 from polyloop.data.dataset import Inputs
 from polyloop.data.prediction import Prediction
+from polyloop.data.targets import class_labels
 from polyloop.errors import PolyloopError
 from polyloop.features.catalogue import named_features
-from polyloop.models.card import Property
+from polyloop.models.card import Predicted
 from polyloop.models.model_set import ModelSet
 from polyloop.models.predictor import PredictOptions, Predictor
 from polyloop.options import pick
@@ -95,27 +96,52 @@ def prediction_job(models: ModelSet, options: PredictOptions) -> Job:
             "The model holds no training structures, so it has no nearest polymers to show; "
             "train one with `keep_structures=True`."
         )
-    gap = np.full((1, len(models.targets)), np.nan)
-    gaps = Prediction(gap, gap, gap, gap, np.full(gap.shape, _NO_TEXT) if options.reasons else None)
+    classes = max(len(each.classes) for each in models.targets.values())
+    gaps = Prediction.empty(1, len(models.targets), classes)
+    if options.reasons:
+        gaps = replace(gaps, reasons=np.full(gaps.values.shape, _NO_TEXT))
     if options.nearest:
-        near = np.full((*gap.shape, options.nearest), np.nan)
+        near = np.full((*gaps.values.shape, options.nearest), np.nan)
         texts = np.full(near.shape, _NO_TEXT)
         gaps = replace(gaps, near_polymers=texts, near_values=near, near_similarities=near)
     work, columns = partial(_predict, models, options), partial(_all_columns, models.targets)
     return Job("Predicting", work, gaps.arrays(), columns, *_needs(models))
 
 
-def target_columns(name: str, found: Prediction) -> dict[str, Column]:
+def inputs_job(model: Predictor) -> Job:
+    """Make the job whose `values` are each row's polymer, and then its values of the conditions."""
+
+    def compute(inputs: Inputs) -> Array:
+        given = (inputs.condition_values[each.name] for each in model.conditions)
+        return np.column_stack([np.fromiter(inputs.polymers, object), *given])
+
+    names = ["", *(each.name for each in model.conditions)]
+    return matrix_job("Reading", names, compute, _needs(ModelSet([model])), _NO_TEXT)
+
+
+def target_columns(name: str, classes: Sequence[str], found: Prediction) -> dict[str, Column]:
     """Lay out the prediction of one target as columns, whose titles begin with its `name`."""
-    flags = _FLAGS[np.nan_to_num(found.in_domain, nan=2).astype(int)]
-    ends = {"pred": found.values, "low": found.low, "high": found.high, "in_domain": flags}
-    return {f"{name}_{suffix}": column for suffix, column in ends.items()}
+    columns = {"pred": value_column(classes, found.values)}
+    columns |= {f"p_{each}": found.probabilities[:, n] for n, each in enumerate(classes)}
+    columns |= {} if classes else {"low": found.low, "high": found.high}
+    columns["in_domain"] = _FLAGS[np.nan_to_num(found.in_domain, nan=2).astype(int)]
+    return {f"{name}_{suffix}": column for suffix, column in columns.items()}
 
 
-def _all_columns(targets: Mapping[str, Property], results: Arrays) -> dict[str, Column]:
+def value_column(classes: Sequence[str], values: Array) -> Column:
+    """Return a target's values as a column. Classes are words, numbers or flags."""
+    if not classes:
+        return values
+    labels, kind = class_labels(classes, values), type(class_labels(classes, np.zeros(1))[0])
+    if kind is str:
+        return [label or "" for label in labels]
+    return labels if kind is bool else labels.astype(float)
+
+
+def _all_columns(targets: Mapping[str, Predicted], results: Arrays) -> dict[str, Column]:
     columns, prediction = dict[str, Column](), pick(Prediction, results)
     for place, (name, stated) in enumerate(targets.items()):
-        columns |= target_columns(name, found := prediction[:, place])
+        columns |= target_columns(name, stated.classes, found := prediction[:, place])
         if stated.basis:
             for suffix, text in (("unit", stated.unit), ("basis", stated.basis)):
                 columns[f"{name}_{suffix}"] = ["" if error else text for error in results["error"]]
@@ -123,7 +149,7 @@ def _all_columns(targets: Mapping[str, Property], results: Arrays) -> dict[str, 
             columns[f"{name}_reason"] = found.reasons.tolist()
         for rank, (texts, values, similarities) in enumerate(found.neighbours(), 1):
             near = f"{name}_near_{rank}"
-            columns |= {near: texts.tolist(), f"{near}_value": values}
+            columns |= {near: texts.tolist(), f"{near}_value": value_column(stated.classes, values)}
             columns[f"{near}_similarity"] = similarities
     return columns
 

@@ -1,4 +1,4 @@
-import { amount, ask, built, byId, complain, interval, make, onSubmit, picture, sentence, served, soft, warning } from "./parts.js";
+import { amount, ask, built, byId, complain, interval, intervalTitle, make, onSubmit, picture, sentence, served, soft, warning } from "./parts.js";
 
 const MOST = 12;
 
@@ -11,11 +11,11 @@ export async function compare() {
   const bad = answer.results.filter((result) => result.error);
   complain("polymers", bad.map((result) => `${result.polymer}: ${sentence(result.error)}`).join("\n"));
   const good = answer.results.filter((result) => !result.error);
-  const head = make("tr", {}, make("td", {}, soft("value and 90% interval")),
+  const head = make("tr", {}, make("td", {}, soft(`value and ${intervalTitle}`)),
     good.map((result) => make("th", { scope: "col" }, picture(result.picture, ""), result.polymer, soft(built(result)), result.assumed.map(soft))));
   const rows = Object.entries(served.properties).map(([name, { label, basis }]) =>
     make("tr", {}, make("th", { scope: "row" }, label, soft(basis)),
-      good.map(({ properties: { [name]: found } }) => make("td", {}, make("b", {}, amount(name, found)), soft(interval(found)), warning(found)))));
+      good.map(({ properties: { [name]: found } }) => make("td", {}, make("b", {}, amount(name, found)), soft(interval(name, found)), warning(found)))));
   byId("comparison").replaceChildren(make("table", {}, make("thead", {}, head), make("tbody", {}, rows)));
   byId("comparison").hidden = !good.length;
 }

@@ -20,10 +20,12 @@ function show() {
 }
 
 byId("names").append(...served.names.map((value) => make("option", { value })));
-byId("conditions").querySelector(".fields").append(...Object.entries(served.conditions).map(([name, { levels, known }]) =>
-  make("label", {}, name, levels.length
-    ? make("select", { name }, levels.map((level) => make("option", {}, level)))
-    : make("input", { name, inputmode: "decimal", placeholder: known, "aria-describedby": "conditions-error" }))));
+byId("conditions").querySelector(".fields").append(...Object.entries(served.conditions).map(([name, { levels, known, is_molecule, may_be_empty }]) => {
+  const kind = is_molecule ? { list: "molecules", placeholder: "name or SMILES", spellcheck: false } : { inputmode: "decimal", placeholder: known };
+  return make("label", {}, name + (may_be_empty ? " (may be empty)" : ""), levels.length
+    ? make("select", { name }, [...levels, ...(may_be_empty ? [""] : [])].map((level) => make("option", {}, level)))
+    : make("input", { name, ...kind, "aria-describedby": "conditions-error" }));
+}), make("datalist", { id: "molecules" }, served.molecules.map((value) => make("option", { value }))));
 byId("cards").append(...Object.entries(served.cards).map(([name, lines]) =>
   make("div", { class: "card" }, make("h2", {}, name),
     make("table", {}, lines.map(([title, text]) => make("tr", {}, make("th", {}, title), make("td", {}, text)))))));

@@ -23,8 +23,25 @@ export function rounded(value, width) {
   return Number(text) === 0 ? text.replace("-", "") : text.replace("-", "−");
 }
 
-export const amount = (name, found) => `${rounded(found.value, found.high - found.low)} ${served.properties[name].unit}`;
-export const interval = ({ low, high }) => low === null ? "" : `${rounded(low, high - low)} to ${rounded(high, high - low)}`;
+// On a logarithmic scale, a small value keeps two digits however wide its interval is.
+function number(name, value, { low, high }) {
+  return rounded(value, served.properties[name].logarithmic ? Math.min(high - low, value) : high - low);
+}
+
+export function amount(name, found) {
+  const { unit, classes } = served.properties[name];
+  return classes.length ? found.value : `${number(name, found.value, found)} ${unit}`;
+}
+
+// Write a number's interval, or the probabilities of the likeliest classes.
+export function interval(name, found) {
+  const chances = Object.entries(found.probabilities).sort((a, b) => b[1] - a[1]).slice(0, 3);
+  if (chances.length) return chances.map(([each, chance]) => `${each} ${Math.round(100 * chance)}%`).join(", ");
+  return found.low === null ? "" : `${number(name, found.low, found)} to ${number(name, found.high, found)}`;
+}
+
+const kinds = Object.values(served.properties).map(({ classes }) => classes.length ? "probability" : "90% interval");
+export const intervalTitle = [...new Set(kinds)].sort().join(" or ");
 export const warning = (found) => found.in_domain === false ? [make("span", { class: "outside" }, "out of domain"), soft(found.reason)] : [];
 
 export function complain(field, message) {

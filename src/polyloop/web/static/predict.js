@@ -1,4 +1,4 @@
-import { amount, ask, built, byId, complain, interval, make, onSubmit, picture, rounded, sentence, served, soft, warning } from "./parts.js";
+import { amount, ask, built, byId, complain, interval, intervalTitle, make, onSubmit, picture, rounded, sentence, served, soft, warning } from "./parts.js";
 
 let chosen = Object.keys(served.properties)[0];
 
@@ -18,9 +18,9 @@ export async function predict() {
     return make("tr", {},
       make("th", { scope: "row" }, button, soft(basis)),
       make("td", { class: "right" }, make("b", {}, amount(name, found))),
-      make("td", { class: "right" }, make("div", {}, interval(found)), warning(found)));
+      make("td", { class: "right" }, make("div", {}, interval(name, found)), warning(found)));
   });
-  const head = make("tr", {}, make("th", {}, "property"), ["value", "90% interval"].map((title) => make("th", { class: "right" }, title)));
+  const head = make("tr", {}, make("th", {}, "property"), ["value", intervalTitle].map((title) => make("th", { class: "right" }, title)));
   byId("predicted").textContent = result.polymer;
   byId("built").textContent = built(result);
   byId("assumed").textContent = result.assumed.join(" ");
@@ -35,12 +35,11 @@ async function explain(result, name) {
   for (const button of byId("properties").querySelectorAll("button")) button.setAttribute("aria-pressed", button.dataset.name === name);
   const found = await ask("explain", { polymer: result.polymer, property: name }, ["polymer"], byId("why"));
   if (!found) return;
-  const { low, high } = result.properties[name];
   const largest = Math.abs(found.groups[0].contribution) || 1;
   const rows = found.groups.map(({ group, place, contribution }) => {
     const bar = make("span", { class: contribution > 0 ? "raises" : "lowers" });
     bar.style.width = `${(48 * Math.abs(contribution)) / largest}%`;
-    const text = `${contribution > 0 ? "+" : ""}${rounded(contribution, high - low)} ${served.properties[name].unit}`;
+    const text = `${contribution > 0 ? "+" : ""}${rounded(contribution, found.width)} ${found.unit}`;
     return make("tr", {}, make("th", { scope: "row" }, group, soft(place)), make("td", { class: "bar" }, bar), make("td", { class: "right" }, text));
   });
   byId("why").replaceChildren(

@@ -1,0 +1,149 @@
+"""The default method beside a plain forest, on tables of permeabilities, solvents and salts."""
+
+import logging
+import os
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import store
+from rdkit import Chem
+from rdkit.Chem import Descriptors, rdFingerprintGenerator
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+import polyloop
+from polyloop.data.groups import balanced_folds, number_groups
+from polyloop.graph.batch import PolymerBatch
+from polyloop.models.scores import class_scores, score
+
+DATA = Path(os.environ.get("POLYLOOP_DATA", ""))
+FOLDS, TREES = 5, 300
+LEAST_PROBABILITY = 0.01  # the forest's, or one unanimous mistake would rule its log loss
+
+
+def gas() -> pd.DataFrame:
+    rows = pd.read_csv(DATA / polyloop.dataset("gas-transport").file).dropna(subset="p_exp_CO2")
+    return pd.DataFrame({"polymer": rows.smiles_string, "y": 10 ** (rows.p_exp_CO2 + 10)})
+
+
+def log_gas() -> pd.DataFrame:
+    return gas().assign(y=lambda rows: np.log10(rows.y))
+
+
+def chi() -> pd.DataFrame:
+    rows = pd.read_csv(DATA / "chi/data_Chi.csv")
+    pair = rows.ps_pair_nonCyclic.str.split("_", expand=True)
+    return pd.DataFrame({"polymer": pair[0], "y": rows.chi, "molecule": pair[1], "T": rows.temp})
+
+
+def electrolytes() -> pd.DataFrame:
+    titles = {"smiles": "polymer", "conductivity": "y", "salt smiles": "molecule"}
+    return pd.read_csv(DATA / "electrolytes/clean_train_data.csv").rename(columns=titles)
+
+
+def polysol() -> pd.DataFrame:
+    """A polymer is read from its name or, failing that, from its monomer."""
+    rows = pd.read_csv(DATA / "polysol/df_atactic_NOPE_nr_norad_nomol.csv", sep=";")
+    named, built = (
+        polyloop.canonicalize(rows[title].tolist(), monomers=True, n_jobs=1).canonical
+        for title in ("polymer", "mono_smiles")
+    )
+    given = {"y": rows.solvent_characteristic, "molecule": rows.solvent_smiles}
+    return pd.DataFrame({"polymer": named.where(named != "", built), **given})
+
+
+@cache
+def table(name: str, held: str) -> pd.DataFrame:
+    """The rows that can be read, in five folds of whole polymers or molecules."""
+    rows = {each.__name__: each for each in (gas, log_gas, chi, electrolytes, polysol)}[name]()
+    rows = rows[polyloop.canonicalize(rows.polymer.tolist(), n_jobs=1).error.to_numpy() == ""]
+    if held == "molecules":
+        keys = list(map(Chem.CanonSmiles, rows.molecule))
+    else:
+        keys = PolymerBatch(map(polyloop.Polymer, rows.polymer)).identities.tolist()
+    return rows.assign(fold=balanced_folds(number_groups(keys), FOLDS, 0)).reset_index(drop=True)
+
+
+@cache
+def described(smiles: str) -> np.ndarray:
+    """Morgan counts and RDKit's descriptors of a repeat unit or a small molecule."""
+    mol = Chem.MolFromSmiles(smiles)
+    counts = rdFingerprintGenerator.GetMorganGenerator(2, fpSize=1024).GetCountFingerprintAsNumPy(
+        mol
+    )
+    values = np.array(list(Descriptors.CalcMolDescriptors(mol, missingVal=0).values()), float)
+    return np.r_[counts, np.nan_to_num(values).clip(-1e9, 1e9)]
+
+
+def by_forest(rows: pd.DataFrame, test: pd.Series, name: str) -> np.ndarray:
+    units = {
+        text: ".".join(polyloop.Polymer(text).structure.unit_texts) for text in {*rows.polymer}
+    }
+    plain = pd.Series(units).str.replace(r"\[[tegd]\]", "*", regex=True)
+    parts = [np.array([described(plain[text]) for text in rows.polymer])]
+    if "molecule" in rows:
+        parts.append(np.array([described(smiles) for smiles in rows.molecule.fillna("")]))
+    X = np.hstack([*parts, rows[conditions_of(rows)].to_numpy(float)])
+    X = X[:, (X[0] != X).any(axis=0)]
+    if name == "polysol":
+        forest = RandomForestClassifier(TREES, random_state=0).fit(X[~test], rows.y[~test])
+        return forest.predict_proba(X[test])[:, 1].clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
+    forest = RandomForestRegressor(TREES, max_features=1 / 3, random_state=0)
+    return forest.fit(X[~test], rows.y[~test]).predict(X[test])
+
+
+def conditions_of(rows: pd.DataFrame) -> list[str]:
+    return [title for title in rows if title not in ("polymer", "y", "molecule", "fold")]
+
+
+def lab_fold(name: str, held: str, method: str, fold: int) -> dict[str, list[float]]:
+    """The values of one fold, and their predictions; for classes, the second's probability."""
+    logging.disable(logging.WARNING)
+    rows = table(name, held)
+    test = rows.fold == fold
+    if method == "forest":
+        return {"y": rows.y[test].tolist(), "pred": by_forest(rows, test, name).tolist()}
+    given = {"feature_column": conditions_of(rows), "molecule_column": {"molecule"} & {*rows}}
+    model = polyloop.train(rows[~test], "y", method, n_jobs=1, **given)
+    found = polyloop.predict(rows[test], model, n_jobs=1)
+    assert not found.error.any(), found.error.max()
+    if name == "polysol":
+        return {"y": found.y.tolist(), "pred": found.y_p_1.tolist()}
+    return {"y": found.y.tolist()} | {x: found[f"y_{x}"].tolist() for x in ("pred", "low", "high")}
+
+
+def figures(name: str, found: pd.DataFrame) -> str:
+    if name == "polysol":
+        each = class_scores(found.y.to_numpy(), np.c_[1 - found.pred, found.pred], (0.5, 0.5))
+        shown = {x: each[x] for x in ("log_loss", "auc", "accuracy", "calibration_error")}
+    else:
+        shown = {"least": found.min().min()} if name == "gas" else {}
+        found = np.log10(found.clip(lower=1e-9)) if name == "gas" else found
+        shown |= {x: score(found.y.to_numpy(), found.pred.to_numpy())[x] for x in ("rmse", "mae")}
+        if "low" in found:
+            shown["coverage"] = found.y.between(found.low, found.high).mean()
+    return ", ".join(f"{title} {value:.3g}" for title, value in shown.items())
+
+
+def main() -> None:
+    trials = [(name, "polymers") for name in ("gas", "log_gas", "chi", "polysol", "electrolytes")]
+    trials.insert(2, ("chi", "molecules"))
+    parser = store.parser(__doc__)
+    parser.add_argument("--only", nargs="+", default=[name for name, _ in trials])
+    parser.add_argument("--method", nargs="+", default=["auto", "forest"])
+    given = parser.parse_args()
+    runs = [(*each, method) for each in trials if each[0] in given.only for method in given.method]
+    tasks = [(*run, fold) for run in runs for fold in range(FOLDS)]
+    folds = list(map(pd.DataFrame, store.run_all(given.results, lab_fold, tasks)))
+    pooled = (pd.concat(folds[FOLDS * n : FOLDS * (n + 1)]) for n in range(len(runs)))
+    rows = [
+        [*run, len(each), figures(run[0], each)] for run, each in zip(runs, pooled, strict=True)
+    ]
+    store.print_table("Five folds, pooled", ["table", "held out", "method", "rows", ""], rows)
+
+
+if __name__ == "__main__":
+    import lab_tables  # workers find its cached functions only under its own name
+
+    lab_tables.main()

@@ -71,7 +71,7 @@ def trial(folder: Path, protocol: str, size: float, seed: int, untrimmed: bool) 
         tower = Tower.on(first, np.column_stack(list(predicted.values()))[train], given, seed)
     else:
         given = TrainingData(inputs[train], none[train], gaps[train, None])
-        (tower,) = Stack.learn(given, StackSettings(), TrainOptions(seed, n_jobs=1))[0].towers
+        (tower,) = Stack.learn(given, [], StackSettings(), TrainOptions(seed, n_jobs=1))[0].towers
         predicted = outputs(tower.first)
     predicted["stack"] = tower.combine(np.column_stack(list(predicted.values())))
     if untrimmed:

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import plain_forest
 import store
 from rdkit import Chem
-from rdkit.Chem import Descriptors, rdFingerprintGenerator
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 import polyloop
 from polyloop.data.groups import balanced_folds, number_groups
@@ -18,8 +17,7 @@ from polyloop.graph.batch import PolymerBatch
 from polyloop.models.scores import class_scores, score
 
 DATA = Path(os.environ.get("POLYLOOP_DATA", ""))
-FOLDS, TREES = 5, 300
-LEAST_PROBABILITY = 0.01  # the forest's, or one unanimous mistake would rule its log loss
+FOLDS = 5
 
 
 def gas() -> pd.DataFrame:
@@ -65,32 +63,19 @@ def table(name: str, held: str) -> pd.DataFrame:
     return rows.assign(fold=balanced_folds(number_groups(keys), FOLDS, 0)).reset_index(drop=True)
 
 
-@cache
-def described(smiles: str) -> np.ndarray:
-    """Morgan counts and RDKit's descriptors of a repeat unit or a small molecule."""
-    mol = Chem.MolFromSmiles(smiles)
-    counts = rdFingerprintGenerator.GetMorganGenerator(2, fpSize=1024).GetCountFingerprintAsNumPy(
-        mol
-    )
-    values = np.array(list(Descriptors.CalcMolDescriptors(mol, missingVal=0).values()), float)
-    return np.r_[counts, np.nan_to_num(values).clip(-1e9, 1e9)]
-
-
 def by_forest(rows: pd.DataFrame, test: pd.Series, name: str) -> np.ndarray:
     units = {
         text: ".".join(polyloop.Polymer(text).structure.unit_texts) for text in {*rows.polymer}
     }
     plain = pd.Series(units).str.replace(r"\[[tegd]\]", "*", regex=True)
-    parts = [np.array([described(plain[text]) for text in rows.polymer])]
+    parts = [np.array([plain_forest.described(plain[text]) for text in rows.polymer])]
     if "molecule" in rows:
-        parts.append(np.array([described(smiles) for smiles in rows.molecule.fillna("")]))
+        parts.append(
+            np.array([plain_forest.described(smiles) for smiles in rows.molecule.fillna("")])
+        )
     X = np.hstack([*parts, rows[conditions_of(rows)].to_numpy(float)])
-    X = X[:, (X[0] != X).any(axis=0)]
-    if name == "polysol":
-        forest = RandomForestClassifier(TREES, random_state=0).fit(X[~test], rows.y[~test])
-        return forest.predict_proba(X[test])[:, 1].clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
-    forest = RandomForestRegressor(TREES, max_features=1 / 3, random_state=0)
-    return forest.fit(X[~test], rows.y[~test]).predict(X[test])
+    fit = plain_forest.classify if name == "polysol" else plain_forest.regress
+    return fit(X, rows.y.to_numpy(), test.to_numpy())
 
 
 def conditions_of(rows: pd.DataFrame) -> list[str]:

@@ -1,4 +1,4 @@
-"""The lists of monomers and solvents are sound, and a name finds the right compound or none."""
+"""The lists of monomers, solvents and additives are sound, and a name finds the right compound or none."""
 
 import tomllib
 from pathlib import Path
@@ -11,6 +11,7 @@ from polyloop.polymer.naming import compounds, polymers
 from polyloop.polymer.naming.compounds import (
     ambiguity,
     assumed_monomer,
+    find_additive,
     find_monomer,
     find_solvent,
     monomer_spellings,
@@ -18,7 +19,7 @@ from polyloop.polymer.naming.compounds import (
     solvents,
 )
 
-FINDERS = {"monomers": find_monomer, "solvents": find_solvent}
+FINDERS = {"monomers": find_monomer, "solvents": find_solvent, "additives": find_additive}
 each_list = pytest.mark.parametrize("kind", FINDERS)
 
 
@@ -48,7 +49,7 @@ def test_each_structure_has_its_formula_and_is_listed_once(kind):
 
 
 def test_each_cas_number_has_its_check_digit():
-    for compound in monomers() + solvents():
+    for compound in [FINDERS[kind](e["names"][0]) for kind in FINDERS for e in entries(kind)]:
         check, *digits = map(int, reversed(compound.cas.replace("-", "")))
         assert sum(place * digit for place, digit in enumerate(digits, 1)) % 10 == check, compound
 

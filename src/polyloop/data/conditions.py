@@ -10,7 +10,14 @@ import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.data.targets import check_scale, spread_of
-from polyloop.features.small_molecules import DESCRIPTORS, LEADING, describe_molecules
+from polyloop.features.small_molecules import (
+    DESCRIPTORS,
+    LEADING,
+    SHARED,
+    describe_molecules,
+    shared_descriptors,
+)
+from polyloop.graph.batch import PolymerBatch
 
 LENGTH = "Xn"  # the condition that a polymer's own degree of polymerization gives
 _LEAST_GAPS = 3  # training rows without a number, for a model to have learned what that means
@@ -23,6 +30,7 @@ class ColumnKind(IntEnum):
     NUMBER = 0  # or a category, or the mark of a gap
     LEADING_DESCRIPTOR = 1  # of a small molecule
     OTHER_DESCRIPTOR = 2
+    CONTRAST = 3  # between a small molecule and the polymer
 
 
 @dataclass(frozen=True)
@@ -126,15 +134,15 @@ class ScaledCondition(Condition):
             causes |= dict.fromkeys(np.flatnonzero(values <= 0), cause)
         return {int(place): f"for {self.name}, {cause}" for place, cause in causes.items()}
 
-    def encode(self, values: Array) -> Array:
+    def encode(self, values: Array, polymers: PolymerBatch) -> Array:
         """Turn the values into a learner's columns: (rows, columns).
 
         A gap is 0 in them all, and 1 in a further column if training had gaps.
         """
-        is_gap = self.is_gap(values)[:, None]
-        return np.hstack([np.where(is_gap, 0, self._standardised(values)), is_gap[:, : self.gaps]])
+        is_gap, columns = self.is_gap(values)[:, None], self._columns(values, polymers)
+        return np.hstack([np.where(is_gap, 0, columns), is_gap[:, : self.gaps]])
 
-    def _standardised(self, values: Array) -> Array:
+    def _columns(self, values: Array, polymers: PolymerBatch) -> Array:
         if self.levels:
             return np.asarray(values[:, None] == np.arange(len(self.levels)), float)
         if self.low == self.high:  # nothing was learned of its effect
@@ -146,7 +154,7 @@ class ScaledCondition(Condition):
 
 @dataclass(frozen=True)
 class ScaledMolecule(ScaledCondition):
-    """A solvent, a salt or a plasticizer, which a learner sees as its standardised descriptors."""
+    """A solvent, a salt or a plasticizer, seen as its descriptors and its contrast to a polymer."""
 
     count: int = 0  # different molecules in training
     descriptors: tuple[str, ...] = ()  # those that differ among them
@@ -169,7 +177,12 @@ class ScaledMolecule(ScaledCondition):
     def column_kinds(self) -> list[ColumnKind]:
         leading, other = ColumnKind.LEADING_DESCRIPTOR, ColumnKind.OTHER_DESCRIPTOR
         kinds = [leading if name in LEADING else other for name in self.descriptors]
-        return kinds + [ColumnKind.NUMBER] * bool(self.gaps)
+        contrasts = 2 * len(self._shared) + 4 * bool(self._shared)
+        return kinds + [ColumnKind.CONTRAST] * contrasts + [ColumnKind.NUMBER] * bool(self.gaps)
+
+    @property
+    def _shared(self) -> list[str]:
+        return [name for name in SHARED if name in self.descriptors]
 
     @property
     def known(self) -> str:
@@ -179,13 +192,33 @@ class ScaledMolecule(ScaledCondition):
     def typical(self) -> None:
         """None, which `encode` takes as the mean of the training molecules."""
 
-    def _standardised(self, values: Array) -> Array:
+    def _columns(self, values: Array, polymers: PolymerBatch) -> Array:
         given = np.not_equal(values, np.array(None))
-        found = np.zeros((len(values), len(self.descriptors)))
+        found = np.tile(np.array(self.means, float), (len(values), 1))
         if self.descriptors:
-            described = describe_molecules(values[given], self.descriptors)
-            found[given] = (described - self.means) / self.spreads
-        return found.clip(-_FARTHEST, _FARTHEST)
+            found[given] = describe_molecules(values[given], self.descriptors)
+        columns = [(found - self.means) / self.spreads]
+        if shared := self._shared:
+            own = [self.descriptors.index(name) for name in shared]
+            theirs = polymers.features(shared_descriptors)[:, list(map(SHARED.index, shared))]
+            spreads = np.array(self.spreads)[own]
+            columns += _contrasts(shared, found[:, own] / spreads, theirs / spreads)
+        return np.column_stack(columns).clip(-_FARTHEST, _FARTHEST)
+
+
+def _contrasts(names: list[str], molecule: Array, polymer: Array) -> list[Array]:
+    """Compare the named descriptors of a molecule and a polymer, which are (rows, names).
+
+    The columns are the differences, their sizes, the distances in all and in Hansen's three, and
+    how well each could give a hydrogen bond to the other.
+    """
+    gaps, is_hansen = polymer - molecule, np.isin(names, SHARED[:3])
+    distances = (np.linalg.norm(each, axis=1) / 2 - 1 for each in (gaps, gaps[:, is_hansen]))
+    gives, takes = (np.equal(names, each) for each in ("most_acidic", "most_negative"))
+    bonds = (
+        (a @ gives) * (b @ takes) / 4 - 1 for a, b in ((polymer, molecule), (molecule, polymer))
+    )
+    return [gaps / 1.5, np.abs(gaps) - 1, *distances, *bonds]
 
 
 def _spans_decades(values: Array) -> bool:

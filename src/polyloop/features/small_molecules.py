@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from polyloop.arrays import Array
 from polyloop.features.periodic import intensive
 from polyloop.graph.atom_environments import AtomEnvironments
+from polyloop.graph.batch import PolymerBatch
 from polyloop.graph.cell import Cell, build_cell
 from polyloop.polymer.chain import molecule_chain
 
@@ -20,6 +21,11 @@ LEADING = (
     *("donors_density", "bond_polarity_density", "mass_density", "aromatic", "most_acidic"),
     *("most_negative", "multiple_bond_polarity", "acceptors", "rotatable", "hydrogen_bonding"),
     *("polarity", "log_cation_mass"),
+)
+# Those that a polymer has too. Like dissolves like, so their differences are features as well.
+SHARED = (
+    *("polarizability_density", "hydrogen_bonding", "polarity", "mass_density", "aromatic"),
+    *("most_acidic", "most_negative", "multiple_bond_polarity", "acceptors"),
 )
 DESCRIPTORS = (
     *LEADING,
@@ -49,7 +55,7 @@ class Molecules:
     @cached_property
     def descriptors(self) -> dict[str, Array]:
         """Each of `DESCRIPTORS` for each molecule, by name."""
-        found = intensive.describe(self.cell)
+        found = _intensive(self.cell)
         volume = np.maximum(found["volume"] * np.bincount(self.cell.polymer), 5)
         log_p, surface, cation = np.array(list(map(_whole_molecule, self._mols))).T
         return found | {
@@ -57,11 +63,21 @@ class Molecules:
             "log_p": log_p,
             "log_p_density": log_p / volume,
             "polar_surface_density": surface / volume,
-            # Hansen's parameters are the roots of such densities.
-            "hydrogen_bonding": np.sqrt(np.abs(found["donors_density"])),
-            "polarity": np.sqrt(np.abs(found["bond_polarity_density"])),
             "log_cation_mass": np.log1p(cation),
         }
+
+
+def _intensive(cell: Cell) -> dict[str, Array]:
+    """Add the roots of two densities, as Hansen's parameters are, to the intensive descriptors."""
+    found = intensive.describe(cell)
+    roots = {"hydrogen_bonding": "donors_density", "polarity": "bond_polarity_density"}
+    return found | {name: np.sqrt(np.abs(found[each])) for name, each in roots.items()}
+
+
+def shared_descriptors(polymers: PolymerBatch) -> Array:
+    """Compute the descriptors that polymers share with small molecules: (polymers, `SHARED`)."""
+    found = _intensive(polymers.cell)
+    return np.asarray(polymers.mixture @ np.column_stack([found[name] for name in SHARED]))
 
 
 def _whole_molecule(mol: Chem.Mol) -> tuple[float, float, float]:

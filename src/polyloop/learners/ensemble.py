@@ -123,7 +123,10 @@ class Ensemble(Learner[EnsembleSettings]):
             members[fold].append(found)
         fine = periodic.inputs.mixed("fine")
         far = {f: _far(fine[f.held], fine[~f.held].colours) for f in folds}
-        weights, sharing = _blend(data, {f: members[f] for f in main}, far, 2 + bool(networks))
+        # The rows of one polymer err alike, so together they tell less than as many polymers would.
+        alike = (1 + len(data.values) / polymers) / 2 if main and main[0].kind == "polymers" else 1
+        held_out = {fold: members[fold] for fold in main}
+        weights, sharing = _blend(data, held_out, far, 2 + bool(networks), alike)
         kept = [each for each, _ in networks]
         ensemble = cls(settings, process, trees, kept, weights, fine.colours, sharing)
         return ensemble, {fold: ensemble._combine(members[fold], far[fold]) for fold in folds}
@@ -196,8 +199,12 @@ def _blend(
     members: Mapping[Fold, list[Estimate]],
     far: Mapping[Fold, Array],
     count: int,
+    alike: float,
 ) -> tuple[Array, Array]:
-    """Fit the `weights` and the `sharing` to the estimates of the folds' `count` members."""
+    """Fit the `weights` and the `sharing` to the estimates of the folds' `count` members.
+
+    It takes `alike` rows to count as one.
+    """
     held_out, familiar = np.full((*data.values.shape, count), np.nan), np.zeros(len(data.values))
     for fold, found in members.items():
         held_out[fold.held] = np.stack([each.values for each in found], axis=2)
@@ -207,11 +214,11 @@ def _blend(
     held_out, values = held_out * roots[..., None], data.values * roots
     each = list(zip(held_out.swapaxes(0, 1), values.T, strict=True))
     lacking = 0 * familiar, _FAR_VARIANCE * familiar
-    weights = np.array([[_weigh(*pair, extra) for pair in each] for extra in lacking])
+    weights = np.array([[_weigh(*pair, extra, alike) for pair in each] for extra in lacking])
     return weights, _share((held_out * weights[0]).sum(axis=2), values)
 
 
-def _weigh(held_out: Array, values: Array, extra: Array) -> Array:
+def _weigh(held_out: Array, values: Array, extra: Array, alike: float = 1) -> Array:
     """Fit the members' weights for one target by least squares, drawn towards the usual ones.
 
     Each row counts as if every member had an `extra` squared error there, which draws them further.
@@ -222,7 +229,7 @@ def _weigh(held_out: Array, values: Array, extra: Array) -> Array:
     errors = held_out - values[:, None]
     errors = errors[known := np.isfinite(errors).all(axis=1)]
     variance = (((errors @ usual) ** 2).sum() + 1e-9) / (len(errors) + 1)
-    prior = (_PRIOR_PRECISION * variance + extra[known].sum()) ** 0.5 * np.eye(len(usual))
+    prior = (_PRIOR_PRECISION * alike * variance + extra[known].sum()) ** 0.5 * np.eye(len(usual))
     # The last equation makes them add up to 1.
     whole = 1e3 * (prior[0, 0] + np.linalg.norm(errors))
     terms = np.vstack([errors, prior, np.full(len(usual), whole)])

@@ -183,7 +183,9 @@ def learner_conditions(
     inputs: Inputs, conditions: Sequence[ScaledCondition], source: Predictor | None
 ) -> Array:
     """Return what a learner gets beside the structure: conditions, and a source's predictions."""
-    columns = [each.encode(inputs.condition_values[each.name]) for each in conditions]
+    columns = [
+        each.encode(inputs.condition_values[each.name], inputs.polymers) for each in conditions
+    ]
     return np.hstack([*columns, source_predictions(inputs, source)])
 
 

@@ -17,6 +17,7 @@ from polyloop.data.prediction import Prediction
 from polyloop.data.targets import Target
 from polyloop.errors import PolyloopError
 from polyloop.features.molecules import unsupported_reason
+from polyloop.features.small_molecules import shared_descriptors
 from polyloop.features.statements import statements_of
 from polyloop.graph.batch import environments_of
 from polyloop.learners.learner import Settings, TrainingData, TrainOptions
@@ -74,6 +75,8 @@ class Trainer:
         The batch keeps the results, so the folds that are taken from it afterwards share them.
         """
         source_predictions(inputs, self.source)
+        if any(each.dtype == object for each in inputs.condition_values.values()):
+            inputs.polymers.features(shared_descriptors)
         inputs.polymers.features(statements_of)
         inputs.polymers.features(environments_of)
         return self.settings.inputs(inputs.polymers, self.options.n_jobs)

@@ -1,7 +1,7 @@
 """The applicability domain, from counts of the environments seen in training. It holds no row."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,8 @@ from polyloop.uncertainty.learned_statements import LearnedStatements
 
 # The training structures that would pass each test, had they been left out.
 _PASS_GROUPS, _PASS_DISTANCE = 0.97, 0.95
+# A solvent such as water is all unseen groups when left out, which must not excuse any other.
+_MOLECULE_LIMITS = np.array([[0.3], [0.7]])
 _MARGIN = 1e-6  # above the rounding of sums, which differs from one spelling to another
 
 
@@ -143,10 +145,10 @@ class Domain:
     ) -> "Domain":
         polymers, given = inputs.polymers, inputs.condition_values
         seen = SeenEnvironments.fit(polymers.environments, polymers.identities, known)
-        beside = {
-            name: SeenEnvironments.fit(molecule_environments(given[name]), given[name], known)
-            for name in molecules
-        }
+        beside = {}
+        for name in molecules:
+            found = SeenEnvironments.fit(molecule_environments(given[name]), given[name], known)
+            beside[name] = replace(found, limits=np.minimum(found.limits, _MOLECULE_LIMITS))
         return cls(seen, statements, beside)
 
     def novelty(self, inputs: Inputs) -> Novelty:

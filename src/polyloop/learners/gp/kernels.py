@@ -27,6 +27,8 @@ KERNELS = (
     *("descriptors*linear_molecules", "linear_polarity*molecules"),
     *("linear_polarity*linear_molecules", "descriptors*like_molecules", "fine*like_molecules"),
     *("near*same_molecules", "molecules*conditions", "descriptors*molecules*conditions"),
+    *("linear_columns*linear_molecules", "linear_columns*linear_whole_molecules"),
+    *("polarity*same_molecules", "contrasts", "linear_contrasts"),
 )
 # The columns of a polymer that answer to a solvent's leading descriptors.
 _POLARITY = (
@@ -47,6 +49,7 @@ class GPSettings(PeriodicSettings):
     def kernels_for(self, kinds: Collection[int]) -> list[str]:
         """List the kernels that apply to a table with these `kinds` of columns of conditions."""
         needs = {"conditions": ColumnKind.NUMBER, "molecules": ColumnKind.LEADING_DESCRIPTOR}
+        needs |= {"contrasts": ColumnKind.CONTRAST}
         lacking = [word for word, kind in needs.items() if kind not in kinds]
         return [name for name in self.kernels if not any(word in name for word in lacking)]
 
@@ -132,10 +135,11 @@ _COLUMNS: dict[str, Callable[[Points], Array]] = {
     "like_molecules": partial(_of_kinds, _LEADING, 2),
     "same_molecules": partial(_of_kinds, _LEADING, 12),
     "whole_molecules": partial(_of_kinds, (*_LEADING, ColumnKind.OTHER_DESCRIPTOR), 1),
+    "contrasts": partial(_of_kinds, (ColumnKind.CONTRAST,), 1),
 }
 _LINEAR: dict[str, Callable[[Points], Array]] = {
     "linear_columns": lambda points: points.dense,
-    **{f"linear_{name}": _COLUMNS[name] for name in ("polarity", "conditions", "molecules")},
+    **{f"linear_{name}": columns for name, columns in _COLUMNS.items()},
 }
 
 

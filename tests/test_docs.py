@@ -28,7 +28,7 @@ def test_the_tutorial_runs(run, tmp_path):
     page = (ROOT / "docs/tutorial.md").read_text("utf-8")
     results = [run(*shlex.split(line)) for line in re.findall(r"^polyloop (.*)", page, re.M)]
     assert [status for status, _, _ in results] == [0] * 7
-    assert "Left out 2 of" in results[0][2]
+    assert "Left out 1 of" in results[0][2]
     assert "kelvin among °C" in results[0][2]
     assert "unseen element Si" in results[3][1]
     shortlist = pd.read_excel("shortlist.xlsx", engine="openpyxl")

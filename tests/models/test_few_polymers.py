@@ -78,6 +78,13 @@ def test_a_gap_that_training_hardly_had_is_out_of_the_domain():
     assert found.y_reason.tolist() == ["T is not given", ""]
 
 
+def test_one_stated_length_does_not_cost_the_other_rows(family):
+    table = pd.concat([family[:30], pd.DataFrame({"smiles": ["PE~50"], "y": [0]})])
+    model = polyloop.train(table, "y", "gp")
+    assert model.provenance["rows"] == 31
+    assert model.predict(family.smiles[:30]) == pytest.approx(family.y[:30], abs=8)
+
+
 def test_intervals_from_a_few_families_hold_for_others(family):
     covered = [
         polyloop.evaluate(

@@ -1,4 +1,4 @@
-"""The lists of monomers, solvents and additives are sound, and a name finds the right compound or none."""
+"""The lists of compounds are sound, and a name finds the right compound or none."""
 
 import tomllib
 from pathlib import Path

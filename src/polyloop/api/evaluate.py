@@ -9,6 +9,7 @@ from polyloop.api.train import trainers_of
 from polyloop.data.conditions import Condition
 from polyloop.data.targets import ScaleOption
 from polyloop.datasets.resolve import open_data
+from polyloop.errors import PolyloopError
 from polyloop.evaluation.leaks import without_seen
 from polyloop.evaluation.plots import save_plot
 from polyloop.evaluation.report import report_page, save_report
@@ -201,6 +202,8 @@ def evaluate(
         only = max(trainer.homopolymers_only for trainer in trainers)
         read = read_measurements(table, target, how, pick(SelectOptions, options), only, column)
         rows, labels = read.dataset, () if column is None else read.table[column]
+        if split == "extrapolation" and any(each.classes for each in rows.columns):
+            raise PolyloopError("Extrapolation is in a number, and the target has classes.")
         say_how_learned(rows)
         if column and Condition(table.title(column), is_molecule=True) in rows.conditions:
             labels = rows.inputs.condition_values[table.title(column)]  # one group under any name

@@ -87,7 +87,7 @@ class Model:
             values = np.column_stack(
                 [class_labels(t.classes, x) if t.classes else x for t, x in each]
             )
-        return values[:, 0] if len(self.targets) == 1 else values
+        return np.array(values[:, 0].tolist()) if len(self.targets) == 1 else values
 
     def posterior(
         self,

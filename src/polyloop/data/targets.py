@@ -112,9 +112,9 @@ class Target:
     def in_units(self, standard: Array, sizes: Array) -> Array:
         """Turn a number's output into its unit. Digits past a millionth of the spread are noise."""
         scaled = standard * self.scale + self.mean
-        digits = 6 - math.floor(math.log10(self.scale))
         if self.logarithmic:
-            return np.asarray(self.transform.backward(scaled.round(digits)) * sizes)
+            return np.char.mod("%.6g", self.transform.backward(scaled) * sizes).astype(float)
+        digits = 6 - math.floor(math.log10(self.scale))
         return np.asarray(self.transform.backward(scaled) * sizes).round(digits)
 
 

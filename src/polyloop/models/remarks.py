@@ -4,6 +4,7 @@ import numpy as np
 
 from polyloop.data.dataset import Dataset
 from polyloop.errors import nearest, shorten
+from polyloop.polymer.naming.compounds import find_additive, find_solvent
 from polyloop.runtime.progress import log
 
 _RARE = 3  # rows; a class with fewer may be a slip of the keyboard
@@ -27,6 +28,12 @@ def say_how_learned(dataset: Dataset) -> None:
             if count:
                 log.info("%s is a %s in %s, and is learned as one.", name, kind, _rows(count))
     for each in dataset.conditions:
+        if each.levels and all(
+            find_solvent(x) or find_additive(x) for x in {*each.levels} - {"none"}
+        ):
+            log.info(
+                "%s is a category; as a `molecule_column`, others could be predicted.", each.name
+            )
         if gaps := each.is_gap(dataset.inputs.condition_values[each.name]).sum():
             how = "taken to have none" if each.is_molecule else "kept"
             log.info("%s is not given in %s; such rows are %s.", each.name, _rows(gaps), how)

@@ -174,6 +174,8 @@ def condition_source(
 ) -> Source:
     """Find the cells of a condition that a model needs, or raise `TableError`."""
     if (source := find_source(condition.name, table, texts, fixed.get(condition.name))) is None:
+        if condition.name == LENGTH and condition.gaps:  # no length is stated, as in training
+            return Source.beside(table, LENGTH, [None] * len(table))
         raise TableError(
             f"The model needs '{condition.name}' (trained on {condition.known}). "
             "Give it as a column, "

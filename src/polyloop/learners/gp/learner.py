@@ -153,7 +153,8 @@ def _solve(
 ) -> tuple[Array, float, Array]:
     """Fit one target: its kernels' weights and noise, its warp, and each mask's `alpha`."""
     tuned = np.arange(min(len(values), MAX_ROWS_TUNED))
-    some, limits = points[tuned], (values.min(), values.max())
+    # A class's output has two values, which no warp can make more normal.
+    some, limits = points[tuned], (values.min(), values.max()) if len(set(values)) > 2 else None
     weights, warp = maximise(kernels(names, some, some), values[tuned], noisiness[tuned], limits)
     matrix = covariance(names, weights[:-1], points)
     matrix.flat[:: len(values) + 1] += weights[-1] * noisiness

@@ -1,6 +1,5 @@
 """The default method beside a plain forest, on tables of permeabilities, solvents and salts."""
 
-import logging
 import os
 from functools import cache
 from pathlib import Path
@@ -84,7 +83,6 @@ def conditions_of(rows: pd.DataFrame) -> list[str]:
 
 def lab_fold(name: str, held: str, method: str, fold: int) -> dict[str, list[float]]:
     """The values of one fold, and their predictions; for classes, the second's probability."""
-    logging.disable(logging.WARNING)
     rows = table(name, held)
     test = rows.fold == fold
     if method == "forest":

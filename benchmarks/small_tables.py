@@ -1,6 +1,5 @@
 """How often 90% intervals hold, when a model has only 30 to 60 rows to learn from."""
 
-import logging
 import os
 from functools import cache
 from pathlib import Path
@@ -43,7 +42,6 @@ def small_sample(name: str, method: str, draw: str, seed: int) -> list[float]:
     A sample is drawn "broadly" from all but the held-out clusters, or "narrowly" from a few
     families, as a lab's table is. The random rows are others from the same clusters.
     """
-    logging.disable(logging.WARNING)
     rows, random = table(name), np.random.default_rng(seed)
     size, held = (
         random.integers(30, 61),

@@ -142,6 +142,11 @@ PROBES_SINCE_FORMAT_3 = [
     "block 100: 50% *CC* + 50% *CC(*)C",
 ]
 
+SMALL_MOLECULES = [
+    *("O", "CCO", "c1ccccc1", "ClC(Cl)Cl", "CS(C)=O", "CN(C)C=O", "CCCCCCCC", "C1CCOC1", ""),
+    *("[Li+].F[P-](F)(F)(F)(F)F", "[Na+].[I-]"),
+]
+
 HOMOPOLYMERS = [*COMMON, *substituted(0), *STEREO]
 TRAINING = [*HOMOPOLYMERS, *COPOLYMERS, *LADDERS]
 # A forest's file grows with its rows, and no forest reads the periodic features' constants.
@@ -149,6 +154,7 @@ FEW = HOMOPOLYMERS[::4]
 
 _NETWORK = {"width": 16, "epochs": 30, "batch_size": 16, "learning_rate": 0.01}
 _CONDITIONS = {"feature_column": ["Mn", "T", "form"]}
+_LAB = {"feature_column": ["Mw"], "molecule_column": ["solvent"]}
 # Each model's name: the first format that has it, its method, its polymers and its options.
 MODELS = {
     "mpnn": (1, "mpnn", TRAINING, _NETWORK),
@@ -161,6 +167,7 @@ MODELS = {
     "gp-from-mpnn": (2, "gp", TRAINING[1::3], {"from_model": "mpnn"}),
     "boosting": (2, "boosting", TRAINING, {}),
     "auto": (2, "auto", TRAINING, _NETWORK),
+    "auto-lab": (6, "auto", TRAINING[::2], _NETWORK | _LAB),
     "distilled": (2, "distilled", None, _NETWORK | {"model": "gp", "examples": 300}),
 }
 
@@ -170,6 +177,7 @@ TOLERANCE = 1e-4
 FOREST_TOLERANCE = 1e-2
 # For the mean over the probes, when RDKit's own features come from another version of it.
 OTHER_RDKIT_TOLERANCE = 0.05
+KINDS = r"pred|low|high|in_domain|p_\w"  # of the columns that are recorded
 ON_RDKIT_FEATURES = ("forest", "lgb-stack")
 
 
@@ -182,6 +190,8 @@ def with_conditions(polymers):
             "Mn": 2e4 * 4.0 ** (row % 5),
             "T": 280.0 + 10 * (row % 7),
             "form": np.array(["film", "fibre", "melt"])[row % 3],
+            "Mw": np.where(row % 4, 1e4 * row, None),
+            "solvent": np.array(SMALL_MOLECULES)[row % len(SMALL_MOLECULES)],
         }
     )
 
@@ -201,7 +211,8 @@ def answers(model, probes):
     found = polyloop.predict(probes, model, n_jobs=1)
     refused = found[found["error"] != ""]
     assert refused.empty, f"Probes were refused:\n{refused[['polymer', 'error']].to_string()}"
-    return found.filter(regex="_(pred|low|high|in_domain)$").astype(float)
+    numbers = found.filter(regex=f"_({KINDS})$").drop(columns="three_pred", errors="ignore")
+    return numbers.astype(float)
 
 
 def record_of(model, format_version):
@@ -248,7 +259,7 @@ def check(path, record=None):
     other_rdkit = model.method in ON_RDKIT_FEATURES and stated["rdkit"] != rdkit.__version__
     tolerance = FOREST_TOLERANCE if model.method.endswith("forest") else TOLERANCE
     for title in stated["outputs"]:
-        target, kind = re.fullmatch("(.*)_(pred|low|high|in_domain)", title).groups()
+        target, kind = re.fullmatch(f"(.*)_({KINDS})", title).groups()
         both = expected[["polymer"]].assign(then=expected[title].astype(float), now=found[title])
         both = both.dropna(subset="then")
         spread = 1 if kind == "in_domain" else stated["spreads"][target]
@@ -276,8 +287,14 @@ def trained(name):
     options = options | {key: trained(options[key]) for key in {"model", "from_model"} & {*options}}
     if method == "distilled":
         return polyloop.distill(**options, n_jobs=1)
-    table = made_up(polymers, options.get("feature_column", ()))
-    model = polyloop.train(table, "y", method, **options, n_jobs=1)
+    conditions = [*options.get("feature_column", ()), *options.get("molecule_column", ())]
+    table, targets = made_up(polymers, conditions), ["y"]
+    if "solvent" in conditions:  # a logarithm, bounds, two classes and three
+        y = (table.y - table.y.mean()) / table.y.std() + table.solvent.str.count("C") / 4
+        lab = {"P": 10**y, "yield": (50 + 40 * y).clip(0, 100), "two": (y > 0) * 1}
+        lab |= {"three": np.array(["a", "b", "c"])[np.digitize(y, [0, 1])]}
+        table, targets = table.assign(**lab), list(lab)
+    model = polyloop.train(table, targets, method, **options, n_jobs=1)
     assert model.provenance["rows"] == len(table), f"{name} left out some of its polymers"
     return model
 

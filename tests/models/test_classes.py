@@ -112,6 +112,14 @@ def test_the_user_may_say_whether_numbers_are_classes(family):
         polyloop.train(family.assign(word="same"), "word", "gp")
 
 
+def test_a_class_of_left_out_rows_alone_is_none(table):
+    rows = table[:20].assign(kind=["b", "c"] * 9 + ["a"] * 2, smiles=[*table.smiles[:18], "", ""])
+    model = polyloop.train(rows, "kind", "gp", polymer_column="smiles")
+    assert (model.targets[0].classes, model.targets[0].shares) == (("b", "c"), (0.5, 0.5))
+    with pytest.raises(TableError, match="is 'b' in every usable row"):
+        polyloop.train(rows, "kind", "gp", where="kind != c")
+
+
 def test_a_mistyped_class_and_replicates_that_differ_are_named(table, caplog):
     rows = pd.concat([table[:60], table[:1].assign(kind="glas")])
     polyloop.train(rows, "kind", "gp")

@@ -38,6 +38,20 @@ def own_address(family, tmp_path_factory):
         yield found
 
 
+@pytest.fixture(scope="package")
+def lab_address(family, tmp_path_factory):
+    """A user's model of a class and of a number that spans decades, each in a solvent."""
+    path = tmp_path_factory.mktemp("lab") / "lab.polyloop"
+    table = family[:120].assign(solvent=["THF", "water", "hexane", "ethanol"] * 30)
+    y = table.y - 100 * (table.solvent == "water")
+    table = table.assign(
+        soluble=(y > 40).map({True: "yes", False: "no"}), uptake=10 ** (y / 50 - 3)
+    )
+    polyloop.train(table, ["soluble", "uptake"], "gp", molecule_column="solvent").save(path)
+    with serving(path) as found:
+        yield found
+
+
 @pytest.fixture
 def client(address):
     with httpx.Client(base_url=address, timeout=120, trust_env=False) as opened:

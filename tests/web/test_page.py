@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -102,6 +104,24 @@ def test_a_users_model_is_served_with_its_conditions(page, own_address):
     page.get_by_role("button", name="Predict", exact=True).click()
     expect(page.locator("#properties button")).to_have_text("<img src=x onerror=alert(1)>")
     expect(page.locator("#why")).to_contain_text("benzene ring")
+
+
+def test_classes_and_logarithms_are_shown_for_a_solvent(page, lab_address):
+    page.goto(lab_address)
+    page.get_by_label("Polymer", exact=True).fill("PS")
+    page.get_by_label("solvent").fill("tetrahydrofurane")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Predict", exact=True).click()
+    expect(page.locator("#conditions-error")).to_contain_text("did you mean 'tetrahydrofuran'")
+    page.get_by_label("solvent").fill("C1CCOC1")
+    page.get_by_role("button", name="Predict", exact=True).click()
+    expect(page.get_by_role("row", name="soluble")).to_contain_text(re.compile(r"yes \d+%, no"))
+    expect(page.get_by_role("row", name="uptake")).to_contain_text(re.compile(r"0\.\d+ to 0\.\d"))
+    expect(page.locator("#why")).to_contain_text("the probability that soluble is yes")
+    page.get_by_role("link", name="Mix").click()
+    page.get_by_label("First unit").press("Enter")
+    expect(page.locator("#reading")).to_contain_text(re.compile(r"(yes|no) \d+%"))
+    assert "NaN" not in page.locator("#curve").inner_html()
 
 
 def test_a_recipe_shows_its_units(page, address):

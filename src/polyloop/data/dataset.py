@@ -95,6 +95,11 @@ class Dataset:
         ends = [self.values] * 2 if self.limits is None else np.moveaxis(self.limits, 2, 0)
         return np.array([self.values, *ends])
 
+    def with_ranges(self, ranges: Array) -> "Dataset":
+        """Return the same rows with other `ranges`."""
+        limits = np.dstack(list(ranges[1:])) if (ranges[1] < ranges[2]).any() else None
+        return replace(self, values=ranges[0], limits=limits)
+
     @cached_property
     def scaled(self) -> Array:
         """The `ranges` on the targets' `scales`, and per heavy atom where a target is per unit.

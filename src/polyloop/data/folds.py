@@ -40,7 +40,8 @@ def folds_of(dataset: Dataset, seed: int) -> list[Fold]:
     numbers = {"polymers": shuffled(polymers, seed) % count}
     if dataset.conditions and dataset.cases.max() + 1 >= 1.5 * (polymers.max() + 1):
         numbers["conditions"] = shuffled(dataset.cases, seed) % FOLDS
-    main = "conditions" if "conditions" in numbers and fewest < FEW_POLYMERS else "polymers"
+    is_few = "conditions" in numbers and polymers.max() + 1 < FEW_POLYMERS
+    main = "conditions" if is_few else "polymers"
     if polymers.max() + 1 > FOLDS:
         families = cluster(dataset.polymers, _CLUSTER_CENTRES)
         numbers["families"] = balanced_folds(families, count, seed)

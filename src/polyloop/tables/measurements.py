@@ -32,7 +32,7 @@ from polyloop.tables.reading import (
     say_units,
 )
 from polyloop.tables.table import Table, as_text
-from polyloop.tables.targets import read_target
+from polyloop.tables.targets import read_target, without_unused_classes
 from polyloop.tables.titles import words_of
 from polyloop.tables.where import unmet_rules
 
@@ -185,9 +185,8 @@ def read_measurements(
     for each in conditions:
         if each.is_gap(inputs.condition_values[each.name]).all():
             raise TableError(f"No usable row of {table.name} has a value of '{each.name}'.")
-    limits = np.dstack(list(ranges[1:]))[indices] if (ranges[1] < ranges[2]).any() else None
-    numbers = np.array(used_rows.rows)
-    dataset = Dataset(inputs, values[indices], columns, conditions, numbers, limits=limits)
+    dataset = Dataset(inputs, values[indices], columns, conditions, np.array(used_rows.rows))
+    dataset = without_unused_classes(dataset.with_ranges(ranges[:, indices]))
     kept = Measurements(dataset, used_rows, described, left_out + bad_rows, bad_cells, names)
     kept = _merge_replicates(kept, apart) if selection.replicates == "median" else kept
     return replace(kept, left_out=sorted(kept.left_out, key=lambda fault: fault.row))
@@ -259,6 +258,5 @@ def _merge_replicates(read: Measurements, apart: str | None) -> Measurements:
         left_out += [data.fault(index, cause) for index in indices[1:]]
     log.info("Merged the replicates: %s rows became %s.", f"{len(data):,}", f"{len(groups):,}")
     firsts = [indices[0] for indices in groups]
-    limits = None if data.limits is None else np.dstack(list(ranges[1:]))
-    merged = replace(data, values=ranges[0], limits=limits)[np.array(firsts)]
+    merged = data.with_ranges(ranges)[np.array(firsts)]
     return replace(read, dataset=merged, table=read.table.take(firsts), left_out=left_out)

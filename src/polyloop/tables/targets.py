@@ -1,9 +1,11 @@
 """Reading a target's column: numbers with their limits, or classes."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
+from polyloop.data.dataset import Dataset
 from polyloop.data.targets import MAX_CLASSES, TargetColumn
 from polyloop.errors import TableError, fold, shorten
 from polyloop.tables.categories import is_gap
@@ -67,3 +69,20 @@ def _read_classes(
     places = np.array([order.index(key) if key else np.nan for key in keys], float)
     column = TargetColumn(name, classes=tuple(spellings[key] for key in order))
     return column, Ranges(places, places, places, faults)
+
+
+def without_unused_classes(dataset: Dataset) -> Dataset:
+    """Drop the classes that only left-out rows had, such as the title in a repeated header."""
+    columns, ranges = list(dataset.columns), dataset.ranges
+    for place, column in enumerate(dataset.columns):
+        if column.classes:
+            known = ~np.isnan(dataset.values[:, place])
+            used, places = np.unique(dataset.values[known, place].astype(int), return_inverse=True)
+            if len(used) < 2:
+                only = shorten(column.classes[used[0]])
+                raise TableError(
+                    f"'{column.name}' is {only} in every usable row; it takes two classes."
+                )
+            columns[place] = replace(column, classes=tuple(column.classes[n] for n in used))
+            ranges[:, known, place] = places
+    return replace(dataset, columns=columns).with_ranges(ranges)

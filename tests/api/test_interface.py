@@ -53,7 +53,7 @@ def test_a_model_shows_what_users_need(model):
 def test_progress_is_reported_to_the_end(made_up):
     calls = []
     polyloop.train(made_up, "oxygen", "boosting", n_jobs=1, progress=lambda *c: calls.append(c))
-    assert [call[1:] for call in calls if call[0] == "Training"][-1] == (6, 6)
+    assert [call[1:] for call in calls if call[0] == "Training"][-1] == (11, 11)
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])

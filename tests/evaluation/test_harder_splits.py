@@ -6,6 +6,7 @@ from rdkit.ML.Cluster import Butina
 
 import polyloop
 from polyloop import Polymer
+from polyloop.data.scales import Scale
 from polyloop.graph.batch import PolymerBatch
 from polyloop.graph.clusters import cluster
 from polyloop.models.scores import interval_scores
@@ -74,5 +75,5 @@ def test_an_impossible_split_is_refused(options, cause, family):
 
 
 def test_the_interval_score_fines_a_miss():
-    found = interval_scores(np.array([0.5, -3, np.nan]), -np.ones(3), np.ones(3), 0.9)
+    found = interval_scores(Scale(), np.array([0.5, -3, np.nan]), -np.ones(3), np.ones(3), 0.9)
     assert found == pytest.approx({"coverage": 0.5, "interval_width": 2, "interval_score": 22})

@@ -28,7 +28,7 @@ def test_a_report_shows_the_rows_and_keeps_their_text_as_text(command, run, fami
 def test_a_report_accounts_for_every_row(tmp_path):
     table = {
         "polymer": ["PE", "*C*", "PP", "PS", "PVC", "PET"],
-        "y": [1, 2, 3, ">4", 5, 6],
+        "y": [1, 2, 3, "melts", 5, 6],
         "z": [1, 2, 3, None, 5, "high"],
     }
     options = {"where": "polymer != PVC", "replicates": "median", "report": tmp_path / "r.html"}

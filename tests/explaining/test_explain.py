@@ -31,7 +31,7 @@ def test_true_group_contributions_are_recovered(text, exact):
     elements = [atom.GetAtomicNum() for atom in unit.mol.GetAtoms()]
     true = [sum(WORTH[elements[n]] - found.baseline for n in g.atoms) for g in unit.groups]
     true = np.array(true) / unit.mol.GetNumHeavyAtoms()
-    assert found.parts.contributions[:, 0] == pytest.approx(true, abs=0.08 * np.abs(true).max())
+    assert found.parts.contributions == pytest.approx(true, abs=0.08 * np.abs(true).max())
 
 
 def test_a_model_as_a_whole_gives_each_groups_own_value(exact, family):

@@ -35,7 +35,11 @@ def test_numbers_and_categories_are_learned(model, table):
 def test_the_model_asks_for_its_conditions(model):
     with pytest.raises(PolyloopError, match=r"needs 'Mn' \(trained on 1000 to 1e\+06\)"):
         model.predict(["PS"])
-    rows = {"polymer": ["PS"] * 4, "Mn": [">1e4", "", 0, 1e4], "filler": ["none"] * 3 + ["clay"]}
+    rows = {
+        "polymer": ["PS"] * 4,
+        "Mn": ["1e4, 2e4", "", 0, 1e4],
+        "filler": ["none"] * 3 + ["clay"],
+    }
     errors = polyloop.predict(rows, model).error
     for error, cause in zip(
         errors, ["single number", "no value", "above 0", "glass, none"], strict=True

@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import multivariate_normal
 
 import polyloop
+from polyloop.data.conditions import ColumnKind
 from polyloop.learners import ensemble
 from polyloop.learners.gp import learner as gp
 from polyloop.learners.gp.kernels import KERNELS, kernels, own_kernels
@@ -20,7 +21,7 @@ def test_auto_is_the_default_and_its_weights_add_up(auto):
     assert auto.method == "auto"
     assert len(auto._core.learner.networks) == 5
     assert auto._core.learner.weights.min() >= 0
-    assert auto._core.learner.weights.sum() == pytest.approx(1)
+    assert auto._core.learner.weights.sum(axis=2) == pytest.approx(1)
 
 
 def test_a_prediction_is_continuous_in_the_composition(auto):
@@ -61,7 +62,7 @@ def test_a_full_target_helps_a_sparse_one(family):
 
 def test_the_kernels_are_positive_and_know_their_diagonals(auto):
     points = auto._core.learner.process.basis
-    points = replace(points, conditions=points.dense[:, :2])
+    points = replace(points, conditions=points.dense[:, :8], kinds=[*ColumnKind] * 2)
     found = kernels(KERNELS, points, points)
     assert np.linalg.eigvalsh(found).min() > -1e-6
     assert np.einsum("kii->ki", found) == pytest.approx(own_kernels(KERNELS, points))

@@ -168,7 +168,7 @@ def test_a_bare_fraction_among_percentages_is_reported():
 
 ROWS = {
     "smiles": ["*CC*", "*C*", "*CCC*", "*CO*", "*CN*", "*CS*"],
-    "y": [10, 6, 90, 5, ">300", ""],
+    "y": [10, 6, 90, 5, "300 or more", ""],
     "z": [1, "", "", 2, 3, ""],
     "sample": ["neat", "neat", "Composite", "neat", "neat", "neat"],
 }
@@ -181,7 +181,7 @@ def measured(**selection):
 def test_a_bad_cell_is_reported_and_its_row_keeps_the_other_targets(caplog):
     np.testing.assert_equal(measured().dataset.values[4], [np.nan, 3])
     assert caplog.messages == [
-        "row 5 ('*CN*'): for y, '>300' is not a single number",
+        "row 5 ('*CN*'): for y, '300 or more' is not a single number",
         "Left out 1 of 6 rows: no target value (1).",
     ]
 

@@ -144,3 +144,8 @@ def test_a_sheet_is_read_exactly_or_refused_with_its_cause(path, sheet, form):
         values = [value for _, value in sheet.data.values()]
         numeric = [n for n, c in enumerate(table.columns) if as_text(c[-1])[-1:].isdigit()]
         assert values in [numbers_in(table, n).values.tolist() for n in numeric]
+
+
+def test_names_before_an_empty_column_lose_their_commas(path):
+    save([["polystyrene", ""]] * 2, path, ",")
+    assert ReadOptions().texts(read_table(path)) == (["polystyrene"] * 2, {})

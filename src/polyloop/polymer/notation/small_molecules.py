@@ -16,6 +16,8 @@ MAX_ATOMS = 200  # heavy ones
 _LONGEST = 3_000  # characters
 # NBS and BPO parse as SMILES, but no such borane or phosphine is meant.
 _ABBREVIATION = re.compile(r"[A-Z]*[BP][A-Z]*")
+# RDKit's own pattern leaves an alkali metal bonded to all but N, O and F.
+_IONIC_BOND = Chem.MolFromSmarts("[Li,Na,K,Rb,Cs,Mg,Ca,Sr,Ba,Zn,Ag]~[#7,#8,F,#16,Cl,Br,I]")
 
 
 @lru_cache(maxsize=20_000)
@@ -35,7 +37,9 @@ def read_molecule(text: str, own: LabNames) -> str:
             raise PolymerError(f"{shorten(text)} is no valid molecule; check its valences")
         if "*" in smiles:
             raise PolymerError(f"{shorten(text)} has open ends; write a whole molecule")
-        mol = Chem.RemoveAllHs(rdMolStandardize.MetalDisconnector().Disconnect(mol))
+        ionizer = rdMolStandardize.MetalDisconnector()
+        ionizer.SetMetalNof(_IONIC_BOND)
+        mol = Chem.RemoveAllHs(ionizer.Disconnect(mol))
     if not 1 <= mol.GetNumAtoms() <= MAX_ATOMS:
         raise PolymerError(f"a small molecule has from 1 to {MAX_ATOMS} heavy atoms")
     if sum(not Chem.GetFormalCharge(part) for part in Chem.GetMolFrags(mol, asMols=True)) > 1:

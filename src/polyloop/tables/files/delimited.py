@@ -77,7 +77,7 @@ def _regularity(text: str, delimiter: str) -> tuple[int, int]:
 
 def _is_one_cell(row: list[str], delimiter: str) -> bool:
     is_within_bars = " |" in row[0] and row[-1].endswith("|")
-    return is_within_bars or looks_like_polymer(delimiter.join(row))
+    return is_within_bars or (all(row) and looks_like_polymer(delimiter.join(row)))
 
 
 def _split_labels(lines: Iterator[str], start: str) -> Iterator[list[str]]:

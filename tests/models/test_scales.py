@@ -97,6 +97,13 @@ def test_a_wrong_unit_is_found_among_decades(barrer, caplog):
     assert "10,000 times another" in line
 
 
+def test_ordinary_scatter_among_decades_is_no_wrong_unit(barrer, caplog):
+    scatter = 10 ** np.random.default_rng(0).uniform(-0.7, 0.7, len(barrer))
+    scatter[5] = 10**2.3
+    polyloop.train(barrer.assign(P=barrer["P (Barrer)"] * scatter), "P", "gp")
+    assert "Check" not in caplog.text
+
+
 def test_a_bounded_target_stays_in_its_bounds(family, tmp_path):
     table = family.assign(crystallinity=(family.y - 10).clip(0, 100))
     polyloop.train(table[::2], "crystallinity", "gp").save(tmp_path / "model")

@@ -84,7 +84,7 @@ def _parity(
     across, up = scale.forward(actual[rows]), on_scale(scale, predicted[rows], actual)
     limits = _axis_limits(np.r_[across, up])
     ticks = _ticks(limits, 1 if scale.logarithmic and limits[1] - limits[0] > 2 else 0)
-    labels = (f"{10**x:.3g}" if scale.logarithmic else f"{x:g}" for x in ticks)
+    labels = (f"{float(f'{10**x:.3g}') if scale.logarithmic else x:g}" for x in ticks)
     return {
         "parity": [
             (_position(x, limits), 400 - _position(y, limits))

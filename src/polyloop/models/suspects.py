@@ -49,7 +49,8 @@ def _odd_numbers(
         if not errors[row] > max(_WRONG_UNIT * usual, spread):
             break
         hint = _mix_up(data.values[row, place], expected[row], scale.logarithmic)
-        if hint or errors[row] > _GROSS * usual:
+        # Where values span decades, any large error looks like a wrong unit.
+        if (hint and not scale.logarithmic) or errors[row] > _GROSS * usual:
             causes.setdefault(row, f"but the other rows suggest {expected[row]:.3g}{hint}")
     return causes
 

@@ -64,7 +64,7 @@ def small_sample(name: str, method: str, draw: str, seed: int) -> list[float]:
 def main() -> None:
     parser = store.parser(__doc__)
     parser.add_argument("--method", default="auto")
-    parser.add_argument("--seeds", type=int, nargs=2, default=[100, 110], metavar=("FROM", "TO"))
+    parser.add_argument("--seeds", type=int, nargs=2, default=[100, 106], metavar=("FROM", "TO"))
     given = parser.parse_args()
     runs = [(name, given.method, draw) for draw in ("broadly", "narrowly") for name in TABLES]
     tasks = [(*run, seed) for run in runs for seed in range(*given.seeds)]

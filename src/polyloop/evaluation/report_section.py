@@ -10,7 +10,7 @@ from polyloop.arrays import Array
 from polyloop.data.dataset import Dataset
 from polyloop.data.prediction import Prediction
 from polyloop.data.scales import Scale
-from polyloop.models.scores import on_scale
+from polyloop.models.scores import on_scale, probability_of
 from polyloop.rounding import plain
 
 WORST = 8  # how many of the worst predictions are pictured
@@ -51,8 +51,7 @@ def errors_of(data: Dataset, place: int, rows: Array, found: Prediction) -> Arra
     """Measure how wrong each row is: on its target's scale, or by the chance of a wrong class."""
     actual, scale = data.measured[rows, place], data.scales[place]
     if data.columns[place].classes:
-        own = found.probabilities[np.arange(len(rows)), np.nan_to_num(actual).astype(int)]
-        return np.asarray(1 - own + 0 * actual)
+        return 1 - probability_of(actual, found.probabilities)
     return np.asarray(np.abs(on_scale(scale, found.values, actual) - scale.forward(actual)))
 
 

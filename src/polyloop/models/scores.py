@@ -83,6 +83,12 @@ def class_scores(actual: Array, probabilities: Array, shares: Sequence[float]) -
     return dict(zip(CLASS_SCORES, map(float, found), strict=True)) | {"n": len(places)}
 
 
+def probability_of(actual: Array, probabilities: Array) -> Array:
+    """Return the probability that each row's true class was given, or NaN if it has none."""
+    own = probabilities[np.arange(len(actual)), np.nan_to_num(actual).astype(int)]
+    return np.where(np.isnan(actual), np.nan, own)
+
+
 def calibration_error(actual: Array, probabilities: Array) -> float:
     """Return the mean gap between a class's probability and how often it came true, in ten bins."""
     known, classes = ~np.isnan(actual), np.arange(probabilities.shape[1])

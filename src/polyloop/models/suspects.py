@@ -4,6 +4,7 @@ import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.data.dataset import Dataset, Fault
+from polyloop.models.scores import probability_of
 
 _GROSS, _WRONG_UNIT = 8, 5  # times the median error; the second where it looks like a wrong unit
 _KELVIN = 273.15
@@ -60,7 +61,7 @@ def _odd_classes(
 ) -> dict[int, str]:
     """Say why each odd row of a class target is so."""
     values, causes = data.values[:, place], {}
-    own = probabilities[np.arange(len(data)), np.nan_to_num(values).astype(int)] + 0 * values
+    own = probability_of(values, probabilities)
     for rows in ([n for n in each if not np.isnan(values[n])] for each in replicates):
         if rows and np.ptp(values[rows]):
             odd = min(rows, key=own.__getitem__)

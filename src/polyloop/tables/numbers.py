@@ -196,10 +196,8 @@ def style_of(table: Table, index: int) -> NumberStyle:
 
 def _unit(table: Table, index: int) -> str:
     """Return the unit that most of a column's numbers have, or else the one in its title."""
-    last = (
-        [*_number_texts([cell])][-1:] for cell in table.columns[index]
-    )  # a range's unit is there
-    found = filter(None, (_quantity(text) for each in last for text in each))
+    ends = (ends_of(text) or ("", text) for text in map(as_text, table.columns[index]))
+    found = filter(None, (_quantity(high or low) for low, high in ends))  # a unit comes last
     units = Counter(plain_unit(each.unit) for each in found)
     titled = unit_in_title(table.header[index])
     commonest, count = (units.most_common(1) or [("", 0)])[0]

@@ -8,7 +8,6 @@ held-out estimates.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_softmax, softmax
 
 from polyloop.arrays import Array
 from polyloop.data.targets import Target
@@ -31,6 +30,7 @@ class Calibration:
         The prior says that the outputs are worth nothing, so a few rows never give certainty.
         """
         from scipy.optimize import minimize
+        from scipy.special import log_softmax
 
         classes = len(target.classes)
         usual = np.r_[0, 0, np.log(target.shares)]
@@ -49,6 +49,8 @@ class Calibration:
 
     def probabilities(self, outputs: Array, novelty: Array) -> Array:
         """Return each class's probability, from (rows, the target's outputs): (rows, classes)."""
+        from scipy.special import softmax
+
         return np.asarray(softmax(self._logits(outputs, novelty), axis=1).round(6))
 
     def _logits(self, outputs: Array, novelty: Array) -> Array:

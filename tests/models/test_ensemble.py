@@ -6,7 +6,8 @@ from scipy.stats import multivariate_normal
 
 import polyloop
 from polyloop.data.conditions import ColumnKind
-from polyloop.learners import ensemble
+from polyloop.graph.batch import PolymerBatch
+from polyloop.learners import ensemble, member_weights
 from polyloop.learners.gp import learner as gp
 from polyloop.learners.gp.kernels import KERNELS, kernels, own_kernels
 from polyloop.learners.gp.likelihood import maximise, unwarped, warped
@@ -45,7 +46,25 @@ def test_a_poor_member_gets_little_weight():
     random = np.random.default_rng(0)
     values = random.normal(size=2_000)
     held_out = values[:, None] + random.normal(size=(2_000, 3)) * [1, 0.1, 0.1]
-    assert ensemble._weigh(held_out, values, 0 * values) == pytest.approx([0, 0.5, 0.5], abs=0.06)
+    found = member_weights._weigh(held_out, values, np.array([0.5, 0.2, 0.3]), 0 * values, 1)
+    assert found == pytest.approx([0, 0.5, 0.5], abs=0.06)
+
+
+def test_the_networks_of_a_large_table_go_by_the_graphs_alone(family, auto, monkeypatch):
+    monkeypatch.setattr(ensemble, "_GROWS_FROM", 10)
+    monkeypatch.setattr(ensemble, "_GROWS_TO", 50)
+    large = polyloop.train(family[::2], "y", epochs=10, width=32, batch_size=16, n_jobs=1)
+    assert auto._core.learner.networks[0].weights["hidden_0"][32:].any()
+    assert not any(each.weights["hidden_0"][32:].any() for each in large._core.learner.networks)
+    assert np.abs(large.predict(family.smiles) - family.y)[1::2].mean() < 0.25 * family.y.std()
+
+
+def test_a_network_keeps_the_scale_that_its_conditions_were_learned_on(auto):
+    network, settings = auto._core.learner.networks[0], auto._core.learner.settings
+    graphs = settings.inputs(PolymerBatch(map(polyloop.Polymer, ["PS", "PET"]))).graphs
+    conditions, factors = np.random.default_rng(0).random((2, 2, len(settings.columns)))
+    found = network.with_conditions_times(factors[0]).predict(graphs, conditions)
+    assert found == pytest.approx(network.predict(graphs, conditions * factors[0]), abs=1e-5)
 
 
 def test_a_full_target_helps_a_sparse_one(family):

@@ -8,7 +8,14 @@ from rdkit.Chem import Crippen
 
 import polyloop
 from polyloop import PolymerError
-from polyloop.features.small_molecules import DESCRIPTORS, describe_molecules
+from polyloop.features.cohesion import HANSEN
+from polyloop.features.small_molecules import (
+    DESCRIPTORS,
+    SHARED,
+    describe_molecules,
+    shared_descriptors,
+)
+from polyloop.graph.batch import PolymerBatch
 from polyloop.polymer.naming.compounds import find_solvent, small_molecule_names
 from polyloop.polymer.naming.lab_names import NO_NAMES
 from polyloop.polymer.notation.small_molecules import read_molecule
@@ -95,6 +102,39 @@ def test_a_solvent_counts_in_the_domain(model):
     assert (found.chi_high - found.chi_low)[2] > 2 * (found.chi_high - found.chi_low)[0]
     assert "'xy' is no molecule" in found.error[4]
     assert found.error[5] == "for solvent, no value is given"
+
+
+def test_a_solvent_unlike_all_others_is_left_to_the_process(model):
+    quick = {"epochs": 3, "width": 16, "n_jobs": 1}
+    auto = polyloop.train(rows_of(SOLVENTS), "chi", molecule_column="solvent", **quick)
+    rows = {"polymer": ["PS", "PS"], "solvent": ["[Li+].[I-]", "heptane"]}
+    apart = np.abs(auto.predict(rows) - model.predict(rows))
+    assert apart[0] < 1e-6 < apart[1]
+
+
+@pytest.mark.parametrize(
+    ("smiles", "hansen"),
+    [
+        ("CCCCCC", (14.9, 0, 0)),
+        ("Cc1ccccc1", (18.0, 1.4, 2.0)),
+        ("CC(C)=O", (15.5, 10.4, 7.0)),
+        ("CCO", (15.8, 8.8, 19.4)),
+        ("CCOC(C)=O", (15.8, 5.3, 7.2)),
+        ("C1CCOC1", (16.8, 5.7, 8.0)),
+        ("CN(C)C=O", (17.4, 13.7, 11.3)),
+        ("ClC(Cl)Cl", (17.8, 3.1, 5.7)),
+        ("ClC(Cl)(Cl)Cl", (17.8, 0, 0.6)),
+    ],
+)
+def test_solubility_parameters_are_near_hansens(smiles, hansen):
+    assert describe_molecules(np.array([smiles]), HANSEN)[0] == pytest.approx(hansen, abs=4.1)
+
+
+def test_a_polymers_solubility_parameters_do_not_depend_on_its_spelling():
+    texts = ["*CCCCCC(=O)N*", "*C(=O)CCCCCN*", "*CCC(=O)NCCCCCC(=O)NCCC*", "PTFE", "PE", "PMMA"]
+    found = shared_descriptors(PolymerBatch(map(polyloop.Polymer, texts)))
+    assert found[1:3] == pytest.approx(found[[0, 0]])
+    assert found[3:, SHARED.index("hildebrand")] == pytest.approx([12.7, 16.5, 19.4], abs=1.5)
 
 
 def test_a_solvent_is_held_out_under_all_its_names():

@@ -10,6 +10,7 @@ import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.data.targets import check_scale, spread_of
+from polyloop.features.cohesion import HANSEN
 from polyloop.features.small_molecules import (
     DESCRIPTORS,
     LEADING,
@@ -177,7 +178,8 @@ class ScaledMolecule(ScaledCondition):
     def column_kinds(self) -> list[ColumnKind]:
         leading, other = ColumnKind.LEADING_DESCRIPTOR, ColumnKind.OTHER_DESCRIPTOR
         kinds = [leading if name in LEADING else other for name in self.descriptors]
-        contrasts = 2 * len(self._shared) + 4 * bool(self._shared)
+        none = np.zeros((0, len(self._shared)))
+        contrasts = _contrasts(self._shared, none, none).shape[1]
         return kinds + [ColumnKind.CONTRAST] * contrasts + [ColumnKind.NUMBER] * bool(self.gaps)
 
     @property
@@ -202,23 +204,26 @@ class ScaledMolecule(ScaledCondition):
             own = [self.descriptors.index(name) for name in shared]
             theirs = polymers.features(shared_descriptors)[:, list(map(SHARED.index, shared))]
             spreads = np.array(self.spreads)[own]
-            columns += _contrasts(shared, found[:, own] / spreads, theirs / spreads)
+            columns.append(_contrasts(shared, found[:, own] / spreads, theirs / spreads))
         return np.column_stack(columns).clip(-_FARTHEST, _FARTHEST)
 
 
-def _contrasts(names: list[str], molecule: Array, polymer: Array) -> list[Array]:
+def _contrasts(names: list[str], molecule: Array, polymer: Array) -> Array:
     """Compare the named descriptors of a molecule and a polymer, which are (rows, names).
 
-    The columns are the differences, their sizes, the distances in all and in Hansen's three, and
+    The columns are the differences, their sizes, the distances in some groups of descriptors, and
     how well each could give a hydrogen bond to the other.
     """
-    gaps, is_hansen = polymer - molecule, np.isin(names, SHARED[:3])
-    distances = (np.linalg.norm(each, axis=1) / 2 - 1 for each in (gaps, gaps[:, is_hansen]))
+    gaps = polymer - molecule
+    if not names:
+        return gaps
+    groups = [names, SHARED[:3], *(each for each in (HANSEN, HANSEN[1:]) if {*each} <= {*names})]
+    distances = (np.linalg.norm(gaps[:, np.isin(names, each)], axis=1) / 2 - 1 for each in groups)
     gives, takes = (np.equal(names, each) for each in ("most_acidic", "most_negative"))
     bonds = (
         (a @ gives) * (b @ takes) / 4 - 1 for a, b in ((polymer, molecule), (molecule, polymer))
     )
-    return [gaps / 1.5, np.abs(gaps) - 1, *distances, *bonds]
+    return np.column_stack([gaps / 1.5, np.abs(gaps) - 1, *distances, *bonds])
 
 
 def _spans_decades(values: Array) -> bool:

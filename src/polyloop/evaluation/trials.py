@@ -11,6 +11,8 @@ from threadpoolctl import threadpool_limits
 from polyloop.arrays import Array
 from polyloop.data.dataset import Dataset
 from polyloop.data.prediction import Prediction
+from polyloop.data.scales import Scale
+from polyloop.data.targets import Target
 from polyloop.evaluation.splits import Split
 from polyloop.models.predictor import PredictOptions
 from polyloop.models.scores import interval_scores, on_scale, score, target_scores
@@ -74,24 +76,29 @@ def _run_trial(dataset: Dataset, confidence: float, task: tuple[Trainer, Split])
         fitted = model.predict_values(dataset.inputs[some])
     constant, scores = model.intervals.constant_half_widths(confidence), []
     for n, (target, scale) in enumerate(zip(model.targets, dataset.scales, strict=True)):
-        actual, sizes, own = (
-            dataset.measured[split.test, n],
-            dataset.sizes[split.test, n],
-            found[:, n],
-        )
-        each = target_scores(target, scale, actual, own, sizes)
+        actual, sizes = dataset.measured[split.test, n], dataset.sizes[split.test, n]
+        own = found[:, n]
+        each = _scores(target, scale, actual, own, sizes, confidence)
         if not target.classes:
             trained, width = dataset.measured[some, n], constant[model.outputs[n].start]
             fit = score(scale.forward(trained), on_scale(scale, fitted[:, n], trained))
             standard = target.standardise(target.transform.forward(own.values / sizes))[:, 0]
             low, high = (target.in_units(standard + each, sizes) for each in (-width, width))
             fixed = interval_scores(scale, actual, low, high, confidence)["interval_score"]
-            each |= {"train_rmse": fit["rmse"]}
-            each |= interval_scores(scale, actual, own.low, own.high, confidence)
-            each |= {"constant_interval_score": fixed}
+            each |= {"train_rmse": fit["rmse"], "constant_interval_score": fixed}
         inside = own.in_domain[~np.isnan(actual)]
         scores.append(each | {"in_domain": float(inside.mean()) if len(inside) else np.nan})
     return Trial(trainer.method, split, found, scores)
+
+
+def _scores(
+    target: Target, scale: Scale, actual: Array, found: Prediction, sizes: Array, confidence: float
+) -> dict[str, float]:
+    """Score the predictions of one target and, for a number, its intervals."""
+    scores = target_scores(target, scale, actual, found, sizes)
+    if not target.classes:
+        scores |= interval_scores(scale, actual, found.low, found.high, confidence)
+    return scores
 
 
 def held_out_trial(result: TrainingResult) -> Trial:
@@ -99,9 +106,6 @@ def held_out_trial(result: TrainingResult) -> Trial:
     split = Split.of("held out", np.isfinite(result.held_out.values).sum(axis=1) > 0)
     found, data, scores = result.held_out[split.test], result.dataset, []
     for n, target in enumerate(result.model.targets):
-        actual, own = data.measured[split.test, n], found[:, n]
-        each = target_scores(target, target.transform, actual, own, data.sizes[split.test, n])
-        if not target.classes:
-            each |= interval_scores(target.transform, actual, own.low, own.high, CONFIDENCE)
-        scores.append(each)
+        actual, sizes = data.measured[split.test, n], data.sizes[split.test, n]
+        scores.append(_scores(target, target.transform, actual, found[:, n], sizes, CONFIDENCE))
     return Trial(result.model.method, split, found, scores)

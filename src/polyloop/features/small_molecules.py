@@ -9,6 +9,7 @@ from rdkit.Chem import rdMolDescriptors
 from scipy.sparse import csr_array
 
 from polyloop.arrays import Array
+from polyloop.features.cohesion import HANSEN, solubility_parameters
 from polyloop.features.periodic import intensive
 from polyloop.graph.atom_environments import AtomEnvironments
 from polyloop.graph.batch import PolymerBatch
@@ -26,6 +27,7 @@ LEADING = (
 SHARED = (
     *("polarizability_density", "hydrogen_bonding", "polarity", "mass_density", "aromatic"),
     *("most_acidic", "most_negative", "multiple_bond_polarity", "acceptors"),
+    *(*HANSEN, "hildebrand"),
 )
 DESCRIPTORS = (
     *LEADING,
@@ -33,7 +35,7 @@ DESCRIPTORS = (
     *("saturated_rings", "conjugated", "double_bonds", "methyl", "methylene", "quaternary"),
     *("crowding", "donors", "charged", "charge_squared", "bond_polarity", "hydrogen_charge"),
     *("other_elements", "C", "N", "O", "F", "Si", "S", "Cl", "Br_I", "P", "hydrogens_density"),
-    *("mass_per_joint", "most_positive"),
+    *("mass_per_joint", "most_positive", *HANSEN, "hildebrand"),
 )
 
 
@@ -68,8 +70,8 @@ class Molecules:
 
 
 def _intensive(cell: Cell) -> dict[str, Array]:
-    """Add the roots of two densities, as Hansen's parameters are, to the intensive descriptors."""
-    found = intensive.describe(cell)
+    """Add the solubility parameters, and the roots of two densities, to the intensive ones."""
+    found = intensive.describe(cell) | solubility_parameters(cell)
     roots = {"hydrogen_bonding": "donors_density", "polarity": "bond_polarity_density"}
     return found | {name: np.sqrt(np.abs(found[each])) for name, each in roots.items()}
 

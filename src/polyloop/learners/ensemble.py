@@ -1,6 +1,6 @@
 """The default method: a Gaussian process, boosted trees and networks, which err differently."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.util import find_spec
@@ -9,9 +9,9 @@ from typing import Any, Self
 import numpy as np
 
 from polyloop.arrays import Array, StateDict, inside, shaped, within
+from polyloop.data.conditions import ColumnKind
 from polyloop.data.folds import Fold
 from polyloop.graph.batch import PolymerBatch
-from polyloop.graph.sparse_counts import SparseCounts, look_up
 from polyloop.learners.ensemble_inputs import EnsembleInputs
 from polyloop.learners.gp.kernels import GPSettings
 from polyloop.learners.gp.learner import GaussianProcess
@@ -23,17 +23,16 @@ from polyloop.learners.learner import (
     TrainOptions,
     fit_all,
 )
+from polyloop.learners.member_weights import far_molecules, far_polymers, fit_weights
 from polyloop.learners.mpnn.learner import Network
 from polyloop.learners.mpnn.settings import NetworkSettings
 from polyloop.learners.trees.boosting import BoostedTrees, BoostingSettings
 from polyloop.runtime.progress import log
 
-USUAL_WEIGHTS = np.array([0.5, 0.2, 0.3])  # the process, the trees, the networks
-_PRIOR_PRECISION = 100.0  # of those weights: one over their variance from table to table
-_FAR_VARIANCE = 0.04  # what a new environment adds to each member's squared error
-_FAR_SHARE = 0.02  # of a polymer's environments: with so many unseen, it is wholly far
+# Of the process, the trees and the networks: in a small table, and in a large one.
+_USUAL_WEIGHTS = np.array([[0.5, 0.2, 0.3], [0.35, 0.0, 0.65]])
 _GROWS_FROM, _GROWS_TO = 8_000, 30_000  # polymers
-_SHARING_PRECISION = 30.0  # of one target's weight in the prediction of another
+_MOLECULE_DAMPING = 0.3  # a small molecule's descriptors are many, as a polymer's are
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,8 @@ class EnsembleSettings(NetworkSettings, GPSettings, BoostingSettings):
     batch_size: int = field(default=0, metadata={"range": (0, 100_000)})
     learning_rate: float = field(default=0.0, metadata={"range": (0.0, 1.0)})
 
+    last_rate_is_zero = True
+
     def inputs(self, polymers: PolymerBatch, n_jobs: int | None = 1) -> EnsembleInputs:
         return EnsembleInputs(GPSettings.inputs(self, polymers, n_jobs), super().inputs(polymers))
 
@@ -52,13 +53,12 @@ class EnsembleSettings(NetworkSettings, GPSettings, BoostingSettings):
         """Fill in the networks' settings for a table of so many rows and different polymers.
 
         A few thousand polymers need only small networks. Many more repay wider ones, trained for
-        longer in smaller steps; past that, the number of steps stays the same.
+        longer; past that, the number of steps stays the same.
         """
         epochs, batch_size = min(80 * (500 / rows) ** 0.3, 80), np.clip(1.2 * rows**0.5, 32, 256)
         small = np.array([128, epochs, batch_size, 3e-3])
-        large = np.array([192, max(min(2e6 / rows, 60), epochs), 64, 1e-3])
-        grown = np.interp(np.log(polymers), np.log([_GROWS_FROM, _GROWS_TO]), [0, 1])
-        *sizes, rate = small * (large / small) ** grown
+        large = np.array([224, max(min(2.4e6 / rows, 60), epochs), 128, 3e-3])
+        *sizes, rate = small * (large / small) ** _grown(polymers)
         usual = dict(zip(("width", "epochs", "batch_size"), map(round, sizes), strict=True))
         usual["learning_rate"] = round(rate, 5)
         return replace(self, **{name: vars(self)[name] or each for name, each in usual.items()})
@@ -70,7 +70,8 @@ class Ensemble(Learner[EnsembleSettings]):
 
     The weights are fitted on the members' held-out predictions. The best member on familiar
     chemistry may not be so on new chemistry, so a polymer with unseen environments has weights that
-    are more even. Where there are several targets, each is then corrected by the others, which
+    are more even. A small molecule unlike all others is left to the process, which alone falls back
+    on the mean. Where there are several targets, each is then corrected by the others, which
     helps those with few values.
     """
 
@@ -100,7 +101,8 @@ class Ensemble(Learner[EnsembleSettings]):
         polymers = len(np.unique(periodic.inputs.values.round(9), axis=0))
         settings = settings.for_table(len(data.values), polymers)
         batch, given = data.inputs.for_network(data.conditions, periodic.inputs.scaling())
-        graphs = replace(data, inputs=batch, conditions=given)
+        damping = _damping(data.kinds, len(settings.columns), polymers)
+        graphs = replace(data, inputs=batch, conditions=given * damping)
         tree_tasks = BoostedTrees.fold_tasks(periodic, settings, [None, *folds])
         network_tasks = Network.fold_tasks(graphs, settings, main or [None])
         if find_spec("torch") is None:
@@ -122,14 +124,20 @@ class Ensemble(Learner[EnsembleSettings]):
         for fold, (_, found) in zip(main, networks, strict=False):
             members[fold].append(found)
         fine = periodic.inputs.mixed("fine")
-        far = {f: _far(fine[f.held], fine[~f.held].colours) for f in folds}
+        far = {f: far_polymers(fine[f.held], fine[~f.held].colours) for f in folds}
         # The rows of one polymer err alike, so together they tell less than as many polymers would.
         alike = (1 + len(data.values) / polymers) / 2 if main and main[0].kind == "polymers" else 1
         held_out = {fold: members[fold] for fold in main}
-        weights, sharing = _blend(data, held_out, far, 2 + bool(networks), alike)
-        kept = [each for each, _ in networks]
+        usual = np.dot([1 - _grown(polymers), _grown(polymers)], _USUAL_WEIGHTS)
+        weights, sharing = fit_weights(data, held_out, far, usual[: 2 + bool(networks)], alike)
+        kept = [each.with_conditions_times(damping) for each, _ in networks]
         ensemble = cls(settings, process, trees, kept, weights, fine.colours, sharing)
-        return ensemble, {fold: ensemble._combine(members[fold], far[fold]) for fold in folds}
+        estimates = {}
+        for fold in folds:
+            new, old = data.conditions[fold.held], data.conditions[~fold.held]
+            strange = far_molecules(new, old, data.kinds)
+            estimates[fold] = ensemble._combine(members[fold], far[fold], strange)
+        return ensemble, estimates
 
     def covariance(
         self, inputs: EnsembleInputs, conditions: Array, target: int
@@ -150,13 +158,18 @@ class Ensemble(Learner[EnsembleSettings]):
         given = inputs.for_network(conditions, self.process.scaling)
         if each := [network.predict(*given) for network in self.networks]:
             members.append(Estimate.plain(np.mean(each, axis=0, dtype=float)))
-        return self._combine(members, _far(inputs.periodic.mixed("fine"), self.seen))
+        far, known = far_polymers(inputs.periodic.mixed("fine"), self.seen), self.process.basis
+        return self._combine(members, far, far_molecules(conditions, known.conditions, known.kinds))
 
-    def _combine(self, members: Sequence[Estimate], far: Array) -> Estimate:
-        """Take the weighted mean of all members, or of the first two."""
+    def _combine(self, members: Sequence[Estimate], far: Array, strange: Array) -> Estimate:
+        """Take the weighted mean of all members, or of the first two.
+
+        `far` tells how new each row's polymer is, and `strange` how new its small molecules are.
+        """
         values = np.stack([member.values for member in members], axis=2)
         weights = self.weights[0] + far[:, None, None] * (self.weights[1] - self.weights[0])
         weights = weights[..., : len(members)] + 1e-9
+        weights[..., 1:] *= 1 - strange[:, None, None]
         # This scales the variance of two members to what that of three would be.
         spread = values.var(axis=2, ddof=1) * (1 - 1 / self.weights.shape[2])
         terms = np.dstack([members[0].uncertainty_terms, spread])
@@ -188,61 +201,16 @@ class Ensemble(Learner[EnsembleSettings]):
         )
 
 
-def _far(fine: SparseCounts, seen: Array) -> Array:
-    """Tell how far each polymer is from those that have the environments `seen`, from 0 to 1."""
-    unseen = fine.amounts @ ~look_up(seen, fine.colours)[1] / fine.amounts.sum(axis=1)
-    return np.asarray(np.minimum(unseen / _FAR_SHARE, 1))
+def _grown(polymers: int) -> float:
+    """Tell how large a table of so many different polymers is, from 0 to 1."""
+    return float(np.interp(np.log(polymers), np.log([_GROWS_FROM, _GROWS_TO]), [0, 1]))
 
 
-def _blend(
-    data: TrainingData,
-    members: Mapping[Fold, list[Estimate]],
-    far: Mapping[Fold, Array],
-    count: int,
-    alike: float,
-) -> tuple[Array, Array]:
-    """Fit the `weights` and the `sharing` to the estimates of the folds' `count` members.
+def _damping(kinds: Sequence[ColumnKind], columns: int, polymers: int) -> Array:
+    """Return factors for the networks' columns of conditions, and for the polymer's `columns`.
 
-    It takes `alike` rows to count as one.
+    A network extrapolates along a column without bound. A large table teaches it enough from the
+    graphs alone, which carry over far better to a new monomer.
     """
-    held_out, familiar = np.full((*data.values.shape, count), np.nan), np.zeros(len(data.values))
-    for fold, found in members.items():
-        held_out[fold.held] = np.stack([each.values for each in found], axis=2)
-        familiar[fold.held] = 1 - far[fold]
-    # Scaling a row's values and estimates alike weighs it in both least-squares fits.
-    roots = np.sqrt(data.weights)[:, None]
-    held_out, values = held_out * roots[..., None], data.values * roots
-    each = list(zip(held_out.swapaxes(0, 1), values.T, strict=True))
-    lacking = 0 * familiar, _FAR_VARIANCE * familiar
-    weights = np.array([[_weigh(*pair, extra, alike) for pair in each] for extra in lacking])
-    return weights, _share((held_out * weights[0]).sum(axis=2), values)
-
-
-def _weigh(held_out: Array, values: Array, extra: Array, alike: float = 1) -> Array:
-    """Fit the members' weights for one target by least squares, drawn towards the usual ones.
-
-    Each row counts as if every member had an `extra` squared error there, which draws them further.
-    """
-    from scipy.optimize import nnls
-
-    usual = USUAL_WEIGHTS[: held_out.shape[1]] / USUAL_WEIGHTS[: held_out.shape[1]].sum()
-    errors = held_out - values[:, None]
-    errors = errors[known := np.isfinite(errors).all(axis=1)]
-    variance = (((errors @ usual) ** 2).sum() + 1e-9) / (len(errors) + 1)
-    prior = (_PRIOR_PRECISION * alike * variance + extra[known].sum()) ** 0.5 * np.eye(len(usual))
-    # The last equation makes them add up to 1.
-    whole = 1e3 * (prior[0, 0] + np.linalg.norm(errors))
-    terms = np.vstack([errors, prior, np.full(len(usual), whole)])
-    weights = nnls(terms, np.r_[np.zeros(len(errors)), prior @ usual, whole])[0]
-    return np.asarray(weights / weights.sum())
-
-
-def _share(combined: Array, values: Array) -> Array:
-    """Regress each target's held-out errors on the held-out values of all targets, by ridge."""
-    sharing = np.eye(values.shape[1])
-    for target, errors in enumerate((values - combined).T if len(sharing) > 1 else ()):
-        known = np.isfinite(errors)
-        given, noise = combined[known], (errors[known] ** 2).sum() / (known.sum() + 1) + 1e-9
-        penalty = _SHARING_PRECISION * noise * np.eye(len(sharing))
-        sharing[:, target] += np.linalg.solve(given.T @ given + penalty, given.T @ errors[known])
-    return sharing
+    conditions = np.where(np.equal(kinds, ColumnKind.NUMBER), 1, _MOLECULE_DAMPING)
+    return np.append(conditions, np.full(columns, 1 - _grown(polymers)))

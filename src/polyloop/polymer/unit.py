@@ -39,6 +39,11 @@ class Unit:
         """The molar mass of the unit with its hydrogens, in g/mol."""
         return float(MASS[self.atoms[0]].sum() + MASS[1] * self.atoms[2].sum())
 
+    @property
+    def makeup(self) -> bytes:
+        """Its kinds of atoms, in no order: the same for all spellings, and for some isomers."""
+        return self.atoms[:, np.lexsort(self.atoms)].tobytes()
+
     def capped(self, markers: Sequence[int]) -> "Unit":
         """Return the unit as part of a finite molecule, with hydrogens in place of `markers`.
 

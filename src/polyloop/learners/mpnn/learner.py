@@ -63,6 +63,12 @@ class Network(Refitted[NetworkSettings]):
     def seconds(cls, data: TrainingData, settings: NetworkSettings) -> float:
         return len(data.values) * settings.epochs * settings.width * 7e-7
 
+    def with_conditions_times(self, factors: Array) -> Self:
+        """Return the network that first multiplies each column of conditions by its factor."""
+        hidden = self.weights["hidden_0"].copy()
+        hidden[self.settings.width :] *= factors[:, None]
+        return type(self)(self.settings, self.weights | {"hidden_0": hidden})
+
     def estimate(self, inputs: GraphBatch, conditions: Array) -> Estimate:
         return Estimate.plain(self._in_parts(forward, inputs, conditions))
 

@@ -9,9 +9,17 @@ import store
 from processes import measure
 
 import polyloop
+from polyloop.datasets.fetch import fetch
+from polyloop.tables.files.read import read_table
 
 DATA = Path(os.environ.get("POLYLOOP_DATA", ""))
-COPOLYMER_TARGETS = ["EA vs SHE (eV)", "IP vs SHE (eV)"]
+
+
+def generated(count: int) -> pd.DataFrame:
+    """Distinct SMiPoly texts, model-labelled with the built-in Tg."""
+    texts = pd.Series(read_table(fetch(polyloop.dataset("smipoly")))["polym"]).drop_duplicates()
+    texts = texts[texts.str.count(r"\*") == 2].sample(count, random_state=1)
+    return polyloop.predict(texts.tolist(), "builtin")[["polymer", "tg_pred"]]
 
 
 def main() -> None:
@@ -22,7 +30,7 @@ def main() -> None:
         "20 band gaps": (gaps.sample(20, random_state=0), ["Egc"]),
         "400 band gaps": (gaps.sample(400, random_state=0), ["Egc"]),
         "4,125 band gaps": (gaps, ["Egc"]),
-        "42,966 copolymers": (pd.read_csv(DATA / "vipea/ea_ip.csv.gz"), COPOLYMER_TARGETS),
+        "100,000 generated polymers": (generated(100_000), ["tg_pred"]),
     }
     rows = []
     for title, (table, targets) in tables.items():
@@ -40,9 +48,7 @@ def main() -> None:
                 " / ".join(f"{e:.3f}" for e in errors),
             ]
         )
-    store.print_table(
-        "Training", ["", "seconds", "memory (MB)", "file (MB)", "own RMSE (eV)"], rows
-    )
+    store.print_table("Training", ["", "seconds", "memory (MB)", "file (MB)", "own RMSE"], rows)
 
 
 if __name__ == "__main__":

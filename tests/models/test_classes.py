@@ -89,7 +89,7 @@ def test_evaluate_gives_the_auc_and_a_confusion_table(table, run, tmp_path):
 @pytest.mark.parametrize(
     ("cells", "classes"),
     [
-        (["pass", "Pass ", "pass", "FAIL", "", "n/a"], ("FAIL", "pass")),
+        (["pass", "Pass. ", "pass", "FAIL", "", "n/a"], ("FAIL", "pass")),
         (["+", "-", "++", "−", "+", "+-"], ("+", "++", "+-", "-")),
         (["none", "mild", "none", "mild", "#DIV/0!", "mild"], ("mild", "none")),
         (["V-0", "V-1", "V-2", "V-0", "HB", "V-0"], ("HB", "V-0", "V-1", "V-2")),

@@ -53,10 +53,10 @@ def _read_classes(
             texts[row] = ""
             if not is_gap(text):
                 faults[row] = f"{shorten(text)} is a formula or its error, and no class"
-        keys.append(fold(texts[row]))
+        keys.append(_key(texts[row]))
     spellings: dict[str, str] = {}
     for text, _ in Counter(filter(None, texts)).most_common():
-        spellings.setdefault(fold(text), text)
+        spellings.setdefault(_key(text), text)
     if per_unit:
         raise TableError(f"'{name}' has classes, so it cannot be given per unit.")
     if not 2 <= len(spellings) <= MAX_CLASSES:
@@ -69,6 +69,11 @@ def _read_classes(
     places = np.array([order.index(key) if key else np.nan for key in keys], float)
     column = TargetColumn(name, classes=tuple(spellings[key] for key in order))
     return column, Ranges(places, places, places, faults)
+
+
+def _key(text: str) -> str:
+    """Return what all spellings of a class share: "Pass" and "pass." are one."""
+    return fold(text).rstrip(".") or text
 
 
 def without_unused_classes(dataset: Dataset) -> Dataset:

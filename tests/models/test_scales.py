@@ -104,6 +104,16 @@ def test_ordinary_scatter_among_decades_is_no_wrong_unit(barrer, caplog):
     assert "Check" not in caplog.text
 
 
+@pytest.mark.parametrize(("factor", "is_unit"), [(10, True), (0.01, False)])
+def test_only_a_value_outside_the_others_is_in_a_wrong_unit(factor, is_unit, family, caplog):
+    table = family.sort_values("y", ascending=False, ignore_index=True)
+    table.loc[20, "y"] *= factor
+    polyloop.train(table, "y", "gp")
+    worst = next(line for line in caplog.messages if line.startswith("Check"))
+    assert worst.startswith("Check row 21 ")
+    assert ("times another" in worst) == is_unit
+
+
 def test_a_bounded_target_stays_in_its_bounds(family, tmp_path):
     table = family.assign(crystallinity=(family.y - 10).clip(0, 100))
     polyloop.train(table[::2], "crystallinity", "gp").save(tmp_path / "model")

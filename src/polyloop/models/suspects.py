@@ -46,10 +46,11 @@ def _odd_numbers(
         if rows and low[rows].max() - high[rows].min() > allowed:
             odd = max(rows, key=errors.__getitem__)
             causes[odd] = _beside_replicates(data, place, [n for n in rows if n != odd])
+    ordinary = data.values[errors <= _WRONG_UNIT * usual, place]
     for row in np.argsort(-errors, kind="stable").tolist():
         if not errors[row] > max(_WRONG_UNIT * usual, spread):
             break
-        hint = _mix_up(data.values[row, place], expected[row], scale.logarithmic)
+        hint = _mix_up(data.values[row, place], expected[row], ordinary, scale.logarithmic)
         # Where values span decades, any large error looks like a wrong unit.
         if (hint and not scale.logarithmic) or errors[row] > _GROSS * usual:
             causes.setdefault(row, f"but the other rows suggest {expected[row]:.3g}{hint}")
@@ -77,10 +78,15 @@ def _beside_replicates(data: Dataset, place: int, others: list[int]) -> str:
     return f"but the same polymer has {', '.join(listed)}"
 
 
-def _mix_up(given: float, expected: float, logarithmic: bool) -> str:
-    """Return a question about the unit, if a wrong one would explain the difference."""
+def _mix_up(given: float, expected: float, ordinary: Array, logarithmic: bool) -> str:
+    """Return a question about the unit, if a wrong one would explain the difference.
+
+    `ordinary` are the values that were predicted well.
+    """
     if not logarithmic and abs(abs(given - expected) / _KELVIN - 1) < 0.3:
         return "; is it in " + ("kelvin among °C?" if given > expected else "°C among kelvin?")
+    if not logarithmic and (ordinary <= given).any() and (ordinary >= given).any():
+        return ""  # near zero, any error is a large factor
     if given * expected > 0 and (decades := abs(np.log10(given / expected))) > 0.85:
         return f"; is it in a unit {10 ** round(decades):,} times another?"
     return ""

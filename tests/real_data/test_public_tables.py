@@ -46,10 +46,36 @@ def test_the_default_beats_the_published_figure_with_intervals_that_hold(data):
     assert scores.rmse_out_of_domain > scores.rmse_in_domain
 
 
-@pytest.mark.parametrize("name", sorted(set(catalogue()) - {"smipoly", "romp"}))
+@pytest.mark.parametrize("name", [name for name, each in catalogue().items() if each.targets])
 def test_a_data_set_has_its_hash_and_its_targets(name, data):
     table, reading, targets = open_data(name, None, {})
     assert len(reading.texts(table)[0]) == len(table[targets[0]]) > 200
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "refused"),
+    [("chi", 1_190, 0), ("sorption", 462, 0), ("stereopolymers", 676, 13)],
+)
+def test_a_rearranged_data_set_is_read(name, rows, refused, data):
+    found = polyloop.canonicalize(name, n_jobs=1)
+    assert (len(found), (found.error != "").sum()) == (rows, refused)
+
+
+def test_a_rearranged_row_keeps_its_polymer_and_its_values(data):
+    samples = polyloop.canonicalize("sorption", n_jobs=1)
+    tg = samples["Tg (K)"].astype(float).groupby(samples.canonical).median()
+    assert (tg[Polymer("PDMS").canonical], tg[Polymer("PVC").canonical]) == pytest.approx(
+        (146, 355), abs=5
+    )
+    maleate = Polymer(r"*OCC(C)OC(=O)/C=C\C(*)=O").canonical
+    assert maleate in {*polyloop.canonicalize("stereopolymers", n_jobs=1).canonical}
+
+
+def test_a_data_set_is_learned_with_its_conditions(data):
+    model = polyloop.train("chi", method="gp", n_jobs=1)
+    table = {"polymer": ["PS", "PS"], "solvent": ["toluene", "methanol"], "T (°C)": [25, 25]}
+    good, bad = polyloop.predict(table, model).chi_pred
+    assert good < 0.5 < 1 < bad
 
 
 @pytest.mark.parametrize(

@@ -21,8 +21,8 @@ def run(names: Sequence[str] = (), download: bool = False, as_json: bool = False
     """List all data sets, or describe or download the ones in `names`."""
     chosen = list(map(dataset, names or catalogue()))
     if download:
-        for each in chosen:
-            print(fetch(each))
+        for name in dict.fromkeys(n for each in chosen for n in (each.name, *each.needs)):
+            print(fetch(dataset(name)))
     elif as_json:
         print(json.dumps(list(map(asdict, chosen)), indent=2))
     elif names:
@@ -42,6 +42,7 @@ def _card(each: PublicDataset) -> list[tuple[str, str]]:
         ("name", each.name),
         ("content", each.about),
         *(("target", f"{column}: {unit}") for column, unit in each.targets.items()),
+        *(("condition", column) for columns in each.conditions.values() for column in columns),
         ("source", each.url),
         ("citation", each.citation),
         ("terms", each.terms),

@@ -1,7 +1,7 @@
 """The catalogue, read from `catalogue.toml`, describes each public data set."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -28,6 +28,10 @@ class PublicDataset:
         The columns that can be learned, with their units.
     options : mapping
         The keywords with which its file is read, such as `polymer_column`.
+    conditions : mapping
+        The `feature_column` and `molecule_column` with which it is always learned.
+    needs : sequence of str
+        The data sets in which its rows are looked up.
     """
 
     name: str
@@ -39,6 +43,8 @@ class PublicDataset:
     terms: str
     targets: Mapping[str, str] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)
+    conditions: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    needs: Sequence[str] = ()
 
 
 @cache

@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from polyloop.datasets.catalogue import PublicDataset, catalogue
 from polyloop.datasets.fetch import fetch
+from polyloop.datasets.layouts import LAYOUTS
 from polyloop.errors import TableError, nearest
-from polyloop.options import pick
+from polyloop.options import as_list, pick
 from polyloop.tables.files.read import read_input, read_pages, read_table
+from polyloop.tables.measurements import SelectOptions
 from polyloop.tables.reading import ReadOptions
 from polyloop.tables.table import Table
 
@@ -36,12 +39,15 @@ def open_pages(data: Any, options: Mapping[str, Any]) -> tuple[Iterator[Table], 
 
 
 def _resolved(data: Any, options: Mapping[str, Any]) -> tuple[Any, ReadOptions]:
-    """Replace a data set's name by its file, and make the `ReadOptions`.
+    """Replace a data set's name by its file or its laid-out table, and make the `ReadOptions`.
 
     The user's `options` override those that the catalogue gives for the data set.
     """
     if found := named(data):
         data, options = fetch(found), {**found.options, **options}
+        if lay_out := LAYOUTS.get(found.name):
+            needed = (fetch(catalogue()[name]) for name in found.needs)
+            data = replace(lay_out(*map(read_table, (data, *needed))), name=found.name)
     return data, pick(ReadOptions, options)
 
 
@@ -57,3 +63,10 @@ def open_data(data: Any, target: Any, options: Mapping[str, Any]) -> tuple[Table
         raise TableError(f"'{data}' is neither a file nor a data set.{hint}")
     reading = pick(ReadOptions, options)
     return read_table(data, reading), reading, target
+
+
+def selection_for(data: Any, options: Mapping[str, Any]) -> SelectOptions:
+    """Make the `SelectOptions`. A data set's own conditions come before those in `options`."""
+    own = found.conditions if (found := named(data)) else {}
+    both = {name: [*columns, *as_list(options.get(name))] for name, columns in own.items()}
+    return pick(SelectOptions, {**options, **both})

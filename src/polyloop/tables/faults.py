@@ -20,6 +20,6 @@ def report(source: str, faults: Sequence[Fault], strict: bool) -> None:
 def summarize(faults: Sequence[Fault]) -> str:
     """List the five commonest causes with their counts, leaving out values and remedies."""
     kinds = (sub(r";.*| \(.*?\)| at character \d+", "", fault.cause) for fault in faults)
-    counts = Counter(sub(r"(?<= )'.*'", "the cell", kind) for kind in kinds)
+    counts = Counter(sub(r"(?<= )'.*?'(?!\w)", "'...'", kind) for kind in kinds)
     listed = [f"{kind} ({count:,})" for kind, count in counts.most_common(5)]
     return "; ".join(listed) + ("; ..." if len(counts) > 5 else "")

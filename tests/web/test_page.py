@@ -73,6 +73,18 @@ def test_a_dropped_spreadsheet_is_downloaded_with_predictions(page, address):
     expect(page.locator("#table-status")).to_contain_text("1 of 2 rows")
 
 
+def test_a_sheet_gets_the_properties_that_are_ticked(page, address):
+    page.goto(f"{address}/#spreadsheet", wait_until="networkidle")
+    page.get_by_text("Options", exact=True).click()
+    page.get_by_role("checkbox", name="density").check()
+    for name in ("one.csv", "two.csv"):
+        with page.expect_download() as download:
+            sheet = {"name": name, "mimeType": "text/csv", "buffer": b"polymer\nPE\n"}
+            page.set_input_files("#file", sheet)
+        found = pd.read_excel(download.value.path(), engine="openpyxl")
+        assert list(found.filter(like="_pred")) == ["density_pred"]
+
+
 def test_a_doubt_about_a_sheet_is_settled_on_the_page_for_that_sheet_alone(page, address):
     def choose(name, text):
         page.set_input_files("#file", {"name": name, "mimeType": "text/csv", "buffer": text})

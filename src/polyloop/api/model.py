@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from polyloop.api.keywords import Polymers
+from polyloop.api.keywords import Names, Polymers
 from polyloop.arrays import Array
 from polyloop.data.dataset import Inputs
 from polyloop.data.prediction import Posterior
@@ -187,6 +187,9 @@ def core_of(given: ModelLike) -> Predictor:
     return load(given)._core
 
 
-def model_set(given: Models) -> ModelSet:
-    """Open one model or several; with none, the installed ones that answer by default."""
-    return ModelSet(list(map(core_of, as_list(given))) or default_models())
+def model_set(given: Models, targets: Names | None = ()) -> ModelSet:
+    """Open one model or several; with none, the installed ones that answer by default.
+
+    If some `targets` are named, the others are left out.
+    """
+    return ModelSet(list(map(core_of, as_list(given))) or default_models()).only(as_list(targets))

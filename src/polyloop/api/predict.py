@@ -25,6 +25,7 @@ def predict(
     polymers: Polymers,
     model: Models = None,
     *,
+    target: Names = (),
     confidence: float = CONFIDENCE,
     reasons: bool = False,
     nearest: int = 0,
@@ -43,6 +44,8 @@ def predict(
         set, a data frame or a mapping of columns.
     model : Model, path, name, or a list of them, optional
         By default all installed models answer, side by side.
+    target : str or list of str, optional
+        The properties to predict, in this order. By default all are.
     confidence : float, default 0.9
         The share of true values that the intervals should hold.
     reasons : bool, default False
@@ -76,8 +79,8 @@ def predict(
     >>> bool(result.tg_low[0] < 373 < result.tg_high[0]), result.error[1]
     (True, 'three ends are marked; a chain has two')
     """
-    options = {**locals(), **reading}
-    with reporting(progress), predicting(polymers, model_set(model), None, options) as pages:
+    options, models = {**locals(), **reading}, model_set(model, target)
+    with reporting(progress), predicting(polymers, models, None, options) as pages:
         return Annotated.join(pages).frame()
 
 
@@ -87,6 +90,7 @@ def predict_to_file(
     output: PathLike,
     model: Models = None,
     *,
+    target: Names = (),
     resume: bool = False,
     confidence: float = CONFIDENCE,
     reasons: bool = False,
@@ -108,6 +112,8 @@ def predict_to_file(
         A .csv, .tsv, .csv.gz, .xlsx or .parquet file. It appears only once it is whole.
     model : Model, path, name, or a list of them, optional
         By default all installed models answer, side by side.
+    target : str or list of str, optional
+        The properties to predict, in this order. By default all are.
     resume : bool, default False
         Go on from where a stopped run with the same input, options and output left off.
     confidence : float, default 0.9
@@ -137,7 +143,8 @@ def predict_to_file(
     """
     options = {**locals(), **reading}
     check_destination(output, [n for n in as_list(model) if isinstance(n, str | os.PathLike)])
-    with reporting(progress), predicting(polymers, model_set(model), output, options) as pages:
+    models = model_set(model, target)
+    with reporting(progress), predicting(polymers, models, output, options) as pages:
         write_pages((page.table() for page in pages), output)
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from polyloop.api.model import model_set
-from polyloop.cli.arguments import add_input, add_predicting, add_reading
+from polyloop.cli.arguments import SEVERAL, add_input, add_predicting, add_reading
 from polyloop.cli.output import check_files, output_pages
 from polyloop.cli.sheets import show_sheets
 from polyloop.models.predictor import PredictOptions
@@ -16,13 +16,15 @@ from polyloop.screening.library import predicting
 def configure(parser: ArgumentParser) -> None:
     """Add the arguments of `polyloop predict` to its parser."""
     add_input(parser)
+    parser.add_argument("-t", "--target", metavar="PROPERTY", help="default: all", **SEVERAL)
     add_predicting(parser)
     add_reading(parser)
 
 
 def run(inputs: list[str], output: str | None = None, **options: Any) -> None:
     """Predict for the input page by page, and write the results to `output` or standard output."""
-    given, models = check_files(inputs, output, options), model_set(options.get("model"))
+    given = check_files(inputs, output, options)
+    models = model_set(options.get("model"), options.get("target"))
     display = partial(show_sheets, models.targets, pick(PredictOptions, options).confidence)
     with predicting(given, models, output, options) as pages:
         count = output_pages(pages, output, display)

@@ -56,7 +56,7 @@ class Prediction:
     def for_classes(self, count: int) -> "Prediction":
         """Return it with room for the probabilities of so many classes."""
         room = np.full((*self.values.shape, count), np.nan)
-        room[..., : self.probabilities.shape[-1]] = self.probabilities
+        room[..., : self.probabilities.shape[-1]] = self.probabilities[..., :count]
         return replace(self, probabilities=room)
 
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import count
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import count, takewhile
+from operator import is_not
 
 from polyloop.data.conditions import ScaledCondition
 from polyloop.data.dataset import Inputs
@@ -21,6 +22,8 @@ class ModelSet:
 
     models: Sequence[Predictor]
     own_names: LabNames = NO_NAMES  # come before those that the models remember
+    # If only some targets are wanted: their names, and their places among all of the models'.
+    chosen: Mapping[str, int] = field(default_factory=dict)
 
     @cached_property
     def names(self) -> LabNames:
@@ -33,13 +36,31 @@ class ModelSet:
 
     @cached_property
     def targets(self) -> dict[str, Predicted]:
-        """All their targets in order. A name that an earlier model has taken gets a number."""
-        found: dict[str, Predicted] = {}
-        for model in self.models:
-            for target in model.targets:
-                names = (f"{target.name}_{n}" if n > 1 else target.name for n in count(1))
-                found[next(name for name in names if name not in found)] = model.property_of(target)
+        """Their targets in order. A name that an earlier model has taken gets a number."""
+        places = self._places.items()
+        return {name: model.property_of(model.targets[n]) for name, (model, n) in places}
+
+    @cached_property
+    def _places(self) -> dict[str, tuple[Predictor, int]]:
+        """The model of each of the `targets`, and its place in that."""
+        every = [(model, n) for model in self.models for n in range(len(model.targets))]
+        found = {name: every[place] for name, place in self.chosen.items()}
+        for model, place in () if self.chosen else every:
+            own = model.targets[place].name
+            names = (f"{own}_{n}" if n > 1 else own for n in count(1))
+            found[next(name for name in names if name not in found)] = model, place
         return found
+
+    def only(self, targets: Sequence[str]) -> "ModelSet":
+        """Keep some targets, in the order given, and the models that predict them; or else all."""
+        if not targets:
+            return self
+        models, chosen = list[Predictor](), {}
+        for model, place, name in map(self.choose, targets):
+            before = list(takewhile(partial(is_not, model), models))
+            models += [model] * (len(before) == len(models))
+            chosen[name] = place + sum(len(each.targets) for each in before)
+        return ModelSet(models, self.names, chosen)
 
     @property
     def conditions(self) -> list[ScaledCondition]:
@@ -53,15 +74,18 @@ class ModelSet:
 
     def predict(self, inputs: Inputs, options: PredictOptions) -> Prediction:
         """Predict all `targets`."""
-        return Prediction.join([model.predict(inputs, options) for model in self.models], axis=1)
+        found = Prediction.join([model.predict(inputs, options) for model in self.models], axis=1)
+        if not self.chosen:
+            return found
+        classes = max(len(each.classes) for each in self.targets.values())
+        return found[:, list(self.chosen.values())].for_classes(classes)
 
     def choose(self, target: str | None) -> tuple[Predictor, int, str]:
         """Find a target, by default the first: its model, its place in that, and its full name."""
         names = list(self.targets)
         if (name := names[0] if target is None else find_target(target, names)) is None:
             raise PolyloopError(unknown_target(str(target), names))
-        places = [(each, place) for each in self.models for place in range(len(each.targets))]
-        return *places[names.index(name)], name
+        return *self._places[name], name
 
 
 def find_target(name: str, targets: Collection[str]) -> str | None:

@@ -47,7 +47,7 @@ def make_app(
     `names` are a lab's own, beside those that the models remember.
     """
     models = ModelSet(list(named.values()), names)
-    tables, conditions = uploads.Uploads(models), models.conditions
+    tables, conditions = uploads.Uploads(), models.conditions
 
     known = [*models.names, *(entry["names"][0] for entry in listed()["polymers"])]
     known += [each.name for each in monomers()]
@@ -91,7 +91,8 @@ def make_app(
         """Return the table in the body with predictions. Conditions come from its columns."""
         with ExitStack() as stack:
             output = Path(stack.enter_context(TemporaryDirectory()), f"predictions.{query.format}")
-            headers = await tables.predict(request.stream(), output, query.read_options())
+            chosen = models.only(list(filter(None, query.target)))
+            headers = await tables.predict(chosen, request.stream(), output, query.read_options())
             return FileResponse(
                 output,
                 media_type="application/octet-stream",

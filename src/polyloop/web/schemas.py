@@ -56,7 +56,7 @@ class MixRequest(IntervalRequest):
 
 
 class TableQuery(BaseModel):
-    """The query parameters of `/api/table`: the output's format, and how to read the upload.
+    """The query parameters of `/api/table`: what to write, and how to read the upload.
 
     The page's form sends every field, so an empty text means that an option is not set.
     """
@@ -64,6 +64,7 @@ class TableQuery(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     format: Literal["xlsx", "csv", "parquet"] = "xlsx"
+    target: tuple[Word, ...] = Field((), max_length=200)
     polymer_column: tuple[Word, ...] = Field((), max_length=50)
     fraction_column: tuple[Word, ...] = Field((), max_length=50)
     sheet: Word = ""
@@ -80,7 +81,7 @@ class TableQuery(BaseModel):
 
     def read_options(self) -> dict[str, Any]:
         """Return the options that are set, as keywords for `ReadOptions`."""
-        return self.model_dump(exclude={"format"}, exclude_defaults=True) | {
+        return self.model_dump(exclude={"format", "target"}, exclude_defaults=True) | {
             "polymer_column": list(filter(None, self.polymer_column)),
             "fraction_column": list(filter(None, self.fraction_column)),
             "header_row": int(self.header_row) if self.header_row else None,

@@ -36,20 +36,18 @@ class Uploads:
 
     Attributes
     ----------
-    models : ModelSet
-        The models that predict for each table.
     waiting : int
         The number of tables that are being received, queued or predicted.
     pool : executor or None
         The worker process, which starts with the first upload.
     """
 
-    def __init__(self, models: ModelSet) -> None:
-        self.models, self.waiting = models, 0
+    def __init__(self) -> None:
+        self.waiting = 0
         self.pool: Any = None
 
     async def predict(
-        self, body: AsyncIterator[bytes], output: Path, options: Mapping[str, Any]
+        self, models: ModelSet, body: AsyncIterator[bytes], output: Path, options: Mapping[str, Any]
     ) -> Headers:
         """Write the table in `body` with its predictions to `output`, and return HTTP headers.
 
@@ -64,7 +62,7 @@ class Uploads:
                 async for piece in body:
                     stream.write(piece)
             self.pool = self.pool or worker_pool(1)
-            work = self.pool.submit(_predict, self.models, upload, output, options)
+            work = self.pool.submit(_predict, models, upload, output, options)
             headers: Headers = await asyncio.wrap_future(work)
             return headers
         except BrokenProcessPool:

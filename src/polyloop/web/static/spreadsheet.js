@@ -1,11 +1,11 @@
-import { byId, complain, make, onSubmit, send } from "./parts.js";
+import { byId, complain, make, onSubmit, send, served } from "./parts.js";
 
 const MAX_BYTES = 50e6;
 let hasUploaded = false;
 
 // A header's row or a decimal sign that was given for one file must not be applied to the next.
 function uploadAnother() {
-  for (const field of hasUploaded ? byId("table-options").querySelectorAll("[name]:not([name=format])") : []) {
+  for (const field of hasUploaded ? byId("table-options").querySelectorAll(".fields [name]:not([name=format])") : []) {
     field.value = field.options?.[0].value ?? "";
   }
   hasUploaded = true;
@@ -43,5 +43,7 @@ for (const kind of ["dragover", "dragleave", "drop"]) {
     uploadAnother();
   });
 }
+byId("table-targets").append(...Object.entries(served.properties).map(([value, { label }]) =>
+  make("label", {}, make("input", { type: "checkbox", name: "target", value }), label)));
 byId("file").addEventListener("change", uploadAnother);
 onSubmit("table-form", upload);

@@ -57,6 +57,17 @@ def test_the_networks_of_a_large_table_go_by_the_graphs_alone(family, auto, monk
     assert auto._core.learner.networks[0].weights["hidden_0"][32:].any()
     assert not any(each.weights["hidden_0"][32:].any() for each in large._core.learner.networks)
     assert np.abs(large.predict(family.smiles) - family.y)[1::2].mean() < 0.25 * family.y.std()
+    both = (each._core.learner.settings for each in (auto, large))
+    assert [(each.depth, each.hidden_layers) for each in both] == [(3, 2), (4, 1)]
+
+
+def test_the_graphs_are_as_deep_as_the_networks_that_they_train(family, monkeypatch):
+    monkeypatch.setattr(ensemble, "_GROWS_FROM", 10)
+    monkeypatch.setattr(ensemble, "_GROWS_TO", 50)
+    for rows, given, depth in ((12, 0, 3), (60, 0, 4), (60, 2, 2)):
+        settings = ensemble.EnsembleSettings(depth=given)
+        graphs = settings.inputs(PolymerBatch(map(polyloop.Polymer, family.smiles[:rows]))).graphs
+        assert len(graphs.layers) - 2 == settings.for_table(rows, rows).depth == depth
 
 
 def test_a_network_keeps_the_scale_that_its_conditions_were_learned_on(auto):

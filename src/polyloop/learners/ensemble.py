@@ -11,6 +11,7 @@ import numpy as np
 from polyloop.arrays import Array, StateDict, inside, shaped, within
 from polyloop.data.conditions import ColumnKind
 from polyloop.data.folds import Fold
+from polyloop.features.periodic.table import Periodic
 from polyloop.graph.batch import PolymerBatch
 from polyloop.learners.ensemble_inputs import EnsembleInputs
 from polyloop.learners.gp.kernels import GPSettings
@@ -39,7 +40,9 @@ _MOLECULE_DAMPING = 0.3  # a small molecule's descriptors are many, as a polymer
 class EnsembleSettings(NetworkSettings, GPSettings, BoostingSettings):
     """The settings of all members. With 0, a network's size and training follow the table."""
 
+    depth: int = field(default=0, metadata={"range": (0, 16)})
     width: int = field(default=0, metadata={"range": (0, 4096)})
+    hidden_layers: int = field(default=0, metadata={"range": (0, 8)})
     epochs: int = field(default=0, metadata={"range": (0, 100_000)})
     batch_size: int = field(default=0, metadata={"range": (0, 100_000)})
     learning_rate: float = field(default=0.0, metadata={"range": (0.0, 1.0)})
@@ -47,19 +50,23 @@ class EnsembleSettings(NetworkSettings, GPSettings, BoostingSettings):
     last_rate_is_zero = True
 
     def inputs(self, polymers: PolymerBatch, n_jobs: int | None = 1) -> EnsembleInputs:
-        return EnsembleInputs(GPSettings.inputs(self, polymers, n_jobs), super().inputs(polymers))
+        periodic = GPSettings.inputs(self, polymers, n_jobs)
+        sized = self if self.depth else self.for_table(len(polymers), _different(periodic))
+        return EnsembleInputs(periodic, NetworkSettings.inputs(sized, polymers))
 
     def for_table(self, rows: int, polymers: int) -> "EnsembleSettings":
         """Fill in the networks' settings for a table of so many rows and different polymers.
 
-        A few thousand polymers need only small networks. Many more repay wider ones, trained for
-        longer; past that, the number of steps stays the same.
+        A few thousand polymers need only small networks. Many more repay wider ones that see
+        further, trained for longer; past that, the number of steps stays the same. One hidden layer
+        is then enough, and carries over better to a new monomer than two.
         """
         epochs, batch_size = min(80 * (500 / rows) ** 0.3, 80), np.clip(1.2 * rows**0.5, 32, 256)
-        small = np.array([128, epochs, batch_size, 3e-3])
-        large = np.array([224, max(min(2.4e6 / rows, 60), epochs), 128, 3e-3])
+        small = np.array([3, 128, 2, epochs, batch_size, 3e-3])
+        large = np.array([4, 224, 1, max(min(1.6e6 / rows, 40), epochs), 128, 3e-3])
         *sizes, rate = small * (large / small) ** _grown(polymers)
-        usual = dict(zip(("width", "epochs", "batch_size"), map(round, sizes), strict=True))
+        names = "depth", "width", "hidden_layers", "epochs", "batch_size"
+        usual = dict(zip(names, map(round, sizes), strict=True))
         usual["learning_rate"] = round(rate, 5)
         return replace(self, **{name: vars(self)[name] or each for name, each in usual.items()})
 
@@ -98,7 +105,7 @@ class Ensemble(Learner[EnsembleSettings]):
     ) -> tuple[Self, HeldOut]:
         """Fit the members. The networks, which cost most, are fitted only for the main folds."""
         periodic, main = replace(data, inputs=data.inputs.periodic), [f for f in folds if f.is_main]
-        polymers = len(np.unique(periodic.inputs.values.round(9), axis=0))
+        polymers = _different(periodic.inputs)
         settings = settings.for_table(len(data.values), polymers)
         batch, given = data.inputs.for_network(data.conditions, periodic.inputs.scaling())
         damping = _damping(data.kinds, len(settings.columns), polymers)
@@ -199,6 +206,11 @@ class Ensemble(Learner[EnsembleSettings]):
             shaped(state, "seen", -1).astype(np.uint64),
             shaped(state, "sharing", targets, targets),
         )
+
+
+def _different(periodic: Periodic) -> int:
+    """Count the polymers that differ in their columns."""
+    return len(np.unique(periodic.values.round(9), axis=0))
 
 
 def _grown(polymers: int) -> float:

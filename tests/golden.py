@@ -258,12 +258,16 @@ def check(path, record=None):
     found = answers(model, expected[stated["inputs"]])
     other_rdkit = model.method in ON_RDKIT_FEATURES and stated["rdkit"] != rdkit.__version__
     tolerance = FOREST_TOLERANCE if model.method.endswith("forest") else TOLERANCE
+    # A target that spans decades has six significant digits, so it is compared on its own scale.
+    log_spreads = {each.name: each.scale for each in model.targets if each.logarithmic}
     for title in stated["outputs"]:
         target, kind = re.fullmatch(f"(.*)_({KINDS})", title).groups()
         both = expected[["polymer"]].assign(then=expected[title].astype(float), now=found[title])
         both = both.dropna(subset="then")
         spread = 1 if kind == "in_domain" else stated["spreads"][target]
         moved = np.abs(both["now"].to_numpy() - both["then"].to_numpy()) / spread
+        if kind in ("pred", "low", "high") and target in log_spreads:
+            moved = np.abs(np.log10(both["now"] / both["then"]).to_numpy()) / log_spreads[target]
         wrong = both[~(moved <= tolerance)]
         assert wrong.empty or (other_rdkit and moved.mean() <= OTHER_RDKIT_TOLERANCE), (
             f"{title} differs from {record.name}, which polyloop {stated['polyloop']} wrote with "

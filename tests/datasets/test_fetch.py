@@ -10,7 +10,7 @@ import polyloop
 from polyloop import TableError
 from polyloop.datasets.catalogue import catalogue
 from polyloop.datasets.fetch import fetch
-from polyloop.datasets.resolve import selection_for
+from polyloop.datasets.resolve import with_conditions
 
 CONTENT = b"psmiles,value\n*CC*,1\n*CO*,2\n*CN*,3\n"
 
@@ -79,9 +79,9 @@ def test_a_name_serves_as_data(server, run, monkeypatch):
 
 
 def test_a_data_sets_conditions_are_kept_beside_the_users():
-    chosen = selection_for("electrolytes", {"feature_column": "batch"})
-    assert chosen.feature_column == ["mw", "molality", "temperature", "batch"]
-    assert chosen.molecule_column == ["salt smiles"]
+    chosen = with_conditions("electrolytes", {"feature_column": "batch"})
+    assert chosen["feature_column"] == ["mw", "molality", "temperature", "batch"]
+    assert chosen["molecule_column"] == ["salt smiles"]
 
 
 def test_each_data_set_shows_its_units_source_citation_and_terms(run):

@@ -8,7 +8,7 @@ from polyloop.api.model import ModelLike
 from polyloop.api.train import trainers_of
 from polyloop.data.conditions import Condition
 from polyloop.data.targets import ScaleOption
-from polyloop.datasets.resolve import open_data, selection_for
+from polyloop.datasets.resolve import open_data, with_conditions
 from polyloop.errors import PolyloopError
 from polyloop.evaluation.leaks import without_seen
 from polyloop.evaluation.plots import save_plot
@@ -22,7 +22,7 @@ from polyloop.options import as_list, pick
 from polyloop.pages import render
 from polyloop.runtime.files import PathLike
 from polyloop.runtime.progress import Progress, reporting
-from polyloop.tables.measurements import read_measurements
+from polyloop.tables.measurements import SelectOptions, read_measurements
 from polyloop.uncertainty.intervals import CONFIDENCE, as_confidence
 
 if TYPE_CHECKING:
@@ -200,7 +200,8 @@ def evaluate(
         if (column := splitting.column) is not None:
             table.find(column)
         only = max(trainer.homopolymers_only for trainer in trainers)
-        read = read_measurements(table, target, how, selection_for(data, options), only, column)
+        chosen = pick(SelectOptions, with_conditions(data, options))
+        read = read_measurements(table, target, how, chosen, only, column)
         rows, labels = read.dataset, () if column is None else read.table[column]
         if split == "extrapolation" and any(each.classes for each in rows.columns):
             raise PolyloopError("Extrapolation is in a number, and the target has classes.")

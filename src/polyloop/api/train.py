@@ -7,7 +7,7 @@ from typing import Any, Literal, Unpack
 from polyloop.api.keywords import Names, ReadKeywords, TableLike, public
 from polyloop.api.model import Model, ModelLike, core_of
 from polyloop.data.targets import ScaleOption
-from polyloop.datasets.resolve import open_data, selection_for
+from polyloop.datasets.resolve import open_data, with_conditions
 from polyloop.evaluation.results import Results
 from polyloop.evaluation.trials import held_out_trial
 from polyloop.learners.learner import TrainOptions
@@ -21,7 +21,7 @@ from polyloop.options import check_known, pick
 from polyloop.runtime.files import PathLike
 from polyloop.runtime.progress import Progress, log, reporting
 from polyloop.tables.files.read import files_read
-from polyloop.tables.measurements import Measurements, read_measurements
+from polyloop.tables.measurements import Measurements, SelectOptions, read_measurements
 from polyloop.uncertainty.intervals import CONFIDENCE
 
 MAX_SUSPECTS = 20  # that get a line each
@@ -129,7 +129,7 @@ def train(
     (trainer,) = trainers_of([method], options)
     with reporting(progress):
         table, how, target = open_data(data, target, reading)
-        chosen = selection_for(data, options)
+        chosen = pick(SelectOptions, with_conditions(data, options))
         read = read_measurements(table, target, how, chosen, trainer.homopolymers_only)
         result = trainer.fit(read.dataset)
     if report is not None:

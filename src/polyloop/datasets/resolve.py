@@ -11,7 +11,6 @@ from polyloop.datasets.layouts import LAYOUTS
 from polyloop.errors import TableError, nearest
 from polyloop.options import as_list, pick
 from polyloop.tables.files.read import read_input, read_pages, read_table
-from polyloop.tables.measurements import SelectOptions
 from polyloop.tables.reading import ReadOptions
 from polyloop.tables.table import Table
 
@@ -65,8 +64,8 @@ def open_data(data: Any, target: Any, options: Mapping[str, Any]) -> tuple[Table
     return read_table(data, reading), reading, target
 
 
-def selection_for(data: Any, options: Mapping[str, Any]) -> SelectOptions:
-    """Make the `SelectOptions`. A data set's own conditions come before those in `options`."""
+def with_conditions(data: Any, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Put a data set's own columns of conditions before those that `options` name."""
     own = found.conditions if (found := named(data)) else {}
     both = {name: [*columns, *as_list(options.get(name))] for name, columns in own.items()}
-    return pick(SelectOptions, {**options, **both})
+    return {**options, **both}

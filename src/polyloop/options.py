@@ -7,16 +7,14 @@ command line and the page put their own spelling in its place with `respell`.
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import fields
-from typing import Any, TypeVar
+from typing import Any
 
 from polyloop.errors import PolyloopError, nearest
-
-T = TypeVar("T")
 
 _OPTION = re.compile(r"`([a-z_]+)(?:=True|=([^`]*))?`")
 
 
-def pick(kind: type[T], options: Mapping[str, Any]) -> T:
+def pick[T](kind: type[T], options: Mapping[str, Any]) -> T:
     """Make a dataclass `kind` from those of `options` that are its fields."""
     names = [each.name for each in fields(kind)]  # type: ignore[arg-type]
     return kind(**{name: options[name] for name in names if name in options})

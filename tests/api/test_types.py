@@ -80,7 +80,7 @@ def test_a_public_name_documents_each_parameter(name):
     documented = [thing]
     if inspect.isclass(thing):
         members = inspect.getmembers(thing, inspect.isroutine)
-        documented += [m for n, m in members if n[0] != "_" and is_ours(m)]
+        documented += [m for n, m in members if n[0] != "_" and callable(m) and is_ours(m)]
     for each in documented:
         text = inspect.getdoc(each)
         assert text, each

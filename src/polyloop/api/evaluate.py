@@ -1,7 +1,9 @@
 """Scoring methods on rows that they were not trained on."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, Unpack
+from typing import Literal, Unpack
+
+lazy import pandas as pd
 
 from polyloop.api.keywords import Names, ReadKeywords, TableLike, public
 from polyloop.api.model import ModelLike
@@ -25,9 +27,6 @@ from polyloop.runtime.progress import Progress, reporting
 from polyloop.tables.measurements import SelectOptions, read_measurements
 from polyloop.uncertainty.intervals import CONFIDENCE, as_confidence
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 class Evaluation(Results):
     """The outcome of `evaluate`. Jupyter shows it as its report.
@@ -43,12 +42,12 @@ class Evaluation(Results):
     """
 
     @property
-    def scores(self) -> "pd.DataFrame":
+    def scores(self) -> pd.DataFrame:
         """A row of scores for each method, training size and target."""
         return self.score_table().to_frame()
 
     @property
-    def predictions(self) -> "pd.DataFrame":
+    def predictions(self) -> pd.DataFrame:
         """Each prediction for a held-out row, beside the row's own columns."""
         return self.prediction_rows().frame()
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
+
+lazy import pandas as pd
 
 from polyloop.api.keywords import Polymers, ReadKeywords, public
 from polyloop.api.model import ModelLike, Models, core_of, model_set
@@ -14,9 +16,6 @@ from polyloop.polymer.polymer import Polymer, PolymerLike
 from polyloop.runtime.files import PathLike
 from polyloop.tables.names_file import read_names
 from polyloop.tables.reading import ReadOptions, say_assumptions, say_units
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @public
@@ -79,7 +78,7 @@ def explain_model(
     conditions: Mapping[str, Any] | None = None,
     n_jobs: int | None = -1,
     **reading: Unpack[ReadKeywords],
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """List the groups that raise and lower a property, over a sample of polymers.
 
     Parameters
@@ -126,7 +125,7 @@ def rank_descriptors(
     conditions: Mapping[str, Any] | None = None,
     n_jobs: int | None = -1,
     **reading: Unpack[ReadKeywords],
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """List a network's weightiest learned descriptors, with RDKit's that are most like each.
 
     Parameters

@@ -1,7 +1,9 @@
 """Feature sets for polymers or a table of them."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
+
+lazy import pandas as pd
 
 from polyloop.api.keywords import Polymers, ReadKeywords, public
 from polyloop.api.model import ModelLike, core_of
@@ -10,9 +12,6 @@ from polyloop.errors import PolyloopError
 from polyloop.features.catalogue import NAMES
 from polyloop.tables.results.annotate import annotate
 from polyloop.tables.results.jobs import Job, descriptor_job, feature_job
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @public
@@ -25,7 +24,7 @@ def featurize(
     conditions: Mapping[str, Any] | None = None,
     n_jobs: int | None = -1,
     **reading: Unpack[ReadKeywords],
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Compute a network's learned descriptors, or a fixed set of features.
 
     Parameters

@@ -1,17 +1,15 @@
 """What the public functions share: the types of their arguments, and the options for reading."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
-from typing import Any, Literal, ParamSpec, TypedDict, TypeVar
+from typing import Any, Literal, TypedDict
 
 from polyloop.options import check_known
 from polyloop.polymer.polymer import PolymerLike
 from polyloop.runtime.files import PathLike
 from polyloop.tables.reading import ReadOptions
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 # A path, a data set's name, a data frame or a mapping of columns. Frames count as iterables.
 TableLike = PathLike | Iterable[Any]
@@ -71,9 +69,10 @@ class ReadKeywords(TypedDict, total=False):
     strict: bool
 
 
-def public(function: Callable[P, R]) -> Callable[P, R]:
+def public[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Spell out `**reading` in a function's signature and docstring, and refuse other keywords."""
-    signature = inspect.signature(function)
+    # As texts, since evaluating `pd.DataFrame` would import pandas.
+    signature = inspect.signature(function, annotation_format=Format.STRING)
     parameters, doc = dict(signature.parameters), inspect.getdoc(function) or ""
     if parameters.pop("reading", None):
         for name, each in inspect.signature(ReadOptions).parameters.items():

@@ -21,6 +21,7 @@ from polyloop.runtime.files import PathLike
 from polyloop.runtime.progress import log
 from polyloop.tables.results.annotate import run_strictly
 from polyloop.tables.results.jobs import descriptor_job, inputs_job, values_job
+lazy from polyloop.pages import render
 
 
 class Model:
@@ -152,8 +153,6 @@ class Model:
         return f"<Model {self.method}: {', '.join(target.name for target in self.targets)}>"
 
     def _repr_html_(self) -> str:
-        from polyloop.pages import render
-
         return render("model.html", lines=describe(self._core))
 
 

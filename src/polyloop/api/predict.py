@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
+
+lazy import pandas as pd
 
 from polyloop.api.keywords import Names, Polymers, ReadKeywords, public
 from polyloop.api.model import Models, model_set
@@ -15,9 +17,6 @@ from polyloop.screening.screen import screened
 from polyloop.tables.files.write import write_pages
 from polyloop.tables.results.annotated import Annotated
 from polyloop.uncertainty.intervals import CONFIDENCE
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @public
@@ -34,7 +33,7 @@ def predict(
     scheduler: str | None = None,
     progress: Progress | None = None,
     **reading: Unpack[ReadKeywords],
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Predict the properties of polymers, each with an interval and the domain's verdict.
 
     Parameters
@@ -167,7 +166,7 @@ def screen(
     scheduler: str | None = None,
     progress: Progress | None = None,
     **reading: Unpack[ReadKeywords],
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Filter and rank a library of polymers by their predicted properties.
 
     Parameters

@@ -1,6 +1,8 @@
 """Reading polymers and tables without a model: canonical forms, and how a table is taken."""
 
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
+
+lazy import pandas as pd
 
 from polyloop.api.keywords import Names, Polymers, ReadKeywords, TableLike, public
 from polyloop.datasets.resolve import open_input, open_pages
@@ -10,14 +12,11 @@ from polyloop.tables.numbers import style_of
 from polyloop.tables.results.annotate import annotate
 from polyloop.tables.results.jobs import canonical_job
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 @public
 def canonicalize(
     polymers: Polymers, *, n_jobs: int | None = -1, **reading: Unpack[ReadKeywords]
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Give each polymer the one text that all its spellings share. See also `Polymer.canonical`.
 
     Parameters

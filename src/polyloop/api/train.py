@@ -23,6 +23,7 @@ from polyloop.runtime.progress import Progress, log, reporting
 from polyloop.tables.files.read import files_read
 from polyloop.tables.measurements import Measurements, SelectOptions, read_measurements
 from polyloop.uncertainty.intervals import CONFIDENCE
+lazy from polyloop.evaluation.report import check_report, save_report
 
 MAX_SUSPECTS = 20  # that get a line each
 
@@ -123,8 +124,6 @@ def train(
     """
     options = {**locals(), **reading}
     if report is not None:
-        from polyloop.evaluation.report import check_report, save_report
-
         check_report(report, files_read(data, reading))
     (trainer,) = trainers_of([method], options)
     with reporting(progress):

@@ -5,12 +5,12 @@ import platform
 from argparse import ArgumentParser
 from importlib import metadata
 
-from polyloop import __version__
 from polyloop.cli.terminal import draw
 from polyloop.learners.methods import METHODS
 from polyloop.models.description import describe
 from polyloop.models.installed import installed_names, open_model
 from polyloop.models.storage.model_file import FORMAT_VERSION, manifest
+from polyloop.version import __version__
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -9,10 +9,10 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from polyloop import __version__
 from polyloop.cli.flags import with_flags
 from polyloop.errors import PolyloopError
 from polyloop.runtime.progress import log
+from polyloop.version import __version__
 
 COMMANDS = {
     "predict": "predict the properties of polymers",

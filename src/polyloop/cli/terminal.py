@@ -5,6 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+lazy from rich import box, table
+lazy from rich.console import Console
+lazy from rich.text import Text
 
 from polyloop.rounding import plain
 from polyloop.tables.table import as_text
@@ -15,10 +18,6 @@ def draw(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
     Cells are printed literally: text such as "[bold]" is not read as Rich's markup.
     """
-    from rich import box, table
-    from rich.console import Console
-    from rich.text import Text
-
     rows = list(rows)
     drawn = table.Table(
         box=box.SIMPLE_HEAD, show_header=any(header), show_edge=False, pad_edge=False

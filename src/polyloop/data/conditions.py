@@ -62,7 +62,7 @@ class Condition:
         """Say, by place, which values cannot be used and why."""
         return {}
 
-    def fit(self, values: Array) -> "ScaledCondition":
+    def fit(self, values: Array) -> ScaledCondition:
         """Find how to encode the condition, from its values in the training rows."""
         given = values[~self.is_gap(values)]
         kind = ScaledMolecule if self.is_molecule else ScaledCondition
@@ -85,12 +85,12 @@ class ScaledCondition(Condition):
         check_scale(self.name, self.mean + self.low + self.high, self.scale)
 
     @staticmethod
-    def from_fields(stated: Mapping[str, Any]) -> "ScaledCondition":
+    def from_fields(stated: Mapping[str, Any]) -> ScaledCondition:
         """Rebuild a condition from its fields, as a model file has them."""
         given: Any = {key: tuple(x) if isinstance(x, list) else x for key, x in stated.items()}
         return (ScaledMolecule if stated.get("is_molecule") else ScaledCondition)(**given)
 
-    def scaled_to(self, values: Array) -> "ScaledCondition":
+    def scaled_to(self, values: Array) -> ScaledCondition:
         """Find the range and the scale of a number, and whether to take its logarithm."""
         low, high = float(values.min()), float(values.max())
         logarithmic = 0 < 30 * low < high and not self.is_linear and _spans_decades(values)
@@ -150,7 +150,7 @@ class ScaledCondition(Condition):
             return np.zeros((len(values), 1))
         if self.logarithmic:
             values = np.log(np.where(values > 0, values, self.low))
-        return (values[:, None] - self.mean) / self.scale
+        return np.asarray((values[:, None] - self.mean) / self.scale)
 
 
 @dataclass(frozen=True)
@@ -166,7 +166,7 @@ class ScaledMolecule(ScaledCondition):
         if not len(self.descriptors) == len(self.means) == len(self.spreads):
             raise ValueError(f"the descriptors of '{self.name}' do not fit their scales")
 
-    def scaled_to(self, values: Array) -> "ScaledMolecule":
+    def scaled_to(self, values: Array) -> ScaledMolecule:
         """Find the descriptors' means and spreads, in which each molecule counts once."""
         found = describe_molecules(np.unique(values), DESCRIPTORS)
         varies = found.std(axis=0) > 1e-9

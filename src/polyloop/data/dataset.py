@@ -27,7 +27,7 @@ class Inputs:
     def __len__(self) -> int:
         return len(self.polymers)
 
-    def __getitem__(self, rows: Array) -> "Inputs":
+    def __getitem__(self, rows: Array) -> Inputs:
         values = {name: each[rows] for name, each in self.condition_values.items()}
         return Inputs(self.polymers.take(rows), values)
 
@@ -61,7 +61,7 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, rows: Array) -> "Dataset":
+    def __getitem__(self, rows: Array) -> Dataset:
         names = ("inputs", "values", "row_numbers", "sample_weight", "limits")
         given = {name: each for name in names if (each := getattr(self, name)) is not None}
         return replace(self, **{name: each[rows] for name, each in given.items()})
@@ -95,7 +95,7 @@ class Dataset:
         ends = [self.values] * 2 if self.limits is None else np.moveaxis(self.limits, 2, 0)
         return np.array([self.values, *ends])
 
-    def with_ranges(self, ranges: Array) -> "Dataset":
+    def with_ranges(self, ranges: Array) -> Dataset:
         """Return the same rows with other `ranges`."""
         limits = np.dstack(list(ranges[1:])) if (ranges[1] < ranges[2]).any() else None
         return replace(self, values=ranges[0], limits=limits)
@@ -147,7 +147,7 @@ class Dataset:
             return f"{'>' if np.isinf(high) else '<'}{value:.4g}"
         return f"{value:.4g}" if low == high else f"{low:.4g} to {high:.4g}"
 
-    def fault(self, row: int, cause: str) -> "Fault":
+    def fault(self, row: int, cause: str) -> Fault:
         """Describe what is wrong with the row at a place."""
         return Fault(int(self.row_numbers[row]), self.polymers[row].written, cause)
 

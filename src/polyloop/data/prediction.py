@@ -28,7 +28,7 @@ class Prediction:
     near_values: Array | None = None
     near_similarities: Array | None = None
 
-    def __getitem__(self, index: Any) -> "Prediction":
+    def __getitem__(self, index: Any) -> Prediction:
         return Prediction(**{name: each[index] for name, each in self.arrays().items()})
 
     def arrays(self) -> Arrays:
@@ -42,18 +42,18 @@ class Prediction:
         return list(zip(*ranks, strict=True))
 
     @classmethod
-    def join(cls, parts: "Sequence[Prediction]", axis: int = 0) -> "Prediction":
+    def join(cls, parts: Sequence[Prediction], axis: int = 0) -> Prediction:
         """Join predictions for further rows or, on axis 1, of further targets."""
         most = max(part.probabilities.shape[-1] for part in parts)
         return cls(**concatenate([part.for_classes(most).arrays() for part in parts], axis))
 
     @classmethod
-    def empty(cls, rows: int, targets: int, classes: int) -> "Prediction":
+    def empty(cls, rows: int, targets: int, classes: int) -> Prediction:
         """Make a prediction that is NaN throughout."""
         values, low, high, in_domain = np.full((4, rows, targets), np.nan)
         return cls(values, low, high, in_domain, np.full((rows, targets, classes), np.nan))
 
-    def for_classes(self, count: int) -> "Prediction":
+    def for_classes(self, count: int) -> Prediction:
         """Return it with room for the probabilities of so many classes."""
         room = np.full((*self.values.shape, count), np.nan)
         room[..., : self.probabilities.shape[-1]] = self.probabilities[..., :count]

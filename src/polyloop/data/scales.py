@@ -36,7 +36,7 @@ class Scale:
     high: float | None = None
 
     @classmethod
-    def of(cls, title: str, unit: str, values: Array, asked: str = "auto") -> "Scale":
+    def of(cls, title: str, unit: str, values: Array, asked: str = "auto") -> Scale:
         """Choose the scale of a target from its title, its unit and its known `values`.
 
         `asked` is "auto", or else "log" or "linear", which has no bounds either.

@@ -69,7 +69,7 @@ class Target:
     @classmethod
     def of(
         cls, column: TargetColumn, transform: Scale, scaled: Array, weight: Array | None
-    ) -> "Target":
+    ) -> Target:
         """Describe training values that are on the scale `transform`, with NaN for a gap."""
         if not (known := ~np.isnan(scaled)).any():
             raise TableError(f"The training rows have no value of '{column.name}'.")
@@ -82,7 +82,7 @@ class Target:
         return cls(column.name, len(values), mean, spread, column.per_unit, transform)
 
     @classmethod
-    def from_fields(cls, stated: Mapping[str, Any]) -> "Target":
+    def from_fields(cls, stated: Mapping[str, Any]) -> Target:
         """Rebuild a target from its fields, as a model file has them."""
         lists = {name: tuple(stated[name]) for name in ("classes", "shares")}
         return cls(**{**stated, **lists, "transform": Scale(**stated["transform"])})
@@ -105,7 +105,7 @@ class Target:
     def standardise(self, scaled: Array) -> Array:
         """Turn values on its scale into its outputs: (rows, width)."""
         if not self.classes:
-            return (scaled[:, None] - self.mean) / self.scale
+            return np.asarray((scaled[:, None] - self.mean) / self.scale)
         is_class = (scaled[:, None] == np.arange(len(self.classes))) + 0 * scaled[:, None]
         return np.asarray((is_class - self.shares)[:, -self.width :] / self.scale)
 
@@ -131,4 +131,5 @@ def class_labels(classes: Sequence[str], places: Array) -> Array:
         labels = list(map(int, classes))
     elif list(classes) == ["False", "True"]:
         labels = [False, True]
-    return np.array([*labels, None], object).take(np.nan_to_num(places, nan=-1).astype(int))
+    chosen = np.nan_to_num(places, nan=-1).astype(int)
+    return np.asarray(np.array([*labels, None], object)[chosen])

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+lazy import pooch
+
 from polyloop.datasets.catalogue import PublicDataset
 from polyloop.errors import TableError
 from polyloop.runtime.progress import log
@@ -14,8 +16,6 @@ def fetch(dataset: PublicDataset) -> Path:
     A copy in the folder that `POLYLOOP_DATA` names comes first, and then one in the cache. A wrong
     hash or a failed download raises `TableError`.
     """
-    import pooch
-
     folder = os.environ.get("POLYLOOP_DATA")
     if folder and (local := Path(folder).expanduser() / dataset.file).is_file():
         if pooch.file_hash(local) != dataset.sha256:

@@ -1,18 +1,16 @@
 """Draw parity plots and learning curves with Matplotlib."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from matplotlib import rc_context
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
 
 from polyloop.errors import PolyloopError
 from polyloop.evaluation.results import Results
 from polyloop.evaluation.trials import pool_trials
 from polyloop.runtime.files import PathLike, write_atomically
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 
 _PANEL = 4.2  # the side of one panel, in inches
 
@@ -30,9 +28,6 @@ def save_plot(result: Results, path: PathLike) -> None:
     or a confusion table for each method.
     """
     check_plot(path)
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
     is_curve = len(result.train_sizes) > 1
     rows, columns = len(result.data.dataset.targets), 1 if is_curve else len(result.methods)
     with rc_context(
@@ -51,7 +46,7 @@ def save_plot(result: Results, path: PathLike) -> None:
             figure.savefig(stream, format=Path(path).suffix[1:].lower(), dpi=150)
 
 
-def _parity(axes: "Axes", result: Results, target: int, method: str) -> None:
+def _parity(axes: Axes, result: Results, target: int, method: str) -> None:
     """Plot one method's held-out predictions of a target against the actual values."""
     name, size = result.data.dataset.targets[target], result.train_sizes[0]
     rows, found = pool_trials(result.select(method, size))
@@ -77,7 +72,7 @@ def _parity(axes: "Axes", result: Results, target: int, method: str) -> None:
     axes.set(xlabel=f"{name}, actual", ylabel=f"{name}, predicted when held out")
 
 
-def _confusion(axes: "Axes", result: Results, target: int, method: str) -> None:
+def _confusion(axes: Axes, result: Results, target: int, method: str) -> None:
     """Shade and count one method's held-out rows by their true and their predicted class."""
     name = result.data.dataset.targets[target]
     scores = result.targets(method, result.train_sizes[0])[name]
@@ -92,7 +87,7 @@ def _confusion(axes: "Axes", result: Results, target: int, method: str) -> None:
     axes.set(xlabel=f"{name}, predicted when held out", ylabel=f"{name}, actual")
 
 
-def _learning_curve(axes: "Axes", result: Results, target: int) -> None:
+def _learning_curve(axes: Axes, result: Results, target: int) -> None:
     """Plot each method's held-out and training RMSE, or its AUC, against the training size."""
     data = result.data.dataset
     name, score = data.targets[target], "auc" if data.columns[target].classes else "rmse"

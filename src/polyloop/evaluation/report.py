@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from polyloop import __version__
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
 from polyloop.evaluation.report_section import WORST, errors_of, section_of
@@ -16,6 +15,7 @@ from polyloop.graph.batch import PolymerBatch
 from polyloop.graph.sparse_counts import tanimoto
 from polyloop.pages import render
 from polyloop.runtime.files import PathLike, check_destination, write_atomically
+from polyloop.version import __version__
 
 MAX_POINTS = 1_200  # the most rows that are drawn; the scores are of all rows
 MAX_FAULTS = 500  # the most rows in each list of faults

@@ -40,7 +40,7 @@ class Split:
     train_size: float | None = None
 
     @classmethod
-    def of(cls, label: str, in_test: Array, train_size: float | None = None) -> "Split":
+    def of(cls, label: str, in_test: Array, train_size: float | None = None) -> Split:
         """Make a split from a Boolean mask of the test rows."""
         return cls(label, np.flatnonzero(~in_test), np.flatnonzero(in_test), train_size)
 

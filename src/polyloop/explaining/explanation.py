@@ -3,9 +3,10 @@
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
@@ -16,9 +17,6 @@ from polyloop.polymer.depiction.picture import Colour, Panel, as_png, as_svg, su
 from polyloop.rounding import rounded
 from polyloop.runtime.files import PathLike, write_atomically
 from polyloop.tables.table import Table
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _RAISES, _LOWERS = np.array([0.96, 0.51, 0.25]), np.array([0.33, 0.62, 0.92])  # orange and blue
 
@@ -147,7 +145,7 @@ class Explanation:
         return sorted(rows, key=lambda row: -abs(row["contribution"]))
 
     @property
-    def groups(self) -> "pd.DataFrame":
+    def groups(self) -> pd.DataFrame:
         """Tabulate the contribution of each kind of group, the largest in magnitude first.
 
         Returns

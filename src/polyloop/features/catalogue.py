@@ -13,6 +13,7 @@ from polyloop.features.molecules import REPRESENTATIONS
 from polyloop.features.periodic import bands
 from polyloop.features.periodic.table import Periodic, column_names, descriptor_names
 from polyloop.graph.batch import PolymerBatch
+lazy from polyloop.features.descriptors import DESCRIPTORS
 
 PERIODIC = ("counts", "intensive", "bands")
 NAMES = (*PERIODIC, "descriptors", *KINDS, "fingerprints")
@@ -46,8 +47,6 @@ def named_features(name: str, representation: str | None = None) -> NamedFeature
     if representation not in (None, *REPRESENTATIONS):
         raise PolyloopError(f"`representation` must be {' or '.join(REPRESENTATIONS)}.")
     if name == "descriptors":
-        from polyloop.features.descriptors import DESCRIPTORS
-
         found = DESCRIPTORS
     else:
         found = fingerprints(*(KINDS if name == "fingerprints" else [name]))
@@ -59,7 +58,7 @@ def named_features(name: str, representation: str | None = None) -> NamedFeature
 def _counts(polymers: PolymerBatch) -> Array:
     found = Periodic.of(polymers, column_names())
     fine, spacing = (found.mixed(name).folded(COUNT_COLUMNS) for name in ("fine", "spacing"))
-    return np.round(fine + spacing, 9)
+    return np.asarray(fine + spacing).round(9)
 
 
 def _columns(names: tuple[str, ...], polymers: PolymerBatch) -> Array:

@@ -40,12 +40,12 @@ class AtomEnvironments:
     colours: Array  # (levels, atoms)
 
     @classmethod
-    def of(cls, mixture: csr_array, cell: Cell) -> "AtomEnvironments":
+    def of(cls, mixture: csr_array, cell: Cell) -> AtomEnvironments:
         """Describe polymers that are a `mixture` of the repeat sequences in `cell`."""
         atoms = csr_array((cell.share, (cell.polymer, np.arange(len(cell.share)))))
         return cls(mixture @ atoms, levels(cell))
 
-    def __getitem__(self, rows: Array) -> "AtomEnvironments":
+    def __getitem__(self, rows: Array) -> AtomEnvironments:
         shares, atoms = without_empty_columns(self.shares[rows])
         return AtomEnvironments(shares, self.colours[:, atoms])
 

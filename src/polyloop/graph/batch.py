@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from scipy.sparse import csr_array
 
@@ -11,8 +11,6 @@ from polyloop.graph.atom_environments import AtomEnvironments, name_atoms
 from polyloop.graph.cell import Cell, build_cell
 from polyloop.polymer.polymer import Polymer
 from polyloop.polymer.sequence import RepeatSequence
-
-R = TypeVar("R")
 
 
 class PolymerBatch(tuple[Polymer, ...]):
@@ -70,7 +68,7 @@ class PolymerBatch(tuple[Polymer, ...]):
     def _features(self) -> dict[Any, Any]:
         return {}
 
-    def features(self, compute: Callable[..., R], *arguments: Hashable, **how: Any) -> R:
+    def features[R](self, compute: Callable[..., R], *arguments: Hashable, **how: Any) -> R:
         """Return `compute(self, *arguments, **how)`, which is computed only the first time.
 
         The result must have a row for each polymer, and an array of row numbers must select from
@@ -81,7 +79,7 @@ class PolymerBatch(tuple[Polymer, ...]):
         found: R = self._features[key]
         return found
 
-    def take(self, rows: Array) -> "PolymerBatch":
+    def take(self, rows: Array) -> PolymerBatch:
         """Return some of the polymers, with their rows of the features computed so far."""
         taken = PolymerBatch(self[row] for row in rows.tolist())
         taken._features.update({key: each[rows] for key, each in self._features.items()})

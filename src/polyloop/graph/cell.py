@@ -32,7 +32,7 @@ class Cell(Topology):
     orbitals: Array  # (atoms,) hybrid orbitals: 2 sp, 3 sp2, 4 sp3, 5 sp3d, 6 sp3d2
     conjugated: Array  # (edges,) from 0 to 1
 
-    def take(self, chains: Array) -> "Cell":
+    def take(self, chains: Array) -> Cell:
         """Return the cell of some of the chains, which are given by number in rising order."""
         if len(chains) == self.polymers:
             return self

@@ -18,13 +18,13 @@ class SparseCounts:
     amounts: csr_array  # (rows, columns)
 
     @classmethod
-    def of(cls, rows: Array, colours: Array, amounts: Array, size: int) -> "SparseCounts":
+    def of(cls, rows: Array, colours: Array, amounts: Array, size: int) -> SparseCounts:
         """Sum `amounts` for each of `size` rows and each colour."""
         distinct, columns = np.unique(colours, return_inverse=True)
         return cls(distinct, csr_array((amounts, (rows, columns)), shape=(size, len(distinct))))
 
     @classmethod
-    def stack(cls, parts: "list[SparseCounts]") -> "SparseCounts":
+    def stack(cls, parts: list[SparseCounts]) -> SparseCounts:
         """Put the rows of `parts` one under the other."""
         if len(parts) == 1:
             return parts[0]
@@ -36,7 +36,7 @@ class SparseCounts:
             len(lengths),
         )
 
-    def __getitem__(self, rows: Array) -> "SparseCounts":
+    def __getitem__(self, rows: Array) -> SparseCounts:
         """Return some rows, with only the colours that they have."""
         part, used = without_empty_columns(self.amounts[rows])
         return SparseCounts(self.colours[used], part)
@@ -58,7 +58,7 @@ class SparseCounts:
         return {f"{name}-{each}": array for each, array in arrays.items()}
 
     @classmethod
-    def from_state_dict(cls, state: StateDict, name: str, rows: int) -> "SparseCounts":
+    def from_state_dict(cls, state: StateDict, name: str, rows: int) -> SparseCounts:
         """Rebuild the counts that `state_dict` saved."""
         colours, *arrays = (shaped(state, f"{name}-{each}", -1) for each in ("colours", *_ARRAYS))
         amounts = csr_array(tuple(arrays), (rows, len(colours)))

@@ -54,7 +54,7 @@ class EnsembleSettings(NetworkSettings, GPSettings, BoostingSettings):
         sized = self if self.depth else self.for_table(len(polymers), _different(periodic))
         return EnsembleInputs(periodic, NetworkSettings.inputs(sized, polymers))
 
-    def for_table(self, rows: int, polymers: int) -> "EnsembleSettings":
+    def for_table(self, rows: int, polymers: int) -> EnsembleSettings:
         """Fill in the networks' settings for a table of so many rows and different polymers.
 
         A few thousand polymers need only small networks. Many more repay wider ones that see

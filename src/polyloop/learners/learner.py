@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from numbers import Integral, Real
 from operator import call
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -99,7 +99,7 @@ class TrainingData:
     sample_weight: Array | None = None  # (rows,); a network also takes (rows, targets)
     kinds: tuple[ColumnKind, ...] = ()  # of the columns of `conditions`
 
-    def __getitem__(self, rows: Array) -> "TrainingData":
+    def __getitem__(self, rows: Array) -> TrainingData:
         weight = None if self.sample_weight is None else self.sample_weight[rows]
         given = self.inputs[rows], self.conditions[rows], self.values[rows]
         return TrainingData(*given, weight, self.kinds)
@@ -109,7 +109,7 @@ class TrainingData:
         """The `sample_weight`, or ones if there is none."""
         return np.ones(len(self.values)) if self.sample_weight is None else self.sample_weight
 
-    def by_target(self) -> Iterator["TrainingData"]:
+    def by_target(self) -> Iterator[TrainingData]:
         """Yield, for each target, the rows that have a value, with `values` of shape (rows,)."""
         for column in self.values.T:
             yield replace(self, values=column)[np.flatnonzero(~np.isnan(column))]
@@ -127,15 +127,15 @@ class Estimate:
     uncertainty_terms: Array  # (rows, targets, terms)
 
     @classmethod
-    def plain(cls, values: Array) -> "Estimate":
+    def plain(cls, values: Array) -> Estimate:
         """Make an estimate that has no uncertainty terms."""
         return cls(values, np.zeros((*values.shape, 0)))
 
-    def __getitem__(self, index: Any) -> "Estimate":
+    def __getitem__(self, index: Any) -> Estimate:
         return Estimate(self.values[index], self.uncertainty_terms[index])
 
     @classmethod
-    def join(cls, parts: "Sequence[Estimate]") -> "Estimate":
+    def join(cls, parts: Sequence[Estimate]) -> Estimate:
         """Join the estimates of further rows."""
         return cls(**concatenate([vars(part) for part in parts]))
 
@@ -143,10 +143,7 @@ class Estimate:
 HeldOut = dict[Fold, Estimate]  # of the rows of each fold, made without them
 
 
-S = TypeVar("S", bound=Settings)
-
-
-class Learner(ABC, Generic[S]):
+class Learner[S: Settings](ABC):
     """A fitted method. A subclass is a frozen dataclass, whose first field is `settings`."""
 
     settings_type: ClassVar[type[Settings]]
@@ -194,7 +191,7 @@ class Learner(ABC, Generic[S]):
         """Rebuild a saved learner. Raise ValueError or KeyError if its parts do not fit."""
 
 
-class Refitted(Learner[S]):
+class Refitted[S: Settings](Learner[S]):
     """A method that gets its held-out estimates by being fitted again without a fold."""
 
     residuals_wanted: ClassVar[int] = ENOUGH_VALUES

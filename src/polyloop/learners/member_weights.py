@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+lazy from scipy.optimize import nnls
+lazy from scipy.spatial import KDTree
 
 from polyloop.arrays import Array
 from polyloop.data.conditions import ColumnKind
@@ -27,8 +29,6 @@ def far_molecules(new: Array, old: Array, kinds: Sequence[int]) -> Array:
     """Tell how far the small molecules in `new` conditions are from the `old`, from 0 to 1."""
     if not (leading := np.equal(kinds, ColumnKind.LEADING_DESCRIPTOR)).any():
         return np.zeros(len(new))
-    from scipy.spatial import KDTree
-
     nearest = KDTree(np.unique(old[:, leading], axis=0)).query(new[:, leading])[0]
     return np.asarray(np.interp(nearest / leading.sum() ** 0.5, _FAR_MOLECULE, (0, 1)))
 
@@ -63,8 +63,6 @@ def _weigh(held_out: Array, values: Array, usual: Array, extra: Array, alike: fl
 
     Each row counts as if every member had an `extra` squared error there, which draws them further.
     """
-    from scipy.optimize import nnls
-
     errors = held_out - values[:, None]
     errors = errors[known := np.isfinite(errors).all(axis=1)]
     variance = (((errors @ usual) ** 2).sum() + 1e-9) / (len(errors) + 1)

@@ -40,7 +40,7 @@ class StudentSettings(NetworkSettings):
 
     last_rate_is_zero = True  # a teacher's values have no noise to overfit
 
-    def inputs(self, polymers: PolymerBatch, n_jobs: int | None = 1) -> "StudentInputs":
+    def inputs(self, polymers: PolymerBatch, n_jobs: int | None = 1) -> StudentInputs:
         periodic = polymers.features(Periodic.of, self.columns)
         return StudentInputs(periodic, super().inputs(polymers))
 

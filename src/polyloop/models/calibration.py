@@ -33,7 +33,7 @@ class HeldFold:
     @classmethod
     def of(
         cls, fold: Fold, estimate: Estimate, dataset: Dataset, known: Array, whole: Domain
-    ) -> "HeldFold":
+    ) -> HeldFold:
         """Measure how new the fold's rows are to the others. `known` is (rows, outputs)."""
         rows, others = np.flatnonzero(fold.held), known & ~fold.held[:, None]
         domain = whole.refitted(dataset.inputs, others)

@@ -38,7 +38,7 @@ class Card:
     properties: Mapping[str, Property] = field(default_factory=dict)  # by target
 
     @classmethod
-    def of(cls, stated: Mapping[str, Any]) -> "Card":
+    def of(cls, stated: Mapping[str, Any]) -> Card:
         """Make a card from a mapping. Raise TypeError if that is no card."""
         texts = dict(stated)
         listed = {name: dict(each) for name, each in dict(texts.pop("properties", {})).items()}
@@ -47,7 +47,7 @@ class Card:
         return cls(**texts, properties={name: Property(**each) for name, each in listed.items()})
 
     @classmethod
-    def read(cls, path: PathLike) -> "Card":
+    def read(cls, path: PathLike) -> Card:
         """Read a card from a TOML file."""
         try:
             with open(path, "rb") as stream:

@@ -23,7 +23,7 @@ def describe(model: Predictor) -> list[tuple[str, str]]:
         spread = f"mean {target.mean:.4g}, standard deviation {target.scale:.4g}"
         spread += f" in log10{unit and ' of'}{unit}" if target.logarithmic else unit
         if target.classes:
-            spread = ", ".join(map("{} {:.0%}".format, target.classes, target.shares))
+            spread = ", ".join(map("{} {:.0%}".format, target.classes, target.shares, strict=True))
         elif target.transform.low is not None:
             spread += f"; {target.transform}"
         meaning = f"{stated.label}, by {stated.basis}; " * bool(stated.basis)

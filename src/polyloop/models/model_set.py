@@ -51,7 +51,7 @@ class ModelSet:
             found[next(name for name in names if name not in found)] = model, place
         return found
 
-    def only(self, targets: Sequence[str]) -> "ModelSet":
+    def only(self, targets: Sequence[str]) -> ModelSet:
         """Keep some targets, in the order given, and the models that predict them; or else all."""
         if not targets:
             return self

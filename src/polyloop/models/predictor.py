@@ -56,7 +56,7 @@ class Predictor:
     conditions: tuple[ScaledCondition, ...]
     domain: Domain
     intervals: Intervals
-    source: "Predictor | None"  # the model that it started from
+    source: Predictor | None  # the model that it started from
     transfer: Array  # from `fit_transfer`; one row of zeros if there is no source
     training_set: TrainingSet | None = None
     scores: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # held out, by target
@@ -142,7 +142,7 @@ class Predictor:
         """Turn the outputs into the numeric targets' values: (rows, targets)."""
         sizes = inputs.unit_sizes([target.per_unit for target in self.targets])
         each = standard[:, self._first_outputs].T
-        return np.column_stack(list(map(Target.in_units, self.targets, each, sizes.T)))
+        return np.column_stack(list(map(Target.in_units, self.targets, each, sizes.T, strict=True)))
 
     @cached_property
     def outputs(self) -> list[slice]:
@@ -154,7 +154,7 @@ class Predictor:
         return [each.start for each in self.outputs]
 
     @property
-    def lineage(self) -> list["Predictor"]:
+    def lineage(self) -> list[Predictor]:
         """This model, the one that it started from, and so on."""
         return [self, *(self.source.lineage if self.source else ())]
 

@@ -21,7 +21,7 @@ def say_how_learned(dataset: Dataset) -> None:
             log.info("%s %sis learned %s, and its errors are in log10.", name, why, scale)
         else:
             log.info("%s is learned on a linear scale%s.", name, str(scale) and f", {scale}")
-        if zeros := scale.logarithmic * (dataset.values[:, place] == 0).sum():
+        if zeros := scale.logarithmic * int((dataset.values[:, place] == 0).sum()):
             log.info("%s is 0 in %s, which is taken as less than any other.", name, _rows(zeros))
         limits = np.isinf(high - low).sum()
         for kind, count in (("limit", limits - zeros), ("range", (low < high).sum() - limits)):

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import rdkit
 
-from polyloop import __version__
 from polyloop.arrays import Array
 from polyloop.data.conditions import ColumnKind
 from polyloop.data.dataset import Dataset, Fault, Inputs
@@ -28,6 +27,8 @@ from polyloop.models.suspects import find_suspects
 from polyloop.models.transfer import MAX_DEPTH, fit_transfer
 from polyloop.uncertainty.domain import Domain
 from polyloop.uncertainty.training_set import TrainingSet
+from polyloop.version import __version__
+lazy from polyloop.learners.gp.limits import expected_values
 
 
 @dataclass(frozen=True)
@@ -95,8 +96,6 @@ class Trainer:
         standard, low, high = (_outputs(targets, each) for each in dataset.scaled)
         data, spread = TrainingData(features, beside, standard, weight, tuple(kinds)), 0 * standard
         if (low < high).any():
-            from polyloop.learners.gp.limits import expected_values
-
             standard, spread = expected_values(inputs.polymers, data, low, high, self.options)
 
         transfer, guess = np.zeros((1, standard.shape[1])), np.zeros(standard.shape)
@@ -140,4 +139,4 @@ class Trainer:
 
 def _outputs(targets: Sequence[Target], scaled: Array) -> Array:
     """Standardise the targets' values, which are on their scales: (rows, outputs)."""
-    return np.hstack(list(map(Target.standardise, targets, scaled.T)))
+    return np.hstack(list(map(Target.standardise, targets, scaled.T, strict=True)))

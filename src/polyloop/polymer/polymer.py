@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 from rdkit import Chem
 
@@ -15,6 +15,7 @@ from polyloop.polymer.notation.drawings import text_of
 from polyloop.polymer.notation.options import PLAIN, notation_for
 from polyloop.polymer.notation.own_names import lab_names
 from polyloop.polymer.structure import Structure
+lazy from polyloop.polymer.depiction.picture import as_svg, panels_of
 
 
 class Polymer:
@@ -61,7 +62,7 @@ class Polymer:
 
     def __init__(
         self,
-        text: "PolymerLike",
+        text: PolymerLike,
         *,
         implicit_ends: bool = False,
         monomers: bool = False,
@@ -102,11 +103,11 @@ class Polymer:
     @classmethod
     def copolymer(
         cls,
-        fractions: "Mapping[Any, float] | Iterable[tuple[PolymerLike, float]]",
+        fractions: Mapping[Any, float] | Iterable[tuple[PolymerLike, float]],
         architecture: str = "random",
         *,
         weight_fractions: bool = False,
-    ) -> "Polymer":
+    ) -> Polymer:
         """Make a copolymer from its units and their shares.
 
         Parameters
@@ -143,7 +144,7 @@ class Polymer:
         """The number of units in a chain, such as 100 for `PS~100`, or None if it is not stated."""
         return float(length) if (length := reading.stated_length(self.written)) else None
 
-    def with_length(self, degree_of_polymerization: float) -> "Polymer":
+    def with_length(self, degree_of_polymerization: float) -> Polymer:
         """Return the chain with this `degree_of_polymerization`, unless its text states one."""
         copy = Polymer(self)
         copy.degree_of_polymerization = self.degree_of_polymerization or degree_of_polymerization
@@ -172,8 +173,6 @@ class Polymer:
         str
             An SVG picture of the units as written. Jupyter shows it for a `Polymer` by itself.
         """
-        from polyloop.polymer.depiction.picture import as_svg, panels_of
-
         return as_svg(panels_of(self.structure))
 
     _repr_svg_ = svg
@@ -191,4 +190,4 @@ class Polymer:
         return f"Polymer({self.written!r})"
 
 
-PolymerLike: TypeAlias = str | Polymer | Chem.Mol
+type PolymerLike = str | Polymer | Chem.Mol

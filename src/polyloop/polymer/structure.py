@@ -57,7 +57,7 @@ class Homopolymer(Structure):
     kind = "homopolymer"
 
     @classmethod
-    def read(cls, smiles: str) -> "Homopolymer":
+    def read(cls, smiles: str) -> Homopolymer:
         """Read a SMILES whose two ends are marked with `*`."""
         unit = read_smiles(smiles)
         return cls(closed_chain(unit), unit.mol.GetNumHeavyAtoms(), smiles)

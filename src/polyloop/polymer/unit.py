@@ -44,7 +44,7 @@ class Unit:
         """Its kinds of atoms, in no order: the same for all spellings, and for some isomers."""
         return self.atoms[:, np.lexsort(self.atoms)].tobytes()
 
-    def capped(self, markers: Sequence[int]) -> "Unit":
+    def capped(self, markers: Sequence[int]) -> Unit:
         """Return the unit as part of a finite molecule, with hydrogens in place of `markers`.
 
         Those markers stay in `atoms`, without bonds. No atom is flagged as backbone, and a double
@@ -59,7 +59,7 @@ class Unit:
         ends = tuple(end for end in self.ends if end not in markers)
         return Unit(atoms, bonds[:, ~stubs & ~np.isin(source, markers)], ends)
 
-    def part(self, atoms: Sequence[int], stubs: Sequence[tuple[int, int]]) -> "Unit":
+    def part(self, atoms: Sequence[int], stubs: Sequence[tuple[int, int]]) -> Unit:
         """Return the unit that consists of `atoms` alone.
 
         Each stub is a bond given as (atom inside, atom outside). It becomes an end of the new unit,
@@ -76,7 +76,7 @@ class Unit:
         markers = np.zeros((len(self.atoms), len(ends)), np.int16)
         return Unit(np.hstack([self.atoms[:, atoms], markers]), np.hstack([inside, outward]), ends)
 
-    def followed_by(self, other: "Unit") -> "Unit":
+    def followed_by(self, other: Unit) -> Unit:
         """Return the unit in which `other`, whose first atom is its head, is bonded to this tail.
 
         The atoms of `other` take the place of the tail's marker, as they would in a SMILES. Neither
@@ -94,7 +94,7 @@ class Unit:
         return Unit(atoms, bonds, (head, other.ends[1] + tail - 1))
 
     @classmethod
-    def of(cls, unit: OpenUnit) -> "Unit":
+    def of(cls, unit: OpenUnit) -> Unit:
         """Convert a unit's RDKit molecule to arrays."""
         if unit.has_geometry:
             unit = with_stereo(unit)

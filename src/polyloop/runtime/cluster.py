@@ -3,21 +3,17 @@
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from polyloop import __version__
 from polyloop.errors import PolyloopError, shorten
 from polyloop.runtime.progress import log
-
-T = TypeVar("T")
-R = TypeVar("R")
+from polyloop.version import __version__
 
 _PATIENCE = 10  # seconds to reach the scheduler
 
 
-def on_cluster(function: Callable[[T], R], tasks: Iterable[T], address: str) -> Iterator[R]:
+def on_cluster[T, R](function: Callable[[T], R], tasks: Iterable[T], address: str) -> Iterator[R]:
     """Yield `function` of each task, in order. The tasks of a worker that dies go to the others."""
     try:
         from distributed import CancelledError, Client, Future, KilledWorker
@@ -25,7 +21,7 @@ def on_cluster(function: Callable[[T], R], tasks: Iterable[T], address: str) -> 
         raise PolyloopError("`scheduler` needs Dask: install polyloop's cluster extra.") from None
     try:
         client = Client(address, timeout=_PATIENCE, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise PolyloopError(f"No Dask scheduler answers at {shorten(address)}.") from None
     with client:
         if not (threads := sum(client.nthreads().values())):
@@ -51,7 +47,7 @@ def _unpacked(version: str, packed: bytes) -> object:
     return pickle.loads(packed)
 
 
-def _carry_out(function: Callable[[T], R], task: bytes) -> R:
+def _carry_out[T, R](function: Callable[[T], R], task: bytes) -> R:
     """Run a task. It travels as bytes, or Dask would search its strings for the names of others."""
     threadpool_limits(1)  # as in a local run; never put back, since other tasks may be running
     return function(pickle.loads(task))

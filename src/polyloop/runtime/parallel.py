@@ -9,15 +9,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from functools import cache, partial
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
+lazy import joblib
+lazy from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from polyloop.errors import PolyloopError
 from polyloop.runtime.progress import heartbeat, track
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 _THREAD_LIMITS = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS"
 _IDLE = 300  # seconds after which a worker with nothing to do ends
@@ -34,7 +33,7 @@ def chunks(sizes: Iterable[int], budget: int) -> list[slice]:
     return [*runs, slice(start, stop)] if stop > start else runs
 
 
-def parallel_map(
+def parallel_map[T, R](
     function: Callable[[T], R], tasks: Sequence[T], n_jobs: int | None, description: str
 ) -> Iterator[R]:
     """Yield `function` of each long task, in order, from `n_jobs` processes (-1: one a core)."""
@@ -43,7 +42,7 @@ def parallel_map(
     return track(results, description, len(tasks))
 
 
-def parallel_imap(
+def parallel_imap[T, R](
     function: Callable[[T], R], tasks: Iterable[T], n_jobs: int | None
 ) -> Iterator[R]:
     """Yield `function` of each brief task, in order, with only a few in memory at a time.
@@ -62,8 +61,6 @@ def count_workers(n_jobs: int | None) -> int:
     """Return the number of processes that `n_jobs` asks for, by scikit-learn's convention."""
     if n_jobs == 0:
         raise PolyloopError("The number of jobs cannot be 0; give 1 or more, or -1 for all cores.")
-    import joblib
-
     return int(joblib.effective_n_jobs(n_jobs))
 
 
@@ -72,8 +69,6 @@ def worker_pool(workers: int, function: Callable[[Any], Any] | None = None) -> A
 
     `function` is sent to each worker once, since it may hold a large model.
     """
-    from joblib.externals.loky import ProcessPoolExecutor
-
     limits, given = dict.fromkeys(_THREAD_LIMITS.split(), "1"), (function, os.getpid())
     return ProcessPoolExecutor(
         workers, timeout=_IDLE, initializer=_start_worker, initargs=given, env=limits
@@ -86,12 +81,10 @@ def _kept_pool(workers: int, owner: int) -> Any:
     return worker_pool(workers)
 
 
-def _in_pool(
+def _in_pool[T, R](
     function: Callable[[T], R], tasks: Iterable[T], workers: int, is_brief: bool
 ) -> Iterator[R]:
     """Run tasks on workers. This process takes brief ones too, which saves starting one more."""
-    from joblib.externals.loky import BrokenProcessPool
-
     pool = worker_pool(workers, function) if is_brief else _kept_pool(workers, os.getpid())
     pending: deque[Future[R]] = deque()
     try:
@@ -118,13 +111,13 @@ def _in_pool(
         pool.shutdown(kill_workers=True)
 
 
-def _next_result(pending: deque[Future[R]]) -> R:
+def _next_result[R](pending: deque[Future[R]]) -> R:
     while not wait([pending[0]], timeout=0.5).done:
         heartbeat()
     return pending.popleft().result()
 
 
-def _on_one_thread(function: Callable[[T], R], task: T) -> R:
+def _on_one_thread[T, R](function: Callable[[T], R], task: T) -> R:
     """Run one task on one thread: the last digits of a matrix product depend on their number."""
     with _thread_pools().limit(limits=1):
         return function(task)

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import chain, islice
-from typing import TypeVar
 
-T = TypeVar("T")
+lazy from rich import progress
+lazy from rich.console import Console
 
 log = logging.getLogger("polyloop")
 
@@ -38,7 +38,7 @@ def heartbeat(stage: tuple[str, int, int | None] | None = None) -> None:
         callback(*stage)
 
 
-def track(steps: Iterable[T], description: str, total: int | None) -> Iterator[T]:
+def track[T](steps: Iterable[T], description: str, total: int | None) -> Iterator[T]:
     """Yield `steps` and report them. Only the outermost loop of several steps counts its own."""
     is_outermost = total != 1 and _stage.get() is None
 
@@ -59,16 +59,13 @@ def track(steps: Iterable[T], description: str, total: int | None) -> Iterator[T
             _stage.set(None)
 
 
-def _under_bar(steps: Iterable[T], description: str, total: int | None) -> Iterator[T]:
+def _under_bar[T](steps: Iterable[T], description: str, total: int | None) -> Iterator[T]:
     if total is None:  # a stream may be too short to need one
         steps = iter(steps)
         yield from islice(steps, 2)
         if not (third := list(islice(steps, 1))):
             return
         steps = chain(third, steps)
-    from rich import progress
-    from rich.console import Console
-
     bar = progress.Progress(
         progress.SpinnerColumn(),
         progress.TextColumn("{task.description}", markup=False),

@@ -66,7 +66,7 @@ class Quantity(NamedTuple):
     of_class: int | None = None
 
     @classmethod
-    def find(cls, name: str, targets: Mapping[str, Predicted]) -> "Quantity | None":
+    def find(cls, name: str, targets: Mapping[str, Predicted]) -> Quantity | None:
         """Find what a rule or a goal names, or return None if the models do not predict it."""
         if (target := find_target(name, targets)) is not None:
             return cls(target)
@@ -103,7 +103,7 @@ class Criteria:
     targets: Mapping[str, Predicted]
 
     @classmethod
-    def of(cls, options: ScreenOptions, targets: Mapping[str, Predicted]) -> "Criteria":
+    def of(cls, options: ScreenOptions, targets: Mapping[str, Predicted]) -> Criteria:
         """Parse the rules and goals in `options`, and refuse those that do not fit `targets`."""
         bounds, rules, goals = list[tuple[Quantity, str, float]](), [], dict[Quantity, int]()
         for rule in as_list(options.where):

@@ -42,7 +42,7 @@ class Source(NamedTuple):
     place: int
 
     @classmethod
-    def beside(cls, table: Table, name: str, cells: Column) -> "Source":
+    def beside(cls, table: Table, name: str, cells: Column) -> Source:
         """Make a source from `cells`, which go with the rows of `table` but are not in it."""
         return cls(replace(table, header=[name], columns=[cells], styles={}), 0)
 

@@ -65,7 +65,7 @@ class TableReading:
     implicit_ends: bool
 
     @classmethod
-    def of(cls, table: Table, roles: Roles, others: Mapping[int, str]) -> "TableReading":
+    def of(cls, table: Table, roles: Roles, others: Mapping[int, str]) -> TableReading:
         """Describe how `table` was read.
 
         `others` gives the roles of further columns, such as targets, by index. Their decimal signs

@@ -45,7 +45,7 @@ class ReadOptions(RoleOptions):
         """
         return decide_roles(table, self, used)
 
-    def with_names(self, remembered: Mapping[str, str]) -> "ReadOptions":
+    def with_names(self, remembered: Mapping[str, str]) -> ReadOptions:
         """Return these options with the names that a model has `remembered`, below their own."""
         return replace(self, names=self.notation.names.before(remembered)) if remembered else self
 

@@ -4,18 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from rdkit import Chem
+lazy import pandas as pd
 
 from polyloop.errors import TableError, fold, nearest, shorten
 from polyloop.polymer.notation.drawings import text_of
 from polyloop.polymer.polymer import Polymer
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Column = Sequence[Any] | NDArray[Any]
 
@@ -185,7 +183,7 @@ class Table:
         titles = [shorten(title) for title in self.header if title]
         return f"Its columns are {', '.join(titles[:30])}{', ...' if len(titles) > 30 else '.'}"
 
-    def take(self, indices: Sequence[int]) -> "Table":
+    def take(self, indices: Sequence[int]) -> Table:
         """Return a table of the rows at `indices`, which keep their row numbers."""
         at = np.asarray(indices, int)
         columns: list[Column] = [
@@ -195,7 +193,7 @@ class Table:
         frame = None if self.frame is None else self.frame.iloc[list(indices)]
         return replace(self, columns=columns, rows=[self.rows[n] for n in indices], frame=frame)
 
-    def with_polymers_as_text(self) -> "Table":
+    def with_polymers_as_text(self) -> Table:
         """Return the table with any `Polymer` or RDKit molecule in it as text, for output."""
         if self.path:  # a file holds no such objects
             return self
@@ -205,10 +203,8 @@ class Table:
         ]
         return replace(self, columns=columns)
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """Return the cells as a pandas frame, without their workbook formats."""
-        import pandas as pd
-
         columns: dict[int, Any] = dict(enumerate(map(stored_values, self.columns)))
         for index in (index for index, kind in enumerate(self.kinds) if kind is bool):
             flags = pd.array(columns[index], "boolean")
@@ -216,7 +212,7 @@ class Table:
         return pd.DataFrame(columns).set_axis(self.header, axis=1)
 
     @classmethod
-    def join(cls, pages: "Sequence[Table]") -> "Table":
+    def join(cls, pages: Sequence[Table]) -> Table:
         """Concatenate the pages of one table."""
         first = pages[0]
         if len(pages) == 1:
@@ -230,12 +226,12 @@ class Table:
         return replace(first, columns=columns, rows=rows, faults=faults)
 
     @classmethod
-    def of_rows(cls, rows: Sequence[Mapping[str, Any]]) -> "Table":
+    def of_rows(cls, rows: Sequence[Mapping[str, Any]]) -> Table:
         """Make a table from rows that each map titles to cells."""
         return cls.of({title: [row[title] for row in rows] for title in rows[0]})
 
     @classmethod
-    def of(cls, columns: Mapping[str, Column], name: str = "the input") -> "Table":
+    def of(cls, columns: Mapping[str, Column], name: str = "the input") -> Table:
         """Make a table from a mapping of titles to columns. Its rows are numbered from 1."""
         lengths = {len(column) for column in columns.values()}
         if len(lengths) != 1:

@@ -41,7 +41,7 @@ class SeenEnvironments:
     limits: Array  # (2, outputs): of `groups` and of `novelty`
 
     @classmethod
-    def fit(cls, seen: AtomEnvironments, identities: Array, known: Array) -> "SeenEnvironments":
+    def fit(cls, seen: AtomEnvironments, identities: Array, known: Array) -> SeenEnvironments:
         """Count the environments of the rows with `known` values, once for each identity."""
         _, examples, groups = np.unique(identities, return_index=True, return_inverse=True)
         has_value = np.zeros((len(examples), known.shape[1]), bool)
@@ -84,7 +84,7 @@ class SeenEnvironments:
         return vars(self)
 
     @classmethod
-    def from_state_dict(cls, state: StateDict, outputs: int) -> "SeenEnvironments":
+    def from_state_dict(cls, state: StateDict, outputs: int) -> SeenEnvironments:
         """Rebuild what `state_dict` saved."""
         colours = shaped(state, "colours", -1).astype(np.uint64)
         counts = shaped(state, "counts", len(colours), outputs).astype(np.uint8)
@@ -129,20 +129,20 @@ class Domain:
         conditions: Sequence[Condition],
         known: Array,
         blind_to: Collection[Statement],
-    ) -> "Domain":
+    ) -> Domain:
         """Find the domain of the rows with `known` values, for a method that is `blind_to` some."""
         has_length = LENGTH in inputs.condition_values
         statements = LearnedStatements.fit(inputs.polymers, known, blind_to, has_length)
         return cls._of(inputs, [c.name for c in conditions if c.is_molecule], known, statements)
 
-    def refitted(self, inputs: Inputs, known: Array) -> "Domain":
+    def refitted(self, inputs: Inputs, known: Array) -> Domain:
         """Return the domain of fewer `known` values of the same rows, with the same statements."""
         return self._of(inputs, self.molecules, known, self.statements)
 
     @classmethod
     def _of(
         cls, inputs: Inputs, molecules: Iterable[str], known: Array, statements: LearnedStatements
-    ) -> "Domain":
+    ) -> Domain:
         polymers, given = inputs.polymers, inputs.condition_values
         seen = SeenEnvironments.fit(polymers.environments, polymers.identities, known)
         beside = {}
@@ -180,7 +180,7 @@ class Domain:
     @classmethod
     def from_state_dict(
         cls, state: StateDict, conditions: Sequence[Condition], outputs: int
-    ) -> "Domain":
+    ) -> Domain:
         """Rebuild a saved domain."""
         if not len((polymers := SeenEnvironments.from_state_dict(state, outputs)).colours):
             raise ValueError("its domain is empty")

@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
+lazy from scipy.optimize import minimize
+lazy from scipy.special import stdtrit
 
 from polyloop.arrays import Array, StateDict, shaped
 from polyloop.errors import PolyloopError
@@ -46,7 +48,7 @@ class Intervals:
     @classmethod
     def fit(
         cls, held_out: Estimate, novelty: Array, values: Array, is_main: Array, familiar: Array
-    ) -> "Intervals":
+    ) -> Intervals:
         """Fit the scale and the quantiles to held-out errors. `is_main` marks the usual rows."""
         terms, errors = _terms(held_out, novelty), np.abs(held_out.values - values)
         fitted = []
@@ -83,7 +85,7 @@ class Intervals:
         """Return the part of the squared scale that is due to the learner's uncertainty terms."""
         return np.asarray((estimate.uncertainty_terms * self.weights[:, _OWN_TERMS:]).sum(axis=2))
 
-    def for_student(self, found: Estimate, novelty: Array, misses: Array) -> "Intervals":
+    def for_student(self, found: Estimate, novelty: Array, misses: Array) -> Intervals:
         """Widen them for a student, which misses its teacher's values by `misses`."""
         terms, weights = _terms(found, novelty), np.ones((len(self.weights), _OWN_TERMS + 1))
         weights[:, :_OWN_TERMS] = self.weights[:, :_OWN_TERMS]
@@ -104,7 +106,7 @@ class Intervals:
         return vars(self)
 
     @classmethod
-    def from_state_dict(cls, state: StateDict, outputs: int, terms: int) -> "Intervals":
+    def from_state_dict(cls, state: StateDict, outputs: int, terms: int) -> Intervals:
         """Rebuild saved intervals. `terms` counts the learner's uncertainty terms."""
         return cls(
             np.abs(shaped(state, "weights", outputs, _OWN_TERMS + terms)),
@@ -131,8 +133,6 @@ def _floor(novelty: Array) -> Array:
 
 def _weigh(terms: Array, floor: Array, errors: Array) -> Array:
     """Fit the weights by the likelihood of Laplace errors. In the prior all terms count alike."""
-    from scipy.optimize import minimize
-
     if not len(errors):
         return np.asarray(np.eye(terms.shape[1])[0])
     units = (errors.mean() ** 2 + 1e-12) / terms.shape[1] / (terms.mean(axis=0) + 1e-6)
@@ -151,8 +151,6 @@ def _weigh(terms: Array, floor: Array, errors: Array) -> Array:
 
 def _quantiles(scores: Array) -> Array:
     """Find the quantiles at `_LEVELS`. Beyond what so few scores show, the tail is Student's."""
-    from scipy.special import stdtrit
-
     scores = np.sort(scores) if len(scores) else np.ones(1)
     rows = len(scores)
     reach = np.arange(rows + 1) / (rows + 1)

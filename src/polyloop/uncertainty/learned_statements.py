@@ -27,7 +27,7 @@ class LearnedStatements:
         has_value: Array,
         blind_to: Collection[Statement],
         knows_length: bool,
-    ) -> "LearnedStatements":
+    ) -> LearnedStatements:
         """Count what the training `polymers` state. `has_value` is (rows, targets)."""
         stated = polymers.features(statements_of)
         rows = stated.T.astype(int) @ has_value
@@ -53,7 +53,7 @@ class LearnedStatements:
         return {"general": self.general.astype(np.uint8), "examples": self.examples}
 
     @classmethod
-    def from_state_dict(cls, state: StateDict, targets: int) -> "LearnedStatements":
+    def from_state_dict(cls, state: StateDict, targets: int) -> LearnedStatements:
         """Rebuild what `state_dict` saved."""
         general = shaped(state, "general", len(Statement), targets) > 0
         return cls(general, shaped(state, "examples", -1).astype(np.uint64))

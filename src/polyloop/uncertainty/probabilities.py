@@ -8,6 +8,8 @@ held-out estimates.
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.optimize import minimize
+lazy from scipy.special import log_softmax, softmax
 
 from polyloop.arrays import Array
 from polyloop.data.targets import Target
@@ -24,14 +26,11 @@ class Calibration:
     @classmethod
     def fit(
         cls, target: Target, outputs: Array, novelty: Array, places: Array, weights: Array
-    ) -> "Calibration":
+    ) -> Calibration:
         """Fit it to held-out `outputs`, and the true classes' `places` among the target's.
 
         The prior says that the outputs are worth nothing, so a few rows never give certainty.
         """
-        from scipy.optimize import minimize
-        from scipy.special import log_softmax
-
         classes = len(target.classes)
         usual = np.r_[0, 0, np.log(target.shares)]
         spreads = np.repeat(_PRIOR_SPREADS, [1, 1, classes])
@@ -49,8 +48,6 @@ class Calibration:
 
     def probabilities(self, outputs: Array, novelty: Array) -> Array:
         """Return each class's probability, from (rows, the target's outputs): (rows, classes)."""
-        from scipy.special import softmax
-
         return np.asarray(softmax(self._logits(outputs, novelty), axis=1).round(6))
 
     def _logits(self, outputs: Array, novelty: Array) -> Array:

@@ -30,7 +30,7 @@ def domain_reasons(
     for row, output in np.argwhere(is_outside).tolist():
         elements, groups = unseen(row, output)
         distance, limit = novelty.polymers.novelty[row, output], domain.polymers.limits[1, output]
-        if len(ignored := np.flatnonzero(unlearned[row, :, output])):
+        if ignored := np.flatnonzero(unlearned[row, :, output]).tolist():
             cause = f"it states {IN_WORDS[Statement(ignored[0])]}, which the model has not learned"
         elif beyond := elements or "; ".join(filter(None, (each(row, output) for each in beside))):
             cause = beyond

@@ -27,7 +27,7 @@ class TrainingSet:
     condition_values: Arrays  # (rows,) by each condition's name
 
     @classmethod
-    def of(cls, dataset: Dataset) -> "TrainingSet":
+    def of(cls, dataset: Dataset) -> TrainingSet:
         """Keep the rows of `dataset`, with each polymer as it was written or built."""
         given = {
             each.name: dataset.inputs.condition_values[each.name] for each in dataset.conditions
@@ -85,7 +85,7 @@ class TrainingSet:
     @classmethod
     def from_state_dict(
         cls, state: StateDict, targets: int, conditions: Sequence[Condition]
-    ) -> "TrainingSet":
+    ) -> TrainingSet:
         """Rebuild a saved training set."""
         texts = str(state["polymers"]).split("\n")
         values = np.asarray(state["values"], float).reshape(len(texts), targets)

@@ -17,7 +17,6 @@ from fastapi.staticfiles import StaticFiles
 from starlette.background import BackgroundTask
 from starlette.requests import ClientDisconnect
 
-from polyloop import __version__
 from polyloop.errors import PolyloopError
 from polyloop.models.description import describe
 from polyloop.models.model_set import ModelSet
@@ -26,6 +25,7 @@ from polyloop.options import in_plain_words
 from polyloop.polymer.naming.compounds import monomers, small_molecule_names
 from polyloop.polymer.naming.lab_names import NO_NAMES, LabNames
 from polyloop.polymer.naming.polymers import listed
+from polyloop.version import __version__
 from polyloop.web import endpoints, schemas, uploads
 from polyloop.web.guard import LOOPBACK, Guard
 

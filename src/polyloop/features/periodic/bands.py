@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
+lazy from scipy.sparse.csgraph import connected_components
+lazy from scipy.sparse.linalg import spsolve
 
 from polyloop.arrays import Array
 from polyloop.features.periodic.atoms import volume
@@ -82,9 +84,6 @@ def _frontier_levels(energy: Array, filled: Array) -> list[Array]:
 
 def _advance(cell: Cell) -> Array:
     """Return how far each edge leads along the chain: its share of a unit current through it."""
-    from scipy.sparse.csgraph import connected_components
-    from scipy.sparse.linalg import spsolve
-
     atoms = len(cell.element)
     bonded = csr_array((np.ones(len(cell.step)), (cell.source, cell.target)), (atoms, atoms))
     # Grounding one atom of the chain and of each counter-ion leaves one solution.

@@ -35,7 +35,7 @@ class PiSystems:
     hopping: Array  # (edges,)
 
     @classmethod
-    def of(cls, cell: Cell) -> "PiSystems":
+    def of(cls, cell: Cell) -> PiSystems:
         """Find the pi system of each chain of a cell."""
         electrons, in_pi = _pi_electrons(cell)
         coulomb, resonance = (

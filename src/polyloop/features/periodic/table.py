@@ -37,7 +37,7 @@ class Periodic:
     @classmethod
     def of(
         cls, polymers: PolymerBatch, columns: tuple[str, ...], n_jobs: int | None = 1
-    ) -> "Periodic":
+    ) -> Periodic:
         """Compute the named columns. The counts come only with the full bands, being as costly."""
         sequences, cell = polymers.sequences, polymers.cell
         if set(columns).isdisjoint(bands.NAMES):
@@ -47,7 +47,7 @@ class Periodic:
         found = parallel_imap(partial(_describe, columns), tasks, n_jobs)
         return cls(polymers.mixture, columns, *_stack(track(found, "Describing", len(runs))))
 
-    def __getitem__(self, rows: Array) -> "Periodic":
+    def __getitem__(self, rows: Array) -> Periodic:
         mixture, used = without_empty_columns(self.mixture[rows])
         counts = {name: each[used] for name, each in self.counts.items()}
         return Periodic(mixture, self.columns, self.dense[used], counts)

@@ -19,7 +19,7 @@ def eliminate(
     # Of equal columns a tree uses only the first, and it never uses a constant one.
     columns = np.ascontiguousarray(features.T)
     varying = np.flatnonzero(np.ptp(columns, axis=1))
-    kept = np.sort([*{columns[n].tobytes(): n for n in varying[::-1]}.values()] or [0])
+    kept = np.sort([*{columns[n].tobytes(): n for n in varying[::-1].tolist()}.values()] or [0])
     while len(kept) > keep:
         splits = boost({}, columns[kept].T, values, seed, weight=weight).feature_importance()
         rounds_left = max((int(np.count_nonzero(splits)) - keep - 1) // STEP, 0)

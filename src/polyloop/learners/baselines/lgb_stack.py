@@ -61,7 +61,7 @@ class Tower:
     @classmethod
     def on(
         cls, first: Mapping[str, Level1], outputs: Array, data: TrainingData, seed: int
-    ) -> "Tower":
+    ) -> Tower:
         """Fit level 2. It starts from level 1's mean, which trees could only approach in steps."""
         given = {"init_score": outputs.mean(axis=1), "weight": data.sample_weight}
         return cls(first, boost(LEVEL_2, outputs, data.values, seed, **given))

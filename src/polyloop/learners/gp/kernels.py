@@ -72,13 +72,13 @@ class Points:
         kinds: Sequence[int],
         scaling: Array,
         settings: GPSettings,
-    ) -> "Points":
+    ) -> Points:
         """Standardise the columns, and mix the counts of each polymer's sequences."""
         counts = {name: inputs.mixed(name, 0.5) for name in settings.counts}
         counts["linear"] = inputs.mixed("near")
         return cls(inputs.columns, inputs.standardised(scaling), conditions, kinds, counts)
 
-    def __getitem__(self, rows: Array) -> "Points":
+    def __getitem__(self, rows: Array) -> Points:
         counts = {name: each[rows] for name, each in self.counts.items()}
         return Points(self.columns, self.dense[rows], self.conditions[rows], self.kinds, counts)
 

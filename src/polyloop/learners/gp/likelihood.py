@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.linalg import cho_solve, lapack
+lazy from scipy.optimize import minimize
 
 from polyloop.arrays import Array
 
@@ -28,8 +29,6 @@ def maximise(
     Each row's noise is `noisiness` times that variance. The warp keeps `limits`, the least and the
     greatest of all values, away from the logarithm's pole. If they are None, there is no warp.
     """
-    from scipy.optimize import minimize
-
     rows, flat = len(values), kernels.reshape(len(kernels), -1)
 
     def loss(point: Array) -> tuple[float, Array]:

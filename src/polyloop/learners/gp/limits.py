@@ -7,6 +7,7 @@ expected value for each inexact row is what every method then learns.
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
+lazy from scipy.stats import truncnorm
 
 from polyloop.arrays import Array, blocks
 from polyloop.graph.batch import PolymerBatch
@@ -57,8 +58,6 @@ def _given_first(matrix: Array, values: Array) -> tuple[Array, Array]:
 
 def _within(mean: Array, matrix: Array, low: Array, high: Array) -> tuple[Array, Array]:
     """Approximate the means and the spreads of a normal distribution that is cut to a box."""
-    from scipy.stats import truncnorm
-
     # Each limit is stood in for by a normal factor, with a precision and a shift.
     precision, shift = np.zeros((2, len(mean)))
     for _ in range(_SWEEPS):

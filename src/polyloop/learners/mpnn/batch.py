@@ -29,7 +29,7 @@ class GraphBatch:
     @classmethod
     def of(
         cls, polymers: PolymerBatch, representation: str, depth: int, encoding: Encoding
-    ) -> "GraphBatch":
+    ) -> GraphBatch:
         """Build the graphs that a network of `depth` edge layers takes.
 
         "periodic" joins a copolymer's units through weighted ports. "dyads" takes it as the mixture
@@ -46,7 +46,7 @@ class GraphBatch:
         return cls.of_cell(build_cell(chains), depth, encoding)
 
     @classmethod
-    def of_cell(cls, cell: Cell, depth: int, encoding: Encoding) -> "GraphBatch":
+    def of_cell(cls, cell: Cell, depth: int, encoding: Encoding) -> GraphBatch:
         """Build the graphs of the chains of a cell."""
         found = refine(cell, depth)
         layers = [[encoding.edges(cell, level.examples), level.inflow] for level in found.edges]
@@ -54,7 +54,7 @@ class GraphBatch:
         layers.append([found.readout])
         return cls(tuple(hstack(parts, format="csr", dtype=np.float32) for parts in layers))
 
-    def __getitem__(self, polymers: Array) -> "GraphBatch":
+    def __getitem__(self, polymers: Array) -> GraphBatch:
         """Return the batch of some polymers, with only the environments that they reach."""
         taken, rows = [], polymers
         below = [0, *(layer.shape[0] for layer in self.layers[:-1])]

@@ -5,10 +5,11 @@ prediction is continuous in the composition, which trees on mixed features would
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
+lazy import lightgbm
 
 from polyloop.arrays import Array, StateDict
 from polyloop.features.periodic.table import Periodic
@@ -21,9 +22,7 @@ from polyloop.learners.learner import (
     TrainOptions,
     feature_names,
 )
-
-if TYPE_CHECKING:
-    import lightgbm
+lazy from polyloop.learners.trees.boosters import boost, read_booster
 
 COLUMNS = {"near": 300, "homo": 100, "lumo": 100, "spacing": 60}  # the commonest of each count
 PARAMETERS = {
@@ -50,7 +49,7 @@ class BoostedTrees(Refitted[BoostingSettings]):
 
     settings: BoostingSettings
     colours: dict[str, Array]
-    boosters: "list[lightgbm.Booster]"
+    boosters: list[lightgbm.Booster]
 
     settings_type = BoostingSettings
     chunk_chars = 15_000
@@ -84,8 +83,6 @@ class BoostedTrees(Refitted[BoostingSettings]):
     def from_state_dict(
         cls, state: StateDict, settings: BoostingSettings, conditions: int, targets: int
     ) -> Self:
-        from polyloop.learners.trees.boosters import read_booster
-
         colours = {n: np.asarray(state[n], np.uint64).ravel() for n in settings.tree_counts}
         width = len(settings.columns) + sum(map(len, colours.values())) + conditions
         boosters = [read_booster(state, f"trees-{n}", width) for n in range(targets)]
@@ -107,10 +104,8 @@ def _cases(
     return mixture, np.hstack([features, given])
 
 
-def _boost(data: TrainingData, colours: dict[str, Array], seed: int) -> "lightgbm.Booster":
+def _boost(data: TrainingData, colours: dict[str, Array], seed: int) -> lightgbm.Booster:
     """Fit one target. The loss is on each row's mixture of its sequences' values."""
-    from polyloop.learners.trees.boosters import boost
-
     (mixture, features), values = _cases(data.inputs, data.conditions, colours), data.values
     weight = data.weights
     shares, back = mixture.T @ weight, mixture.T.tocsr()

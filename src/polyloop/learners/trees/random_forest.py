@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 
 import numpy as np
+lazy from sklearn.ensemble import RandomForestRegressor
 
 from polyloop.arrays import Array, StateDict, blocks
 from polyloop.learners.learner import TrainingData, TrainOptions
@@ -21,10 +22,8 @@ class RandomForest:
     right: Array  # how far on the right child is
 
     @classmethod
-    def fit(cls, data: TrainingData, options: TrainOptions) -> "RandomForest":
+    def fit(cls, data: TrainingData, options: TrainOptions) -> RandomForest:
         """Fit a forest with scikit-learn's defaults for each target, on the rows that have it."""
-        from sklearn.ensemble import RandomForestRegressor
-
         trees = []
         for rows in data.by_target():
             forest = RandomForestRegressor(TREES, random_state=options.seed, n_jobs=options.n_jobs)
@@ -64,7 +63,7 @@ class RandomForest:
         return {f"trees_{name}": array for name, array in vars(self).items()}
 
     @classmethod
-    def from_state_dict(cls, state: StateDict, features: int, targets: int) -> "RandomForest":
+    def from_state_dict(cls, state: StateDict, features: int, targets: int) -> RandomForest:
         """Rebuild a saved forest, and check that no branch leads outside it."""
         trees = cls(*(np.asarray(state[f"trees_{each.name}"]) for each in fields(cls)))
         size, branches = len(trees.feature), np.flatnonzero(trees.feature >= 0)

@@ -120,7 +120,7 @@ def read_model(path: PathLike) -> Predictor:
             raise ModelFileError(
                 f"The model {path} comes from a newer polyloop: it has {error}. Upgrade polyloop."
             ) from None
-        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
+        except zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError:
             raise ModelFileError(
                 f"The model {path} is truncated or damaged; copy it again or train it anew."
             ) from None

@@ -54,7 +54,7 @@ class OpenUnit:
     has_geometry: bool  # whether the SMILES has cis or trans marks
 
     @classmethod
-    def of(cls, mol: Chem.Mol, has_geometry: bool) -> "OpenUnit":
+    def of(cls, mol: Chem.Mol, has_geometry: bool) -> OpenUnit:
         """Wrap a molecule whose end markers are put in order by their isotopes."""
         stubs = mol.GetSubstructMatches(STUB, False)
         ordered = sorted(stubs, key=lambda stub: mol.GetAtomWithIdx(stub[0]).GetIsotope())
@@ -63,7 +63,7 @@ class OpenUnit:
     @classmethod
     def with_stubs(
         cls, mol: Chem.Mol, stubs: tuple[tuple[int, int], ...], has_geometry: bool
-    ) -> "OpenUnit":
+    ) -> OpenUnit:
         """Wrap a molecule whose stubs are already known and in order."""
         orders = [_ORDERS.get(mol.GetBondBetweenAtoms(*stub).GetBondType(), 0) for stub in stubs]
         return cls(mol, stubs, tuple(orders), has_geometry)

@@ -30,7 +30,7 @@ def zip_markers(mol: Chem.Mol, has_stereo: bool = True) -> Chem.Mol:
     zipped = Chem.RWMol(mol)
     for pair in pairs:
         stubs = [zipped.GetAtomWithIdx(marker).GetBonds()[0] for marker in pair]
-        first, second = map(Chem.Bond.GetOtherAtomIdx, stubs, pair)
+        first, second = map(Chem.Bond.GetOtherAtomIdx, stubs, pair, strict=True)
         zipped.AddBond(first, second, stubs[0].GetBondType())
         if has_stereo:
             _take_over(zipped, first, pair[0], second)

@@ -30,7 +30,7 @@ class Architecture:
 
     @classmethod
     @lru_cache(maxsize=256)
-    def read(cls, text: str) -> "Architecture":
+    def read(cls, text: str) -> Architecture:
         """Read an architecture from words such as "block 8 regio-random"; "" means random."""
         length = re.search(r"(?<=block)\s+(\d+\.?\d*(?:e\+?\d+)?)(?!\S)", text := text.lower())
         words = (text.replace(length[0], "", 1) if length else text).split()

@@ -46,11 +46,11 @@ class Comonomer:
         """Whether the unit reads the same from either end."""
         return self.smiles == self.backward
 
-    def flipped(self) -> "Comonomer":
+    def flipped(self) -> Comonomer:
         """Return the unit with its head and tail exchanged."""
         return read_comonomer(self.backward)
 
-    def forward(self) -> "Comonomer":
+    def forward(self) -> Comonomer:
         """Return the unit with its more nucleophilic end, or else its less crowded, as the head."""
         return self.flipped() if self.is_reversed else self
 
@@ -96,7 +96,7 @@ def cut_at_link(unit: Comonomer) -> Comonomer | None:
     bonds = list(filter(is_single, links(opened))) if unit.end_order == 1 else []
     atoms = [atom for bond in bonds for atom in (bond.GetBeginAtomIdx(), bond.GetEndAtomIdx())]
     ports = ports_of(opened.mol, atoms)
-    ranks = list(map(linking_rank, ports[::2], ports[1::2]))
+    ranks = list(map(linking_rank, ports[::2], ports[1::2], strict=True))
     own, best = linking_rank(unit.head, unit.tail), max(ranks, default=0)
     if own >= best or (not own and any(map(opened.mol.HasSubstructMatch, _COUPLED))):
         return unit if own else None

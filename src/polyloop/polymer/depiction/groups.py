@@ -39,7 +39,7 @@ class DividedUnit:
     groups: list[Group]  # a bearer comes before what it bears
 
     @classmethod
-    def of(cls, canonical: str) -> "DividedUnit":
+    def of(cls, canonical: str) -> DividedUnit:
         """Divide a canonical unit into groups, recutting it first if its ends split a group."""
         with rdBase.BlockLogs():
             mol = to_molecule(_cut_between_groups(canonical) if "*" in canonical else canonical)

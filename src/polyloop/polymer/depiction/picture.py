@@ -42,7 +42,9 @@ def subscripts(structure: Structure) -> list[str]:
 def panels_of(structure: Structure) -> list[Panel]:
     """Make one panel, without highlights, for each unit of a structure."""
     with rdBase.BlockLogs():
-        return list(map(Panel, map(to_molecule, structure.unit_texts), subscripts(structure)))
+        return list(
+            map(Panel, map(to_molecule, structure.unit_texts), subscripts(structure), strict=True)
+        )
 
 
 def as_svg(panels: Sequence[Panel], caption: str = "") -> str:

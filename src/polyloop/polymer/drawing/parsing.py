@@ -57,7 +57,7 @@ def _parse_block(block: str, strict: bool) -> Chem.Mol | None:
     with rdBase.BlockLogs():
         try:
             return Chem.MolFromMolBlock(block.encode("ascii", "replace"), False, False, strict)
-        except (RuntimeError, ValueError):
+        except RuntimeError, ValueError:
             return None
 
 
@@ -88,7 +88,7 @@ def parse_cxsmiles(text: str) -> Chem.Mol:
             raise PolymerError(syntax_fault(smiles))
         try:
             mol = Chem.MolFromSmiles(text, _AS_DRAWN)
-        except (RuntimeError, ValueError):
+        except RuntimeError, ValueError:
             mol = None
     if mol is None:
         raise PolymerError(f"{shorten(text[len(smiles) :].strip())} is not valid in CXSMILES")

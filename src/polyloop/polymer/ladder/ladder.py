@@ -31,7 +31,7 @@ class Ladder(Structure):
     kind = "ladder polymer"
 
     @classmethod
-    def read(cls, text: str) -> "Ladder":
+    def read(cls, text: str) -> Ladder:
         """Read a SMILES whose four ends are marked `[e]`, `[t]`, `[d]` and `[g]`."""
         with rdBase.BlockLogs():
             unit = _oligomer(text).middle_unit()

@@ -57,7 +57,7 @@ class Oligomer:
     atom_at: dict[tuple[int, int], int]  # (copy, atom of the unit) -> atom of `mol`
 
     @classmethod
-    def of(cls, unit: OpenUnit, text: str) -> "Oligomer":
+    def of(cls, unit: OpenUnit, text: str) -> Oligomer:
         """Build and sanitize an oligomer of five units or more; `text` is for error messages."""
         size = unit.mol.GetNumAtoms()
         middle = max(2, -(-_MARGIN // unit.mol.GetNumHeavyAtoms()))

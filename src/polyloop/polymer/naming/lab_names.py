@@ -34,13 +34,13 @@ class LabNames(Mapping[str, str]):
     def __hash__(self) -> int:
         return self._hash
 
-    def __reduce__(self) -> tuple[type["LabNames"], tuple[dict[str, str]]]:
+    def __reduce__(self) -> tuple[type[LabNames], tuple[dict[str, str]]]:
         return LabNames, (self._structures,)  # a text's hash differs from process to process
 
     def __repr__(self) -> str:
         return repr(self._structures)
 
-    def before(self, others: Mapping[str, str]) -> "LabNames":
+    def before(self, others: Mapping[str, str]) -> LabNames:
         """Return these names together with those of `others` that they do not already have."""
         kept = {name: each for name, each in others.items() if name not in self}
         return LabNames({**kept, **self}) if kept else self

@@ -31,7 +31,7 @@ def smiles_of_molecule(mol: Chem.Mol, brackets: Sequence[Bracket] | None = None)
             return write_polymer(mol, brackets_of(mol) if brackets is None else brackets)
     except PolymerError as error:
         return f"{_REFUSED}{error})"
-    except (RuntimeError, ValueError):  # RDKit reports a broken molecule with either
+    except RuntimeError, ValueError:  # RDKit reports a broken molecule with either
         return f"{_REFUSED}RDKit cannot make sense of its atoms and bonds)"
 
 

@@ -56,7 +56,7 @@ class StochasticObject:
     molar_mass: float | None  # the mean in g/mol, if a distribution is given
 
     @classmethod
-    def read(cls, body: str, distribution: str | None, as_written: bool) -> "StochasticObject":
+    def read(cls, body: str, distribution: str | None, as_written: bool) -> StochasticObject:
         """Read an object from `body`, the text between its braces.
 
         `distribution` is the text between the bars after them, such as "gauss(4000,200)". With

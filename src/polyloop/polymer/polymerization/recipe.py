@@ -31,7 +31,7 @@ class Recipe:
     @classmethod
     def of(
         cls, ingredients: Sequence[Ingredient], request: Request, architecture: Architecture
-    ) -> "Recipe":
+    ) -> Recipe:
         """Choose one mechanism for all the monomers. Blocks may each have their own."""
         if architecture.as_written:
             raise PolymerError('"as-written" applies to repeat units, and not to monomers')

@@ -33,7 +33,7 @@ class Residue:
         return Unit.of(read_smiles(self.smiles))
 
     @cached_property
-    def flipped(self) -> "Residue":
+    def flipped(self) -> Residue:
         """The residue with its head and tail exchanged, which is itself if it is symmetric."""
         ranks = Chem.CanonicalRankAtoms(mol := Chem.MolFromSmiles(self.smiles), breakTies=False)
         if len({ranks[marker] for marker in markers_of(mol)}) == 1:
@@ -55,13 +55,13 @@ class Residue:
         still_open = [each for each in set(before) if each[0] != "[" and before.count(each) % 2]
         return max((int(each.strip("%()")) for each in still_open), default=0)
 
-    def smiles_with(self, other: "Residue") -> str:
+    def smiles_with(self, other: Residue) -> str:
         """Write the unit in which the head of `other` is bonded to this tail."""
         before, _, after = self.smiles.rpartition("*")
         chain, dot, ions = _relabelled(other.smiles, self._labels_in_use).partition(".")
         return before + chain[1:] + after + dot + ions
 
-    def unit_with(self, other: "Residue") -> Unit:
+    def unit_with(self, other: Residue) -> Unit:
         """Return the arrays of the unit that `smiles_with` writes."""
         if self.is_simple and other.is_simple:
             return self.unit.followed_by(other.unit)

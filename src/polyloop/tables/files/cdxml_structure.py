@@ -102,7 +102,7 @@ def _parse(document: str) -> Chem.Mol:
         with rdBase.BlockLogs():
             for piece in Chem.MolsFromCDXML(document, False, False):
                 whole.InsertMol(piece)
-    except (RuntimeError, ValueError):
+    except RuntimeError, ValueError:
         raise PolymerError(_DAMAGED) from None
     return whole.GetMol()
 

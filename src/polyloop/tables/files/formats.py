@@ -46,7 +46,7 @@ _BINARY_CHEMDRAW = b"VjCD"
 
 def unpack(
     stream: Any, name: str, how: FileOptions, whole: bool, packed: bool = False
-) -> Generator[Table, None, None]:
+) -> Generator[Table]:
     """Yield the pages of a binary stream, whose format is told by its first bytes and not its name.
 
     A table that will be held `whole` is refused at once if it is known to be too large. `packed`

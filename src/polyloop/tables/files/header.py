@@ -56,7 +56,7 @@ class Header:
     other_titles: dict[int, list[str]]
 
     @classmethod
-    def of(cls, rows: Sequence[Row], indices: range) -> "Header":
+    def of(cls, rows: Sequence[Row], indices: range) -> Header:
         """Join the rows at `indices` into one title for each column, such as "Thermal Tg (°C)"."""
         titles, others, group = [], {}, ""
         for column, cells in enumerate(zip_longest(*(rows[n] for n in indices), fillvalue="")):

@@ -5,6 +5,9 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import unquote
 
+lazy import pyarrow as pa
+lazy from pyarrow import dataset, parquet
+
 from polyloop.errors import TableError
 from polyloop.tables.files.layout import FileOptions, check_width, page_rows
 from polyloop.tables.table import Column, Layout, NumberStyle, Table
@@ -12,12 +15,8 @@ from polyloop.tables.table import Column, Layout, NumberStyle, Table
 _DASK_INDEX, _PANDAS_INDEX = "__null_dask_index__", "__index_level_0__"
 
 
-def read_parquet(
-    file: Any, name: str, how: FileOptions, schema: Any = None
-) -> Generator[Table, None, None]:
+def read_parquet(file: Any, name: str, how: FileOptions, schema: Any = None) -> Generator[Table]:
     """Yield the pages of a Parquet file. For a part of a data set, pass its `common_schema`."""
-    from pyarrow import parquet
-
     with _reporting_damage(name):
         stored, row = parquet.ParquetFile(file, buffer_size=2**20, pre_buffer=False), 1
         own = stored.schema_arrow
@@ -35,9 +34,6 @@ def read_parquet(
 
 def common_schema(paths: Sequence[str]) -> tuple[list[str], Any]:
     """Return the parts that have rows, and one schema for them. A column of nulls fits any type."""
-    import pyarrow as pa
-    from pyarrow import dataset
-
     filled, schemas = [], []
     for path in paths:
         with _reporting_damage(path):
@@ -60,9 +56,6 @@ def partition_keys(folders: Sequence[str]) -> dict[str, str | None]:
     names = [unquote(step.partition("=")[0]) for step in folders if "=" in step]
     if not names:
         return {}
-    import pyarrow as pa
-    from pyarrow import dataset
-
     hive = dataset.HivePartitioning(pa.schema([(name, pa.string()) for name in names]))
     found = dataset.get_partition_keys(hive.parse("/".join([*folders, ""])))
     return {name: found.get(name) for name in names}
@@ -70,8 +63,6 @@ def partition_keys(folders: Sequence[str]) -> dict[str, str | None]:
 
 def _with_null_types(part: Any) -> Any:
     """Return a part's schema, with the null type for each column that holds only nulls."""
-    import pyarrow as pa
-
     stored, nulls = part.metadata, dict[str, int]()
     for group in map(stored.row_group, range(stored.num_row_groups)):
         for column in map(group.column, range(group.num_columns)):
@@ -84,16 +75,12 @@ def _with_null_types(part: Any) -> Any:
 
 
 def _without(schema: Any, names: Sequence[str]) -> Any:
-    import pyarrow as pa
-
     return pa.schema(each for each in schema if each.name not in names)
 
 
 @contextmanager
 def _reporting_damage(name: str) -> Iterator[None]:
     """Turn an error in reading the Parquet file `name` into a `TableError`."""
-    import pyarrow as pa
-
     try:
         yield
     except (pa.ArrowException, OSError) as error:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
+lazy from charset_normalizer import from_bytes
+
 from polyloop.errors import TableError
 from polyloop.runtime.progress import log
 from polyloop.tables.files.cdxml import is_xml, read_cdxml
@@ -61,7 +63,7 @@ def _decode(head: bytes, name: str, encoding: str | None) -> tuple[str, str]:
     code = encoding or _detect_encoding(head)
     try:
         start = head[:800_000].decode(code or "", "replace").removeprefix("\ufeff")
-    except (LookupError, ValueError):  # no such codec, or one that is not for text
+    except LookupError, ValueError:  # no such codec, or one that is not for text
         raise _encoding_error(name, encoding) from None
     if "\0" in start:
         raise _encoding_error(name, encoding)
@@ -72,8 +74,6 @@ def _decode(head: bytes, name: str, encoding: str | None) -> tuple[str, str]:
 
 def _detect_encoding(head: bytes) -> str | None:
     """Return UTF-8 if it fits `head`, or else UTF-16 or Windows-1252, or else None."""
-    from charset_normalizer import from_bytes
-
     # A table has too few words to tell other code pages from Western Europe's. SMILES looks like
     # noise to the detector, so its test for noise is off. A character cut off at HEAD is dropped.
     letters = head.rstrip(bytes(range(128, 256))) if len(head) == HEAD else head

@@ -7,6 +7,14 @@ from contextlib import suppress
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
+lazy from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    CellError,
+    MergedCellsNotLoaded,
+    MergedCellsNotSupported,
+)
+
 from polyloop.errors import TableError, nearest, shorten
 from polyloop.polymer.notation.detection import looks_like_polymer
 from polyloop.tables.files.layout import FileOptions, lay_out
@@ -21,8 +29,6 @@ _ROWS_SEARCHED = 100
 
 def read_workbook(content: bytes, name: str, how: FileOptions) -> Iterator[Table]:
     """Read the sheet that the user named, or else the one with polymers, as a single page."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
     is_open_document = content.startswith(b"PK") and b"opendocument" in content[:200]
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -78,7 +84,6 @@ def _has_polymers(sheet: Any) -> bool:
 
 def _rows(sheet: Any, markup: SheetMarkup | None) -> list[list[Any]]:
     """Return a sheet's rows, with number formats, formulas without values and merged cells."""
-    from python_calamine import CellError, MergedCellsNotLoaded, MergedCellsNotSupported
 
     def plain(cell: Any) -> Any:
         if isinstance(cell, float) and cell % 1 == 0 and abs(cell) < 1e15:

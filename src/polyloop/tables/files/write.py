@@ -16,6 +16,10 @@ from types import SimpleNamespace
 from typing import Any, BinaryIO, TextIO
 
 import numpy as np
+lazy import pyarrow as pa
+lazy from pyarrow import parquet
+lazy from xlsxwriter import Workbook
+lazy from xlsxwriter.exceptions import FileCreateError
 
 from polyloop.errors import TableError
 from polyloop.runtime.files import PathLike, write_atomically
@@ -109,21 +113,23 @@ def _numbers(column: Any) -> Any:
 
 
 def _write_parquet(pages: Iterable[Table], stream: BinaryIO) -> None:
-    import pyarrow as pa
-    from pyarrow import parquet
-
     def typed(column: Column, kind: Any) -> Any:
         kind = {str: pa.string(), bool: pa.bool_()}.get(kind, kind)
         try:
             return pa.array(stored_values(column), kind, from_pandas=True)
-        except (pa.ArrowException, OverflowError):  # a sheet's column may mix numbers and text
+        except pa.ArrowException, OverflowError:  # a sheet's column may mix numbers and text
             return pa.array(map(as_text, column), pa.string())
 
     with ExitStack() as stack:
         writer = None
         for page in pages:
             arrays = list(
-                map(typed, page.columns, writer.schema.types if writer else page.column_kinds)
+                map(
+                    typed,
+                    page.columns,
+                    writer.schema.types if writer else page.column_kinds,
+                    strict=True,
+                )
             )
             table = pa.table(arrays, names=page.header)
             writer = writer or stack.enter_context(parquet.ParquetWriter(stream, table.schema))
@@ -133,9 +139,6 @@ def _write_parquet(pages: Iterable[Table], stream: BinaryIO) -> None:
 
 
 def _write_workbook(pages: Iterable[Table], stream: BinaryIO) -> None:
-    from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import FileCreateError
-
     pages = iter(pages)
     first = next(pages)
     too_large = TableError(

@@ -84,7 +84,7 @@ def annotate_pages(
     job: Job,
     mapper: Mapper,
     conditions: Mapping[str, Any] | None = None,
-) -> Generator[Annotated, None, None]:
+) -> Generator[Annotated]:
     """Run `job` on a table that comes in pages, with only a few of them in memory at a time."""
     reading = reading.with_names(job.names)
     fixed = fixed_values(job.conditions, conditions or {})

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
 from polyloop.arrays import Array, Arrays, concatenate
 from polyloop.data.prediction import Prediction
@@ -14,9 +14,7 @@ from polyloop.options import pick
 from polyloop.tables.description import TableReading
 from polyloop.tables.results.jobs import UNITS
 from polyloop.tables.table import Column, Table
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from polyloop.tables.results.polymer_frame import PolymerFrame
 
 
 @dataclass(frozen=True)
@@ -56,18 +54,18 @@ class Annotated:
         ]
         return replace(Table.of(columns), kinds=kinds)
 
-    def take(self, places: Sequence[int]) -> "Annotated":
+    def take(self, places: Sequence[int]) -> Annotated:
         """Return some of the rows."""
         results = {name: each[np.array(places, int)] for name, each in self.results.items()}
         return replace(self, source=self.source.take(places), results=results)
 
-    def respelled(self, spell: Callable[[str], str]) -> "Annotated":
+    def respelled(self, spell: Callable[[str], str]) -> Annotated:
         """Return the same rows, with the options in their errors in a front end's spelling."""
         errors = [error and spell(error) for error in self.results["error"]]
         return replace(self, results={**self.results, "error": np.array(errors, object)})
 
     @classmethod
-    def join(cls, pages: "Iterable[Annotated]") -> "Annotated":
+    def join(cls, pages: Iterable[Annotated]) -> Annotated:
         """Put the pages of one table one under the other."""
         pages = list(pages)
         results = concatenate([page.results for page in pages])
@@ -80,12 +78,8 @@ class Annotated:
         kinds = [*self.source.column_kinds, *self.added.column_kinds]
         return replace(self.source, header=header, columns=columns, kinds=kinds)
 
-    def frame(self) -> "pd.DataFrame":
+    def frame(self) -> pd.DataFrame:
         """Return `table` as a frame, with the index and the types of the input if that was one."""
-        import pandas as pd
-
-        from polyloop.tables.results.polymer_frame import PolymerFrame
-
         given = self.source.to_frame() if self.source.frame is None else self.source.frame
         labels = self.source.header if self.source.frame is None else given.columns
         titles = zip(labels, self.source.header, self._input_titles(), strict=True)

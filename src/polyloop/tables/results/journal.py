@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
+lazy import joblib
 
 from polyloop.arrays import Arrays
 from polyloop.errors import PolyloopError
@@ -54,15 +55,13 @@ def journaled(mapper: Mapper, output: PathLike, resume: bool) -> Iterator[Mapper
 
 def _through(
     mapper: Mapper, path: Path, function: Callable[[Chunk], Arrays], chunks: Iterable[Chunk]
-) -> Generator[Arrays, None, None]:
+) -> Generator[Arrays]:
     """Yield the journal's outcomes for as long as they fit, then compute and record the rest."""
     chunks = iter(chunks)
     first = list(islice(chunks, _WORTH_KEEPING))
     if len(first) < _WORTH_KEEPING:
         yield from mapper(function, first)
         return
-    import joblib
-
     job, chunks = joblib.hash(function).encode(), chain(first, chunks)
     keys: deque[bytes] = deque()
 

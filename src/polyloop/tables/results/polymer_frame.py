@@ -20,7 +20,7 @@ class PolymerFrame(pd.DataFrame):  # type: ignore[misc]
     """An ordinary data frame, except that Jupyter shows a structure above each polymer's text."""
 
     @property
-    def _constructor(self) -> type["PolymerFrame"]:
+    def _constructor(self) -> type[PolymerFrame]:
         return PolymerFrame
 
     def _repr_html_(self) -> str | None:

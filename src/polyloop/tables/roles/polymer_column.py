@@ -175,7 +175,7 @@ class Contents:
         for n, pair in enumerate(zip(self.cells(first), self.cells(second), strict=True)):
             if same < _ROWS_COMPARED and not any(map(assumed_meaning, pair)):
                 with suppress(PolymerError):
-                    one, other = map(self._canonical, (first, second), pair)
+                    one, other = map(self._canonical, (first, second), pair, strict=True)
                     if Polymer(without_stereo(one)) != Polymer(without_stereo(other)):
                         return same, n * self.step
                     same += 1

@@ -103,7 +103,7 @@ def check_whole(table: Table, amounts: Array, whole: int) -> None:
     if len(odd):
         raise TableError(
             f"Some shares in {table.name} are over 1, and others look like fractions (row "
-            f"{table.rows[odd[0]]} has {np.nanmax(amounts[odd[0]]):g}); {_SAY_WHICH}."
+            f"{table.rows[int(odd[0])]} has {np.nanmax(amounts[odd[0]]):g}); {_SAY_WHICH}."
         )
 
 

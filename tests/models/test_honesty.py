@@ -51,14 +51,16 @@ def test_an_unlike_polymer_is_marked_with_a_reason(gp):
     found = polyloop.predict([*STRANGE, "*CC(*)C", "CCO"], gp, reasons=True)
     assert found.y_in_domain.tolist() == [False, False, False, True, pd.NA]
     assert found.y_reason[0] == "unseen element Si"
-    assert found.y_reason[2].startswith("unseen group N(=N)")
+    assert found.y_reason[2].startswith(
+        "unseen group (N bonded only to =N; N bonded only to two =N"
+    )
     assert found.y_reason[3] == found.y_reason[4] == ""
 
 
 def test_known_groups_in_a_new_order_are_out_by_distance():
     table = {"polymer": [f"*{'C' * n}O*" for n in range(5, 30)], "y": range(25)}
     found = polyloop.predict("*CCO*", polyloop.train(table, "y", "gp"), reasons=True)
-    assert found.y_reason[0].startswith("distance from the training polymers is")
+    assert found.y_reason[0].startswith("it is distant from the training polymers")
 
 
 def test_each_target_has_its_own_domain(family):

@@ -98,7 +98,7 @@ def test_a_solvent_counts_in_the_domain(model):
     found = polyloop.predict(rows, model, reasons=True)
     assert found.chi_in_domain[:4].tolist() == [True, True, False, False]
     assert found.chi_reason[2] == "solvent has the unseen element S"
-    assert found.chi_reason[3].startswith("solvent has the unseen group O(C)O")
+    assert found.chi_reason[3].startswith("solvent has the unseen group (O bonded to C and O)")
     assert (found.chi_high - found.chi_low)[2] > 2 * (found.chi_high - found.chi_low)[0]
     assert "'xy' is no molecule" in found.error[4]
     assert found.error[5] == "for solvent, no value is given"

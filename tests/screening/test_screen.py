@@ -108,3 +108,9 @@ def test_the_command_writes_or_draws_the_shortlist(run, library, two, monkeypatc
     monkeypatch.setenv("COLUMNS", "200")
     assert run(*command)[1].count(" to ") == 3
     assert run("screen", "CCO", "-m", "m")[0] == 1
+
+
+def test_a_name_that_two_targets_could_mean_is_refused(model):
+    with pytest.raises(polyloop.PolyloopError, match=r"'Tg' may mean tg or Tg \(K\)"):
+        polyloop.screen(["PS"], ["builtin", model], where="Tg > 100")
+    assert len(polyloop.screen(["PS"], ["builtin", model], where=["tg > 100", "tg (k) > 100"])) == 1

@@ -17,7 +17,7 @@ def test_the_api_gives_what_python_does(client):
     good, bad = client.post("/api/predict", json={"polymers": ["PDMS", "CCO"]}).json()["results"]
     expected = polyloop.predict("PDMS", "builtin").iloc[0]
     assert good["properties"]["tg"]["low"] == pytest.approx(expected.tg_low)
-    assert good["properties"]["density"]["reason"] == "unseen element Si"
+    assert good["properties"]["bulk_modulus"]["reason"] == "unseen element Si"
     assert (bad["error"].startswith("no ends"), bad["properties"]) == (True, {})
     found = client.post("/api/explain", json={"polymer": "PET", "property": "density"}).json()
     parts = sum(group["contribution"] for group in found["groups"])
@@ -36,6 +36,8 @@ def test_the_api_gives_what_python_does(client):
         ("predict", {"polymers": ["PS"], "conditions": {"T": 3}}, "conditions"),
         ("explain", {"polymer": "PS", "property": "colour"}, "property"),
         ("explain", {"polymer": "CCO"}, "polymer"),
+        ("solubility", {"polymer": "PS", "solvents": ["tolune"]}, "solvents"),
+        ("solubility", {"polymer": "PS", "solvents": []}, "solvents"),
         ("mix", {"first": "PIM-1", "second": "PS"}, "first"),
     ],
 )
@@ -140,7 +142,7 @@ def test_the_api_keeps_to_its_schema(address, tmp_path):
     command += ["--checks", "all", "--max-examples", "25", "--seed", "0"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Tested: 5" in done.stdout
+    assert "Tested: 6" in done.stdout
 
 
 def test_monomers_are_polymerized_and_their_units_shown(client):
@@ -152,3 +154,10 @@ def test_monomers_are_polymerized_and_their_units_shown(client):
     query = "format=csv&monomers=true&mechanism=vinyl"
     table = client.post(f"/api/table?{query}", content=b"smiles\nC=CC(=O)OCC1CO1\n")
     assert "*CC(*)C(=O)OCC1CO1" in table.text
+
+
+def test_solubility_is_what_python_gives(client):
+    solvents = ["THF", "water"]
+    found = client.post("/api/solubility", json={"polymer": "PS", "solvents": solvents}).json()
+    chances = [each["properties"]["soluble"]["probabilities"]["yes"] for each in found["results"]]
+    assert chances == pytest.approx(polyloop.predict("PS", solvent=solvents).soluble_p_yes.tolist())

@@ -12,7 +12,7 @@ from polyloop.data.prediction import Posterior
 from polyloop.data.targets import class_labels
 from polyloop.graph.batch import PolymerBatch
 from polyloop.models.description import describe
-from polyloop.models.installed import default_models, open_model
+from polyloop.models.installed import default_models, open_model, solubility_model
 from polyloop.models.model_set import ModelSet
 from polyloop.models.predictor import Predictor
 from polyloop.models.storage.model_file import save_model
@@ -186,9 +186,20 @@ def core_of(given: ModelLike) -> Predictor:
     return load(given)._core
 
 
-def model_set(given: Models, targets: Names | None = ()) -> ModelSet:
+def model_set(given: Models, targets: Names | None = (), solvents: Names | None = ()) -> ModelSet:
     """Open one model or several; with none, the installed ones that answer by default.
 
-    If some `targets` are named, the others are left out.
+    If there are `solvents` and none of them takes a small molecule, the model of solubility joins
+    them. If some `targets` are named, the others are left out.
     """
-    return ModelSet(list(map(core_of, as_list(given))) or default_models()).only(as_list(targets))
+    models = list(map(core_of, as_list(given))) or default_models()
+    if as_list(solvents) and not any(each.is_molecule for each in ModelSet(models).conditions):
+        models.append(solubility_model())
+    return ModelSet(models).only(as_list(targets))
+
+
+def predicted_by(given: Models, targets: Names | None, solvents: Names | None) -> ModelSet:
+    """Open the models of `predict`. Asked only about solvents, it gives only solubility."""
+    if as_list(solvents) and not (as_list(given) or as_list(targets)):
+        return ModelSet([solubility_model()])
+    return model_set(given, targets, solvents)

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 lazy import pandas as pd
 
 from polyloop.api.keywords import Names, Polymers, ReadKeywords, public
-from polyloop.api.model import Models, model_set
+from polyloop.api.model import Models, model_set, predicted_by
 from polyloop.options import as_list, pick
 from polyloop.runtime.files import PathLike, check_destination
 from polyloop.runtime.progress import Progress, reporting
@@ -28,6 +28,7 @@ def predict(
     confidence: float = CONFIDENCE,
     reasons: bool = False,
     nearest: int = 0,
+    solvent: Names = (),
     conditions: Mapping[str, Any] | None = None,
     n_jobs: int | None = -1,
     scheduler: str | None = None,
@@ -51,6 +52,9 @@ def predict(
         Add a column `T_reason`, which says why a polymer is out of the domain.
     nearest : int, default 0
         Add so many of the nearest training polymers, with their values and similarities.
+    solvent : str or list of str, optional
+        Solvents, by name or SMILES. Each polymer gets a row for each, with `chi` and `soluble`;
+        or with the targets of a `model` that takes a small molecule.
     conditions : mapping, optional
         Values of the model's conditions for all rows, such as `{"Mn": 50_000}`. The others are
         taken from the columns of their names.
@@ -78,7 +82,7 @@ def predict(
     >>> bool(result.tg_low[0] < 373 < result.tg_high[0]), result.error[1]
     (True, 'three ends are marked; a chain has two')
     """
-    options, models = {**locals(), **reading}, model_set(model, target)
+    options, models = {**locals(), **reading}, predicted_by(model, target, solvent)
     with reporting(progress), predicting(polymers, models, None, options) as pages:
         return Annotated.join(pages).frame()
 
@@ -94,6 +98,7 @@ def predict_to_file(
     confidence: float = CONFIDENCE,
     reasons: bool = False,
     nearest: int = 0,
+    solvent: Names = (),
     conditions: Mapping[str, Any] | None = None,
     n_jobs: int | None = -1,
     scheduler: str | None = None,
@@ -121,6 +126,9 @@ def predict_to_file(
         Add a column `T_reason`, which says why a polymer is out of the domain.
     nearest : int, default 0
         Add so many of the nearest training polymers, with their values and similarities.
+    solvent : str or list of str, optional
+        Solvents, by name or SMILES. Each polymer gets a row for each, with `chi` and `soluble`;
+        or with the targets of a `model` that takes a small molecule.
     conditions : mapping, optional
         Values of the model's conditions for all rows, such as `{"Mn": 50_000}`. The others are
         taken from the columns of their names.
@@ -142,7 +150,7 @@ def predict_to_file(
     """
     options = {**locals(), **reading}
     check_destination(output, [n for n in as_list(model) if isinstance(n, str | os.PathLike)])
-    models = model_set(model, target)
+    models = predicted_by(model, target, solvent)
     with reporting(progress), predicting(polymers, models, output, options) as pages:
         write_pages((page.table() for page in pages), output)
 
@@ -161,6 +169,7 @@ def screen(
     confidence: float = CONFIDENCE,
     reasons: bool = False,
     nearest: int = 0,
+    solvent: Names = (),
     conditions: Mapping[str, Any] | None = None,
     n_jobs: int | None = -1,
     scheduler: str | None = None,
@@ -193,6 +202,9 @@ def screen(
         Add a column `T_reason`, which says why a polymer is out of the domain.
     nearest : int, default 0
         Add so many of the nearest training polymers, with their values and similarities.
+    solvent : str or list of str, optional
+        Solvents, by name or SMILES. Each polymer gets a row for each, with `chi` and `soluble`;
+        or with the targets of a `model` that takes a small molecule.
     conditions : mapping, optional
         Values of the model's conditions for all rows, such as `{"Mn": 50_000}`. The others are
         taken from the columns of their names.
@@ -216,7 +228,7 @@ def screen(
     >>> screen(["PE", "PS", "PC", "PDMS"], where="tg > 300", top=5).polymer.tolist()
     ['PC', 'PS']
     """
-    options, models = {**locals(), **reading}, model_set(model)
+    options, models = {**locals(), **reading}, model_set(model, (), solvent)
     criteria = Criteria.of(pick(ScreenOptions, options), models.targets)
     with reporting(progress), predicting(library, models, None, options) as pages:
         return Annotated.join(screened(pages, criteria)).frame()

@@ -59,6 +59,7 @@ def add_predicting(parser: ArgumentParser) -> None:
     """Add the options that `predict` and `screen` share."""
     add = parser.add_argument
     add_models(parser)
+    add("--solvent", metavar="NAME", help="a row for each, with chi and soluble", **SEVERAL)
     add_conditions(parser)
     add_confidence(parser)
     add("--reasons", action="store_true", help="say why a polymer is out of the domain")

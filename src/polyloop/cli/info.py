@@ -8,7 +8,7 @@ from importlib import metadata
 from polyloop.cli.terminal import draw
 from polyloop.learners.methods import METHODS
 from polyloop.models.description import describe
-from polyloop.models.installed import installed_names, open_model
+from polyloop.models.installed import SOLUBILITY, installed_names, open_model
 from polyloop.models.storage.model_file import FORMAT_VERSION, manifest
 from polyloop.version import __version__
 
@@ -28,11 +28,11 @@ def run(path: str | None = None, model: str | None = None, as_json: bool = False
         else:
             draw(["", ""], describe(open_model(path)))
     elif as_json:
-        models = {name: manifest(open_model(name)) for name in installed_names()}
+        models = {name: manifest(open_model(name)) for name in (*installed_names(), SOLUBILITY)}
         print(json.dumps(_installation() | {"models": models}, indent=2))
     else:
         draw(["", ""], _installation().items())
-        for name in installed_names():
+        for name in (*installed_names(), SOLUBILITY):
             print()
             draw(["model", name], describe(open_model(name)))
 

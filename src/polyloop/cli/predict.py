@@ -1,16 +1,19 @@
 """The `polyloop predict` command predicts the properties of polymers."""
 
+import sys
 from argparse import ArgumentParser
 from functools import partial
 from typing import Any
 
-from polyloop.api.model import model_set
+from polyloop.api.model import predicted_by
 from polyloop.cli.arguments import SEVERAL, add_input, add_predicting, add_reading
 from polyloop.cli.output import check_files, output_pages
-from polyloop.cli.sheets import show_sheets
+from polyloop.cli.sheets import show_rows, show_sheets
 from polyloop.models.predictor import PredictOptions
 from polyloop.options import pick
 from polyloop.screening.library import predicting
+
+_MOST_SIDE_BY_SIDE = 3  # properties
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,8 +27,12 @@ def configure(parser: ArgumentParser) -> None:
 def run(inputs: list[str], output: str | None = None, **options: Any) -> None:
     """Predict for the input page by page, and write the results to `output` or standard output."""
     given = check_files(inputs, output, options)
-    models = model_set(options.get("model"), options.get("target"))
-    display = partial(show_sheets, models.targets, pick(PredictOptions, options).confidence)
+    models = predicted_by(*map(options.get, ("model", "target", "solvent")))
+    if not output and sys.stdout.isatty():
+        options["reasons"] = True
+    display = partial(show_sheets, models, pick(PredictOptions, options).confidence)
+    if options.get("solvent") and len(models.targets) <= _MOST_SIDE_BY_SIDE:
+        display = partial(show_rows, models)
     with predicting(given, models, output, options) as pages:
         count = output_pages(pages, output, display)
     count.check()

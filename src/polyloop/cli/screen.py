@@ -30,7 +30,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(inputs: list[str], output: str | None = None, **options: Any) -> None:
     """Predict for the input, and write the rows that pass to `output` or standard output."""
-    given, models = check_files(inputs, output, options), model_set(options.get("model"))
+    given = check_files(inputs, output, options)
+    models = model_set(options.get("model"), (), options.get("solvent"))
     criteria = Criteria.of(pick(ScreenOptions, options), models.targets)
     display = partial(show_shortlist, models.targets, criteria.named)
     with predicting(given, models, output, options) as pages:

@@ -1,11 +1,13 @@
 """Lay out predictions for reading in a terminal."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from polyloop.cli.output import MAX_COLUMNS, MAX_ROWS
 from polyloop.cli.terminal import draw, format_cell
 from polyloop.data.prediction import Prediction
 from polyloop.models.card import Predicted
+from polyloop.models.model_set import ModelSet
 from polyloop.rounding import rounded
 from polyloop.tables.results.annotated import Annotated
 from polyloop.tables.results.jobs import UNITS
@@ -14,48 +16,75 @@ from polyloop.tables.table import as_text
 _OUTSIDE = "OUT OF DOMAIN"
 
 
-def show_sheets(targets: Mapping[str, Predicted], confidence: float, page: Annotated) -> bool:
+def show_sheets(models: ModelSet, confidence: float, page: Annotated) -> bool:
     """Draw a table of properties for each polymer, or a single table if there is one property.
 
     Returns False, and draws nothing, if the page is too large to read.
     """
-    if len(page.source) * len(targets) > MAX_ROWS:
+    if len(page.source) * len(targets := models.targets) > MAX_ROWS:
         return False
     kinds = (
         "probability" if t.classes else f"{100 * confidence:g}% interval" for t in targets.values()
     )
-    titles = ["value", " or ".join(sorted(set(kinds))), "unit", "stands for", ""]
+    titles = [" or ".join(sorted(set(kinds))), "unit", ""]
     together = []
     for row, (error, units) in enumerate(zip(page.results["error"], page.units, strict=True)):
         name = " · ".join(filter(None, (as_text(c[row]) for c in page.source.columns[:3])))
-        if error:
-            lines = [["", "", "", "", "", error]]
-        else:
-            lines = []
-            for n, stated in enumerate(targets.values()):
-                lines += _lines(page.prediction[row, n], stated)
         if len(targets) > 1:
             if units:
                 print(f"Repeat units: {units}")
-            _draw_filled([name, *titles], lines)
+            _draw_sheet([name, "predicted", *titles], targets, page.prediction[row], error)
             print()
-        else:
-            together += [[name + f" → {units}" * bool(units), *lines[0][1:]], *lines[1:]]
+            continue
+        (stated,), found = targets.values(), page.prediction[row, 0]
+        lines = [["", "", "", "", error]] if error else _lines(found, stated, _warning(found))
+        together += [[name + f" → {units}" * bool(units), *lines[0][1:]], *lines[1:]]
     if together:
-        _draw_filled(["", *targets, *titles[1:]], together)
+        _draw_filled(["", f"predicted {next(iter(targets))}", *titles], together)
+    if not all(page.results["error"]):
+        _say_origins(models)
     return True
 
 
-def _lines(found: Prediction, stated: Predicted) -> list[list[str]]:
-    """Make one property's line, and a line for each of its nearest training polymers."""
-    value, interval = _rounded(found, stated)
-    note = _OUTSIDE * bool(found.in_domain == 0) + f": {found.reasons}" * bool(found.reasons)
-    lines = [[stated.label, value, interval, stated.unit, stated.basis, note]]
+def _draw_sheet(
+    header: list[str], targets: Mapping[str, Predicted], found: Prediction, error: str
+) -> None:
+    """Draw one polymer's properties, and under them each reason for doubt once."""
+    lines, numbers = [["", "", "", "", error]] * bool(error), dict[str, int]()
+    for place, stated in enumerate(() if error else targets.values()):
+        reason = str(found[place].reasons or "")
+        mark = reason and f" [{numbers.setdefault(reason, len(numbers) + 1)}]"
+        lines += _lines(found[place], stated, _OUTSIDE + mark)
+    _draw_filled(header, lines)
+    if numbers:
+        draw(["", ""], ([f"[{number}]", reason] for reason, number in numbers.items()))
+
+
+def _say_origins(models: ModelSet) -> None:
+    """Say which model predicted what, from which kind of data, and under which terms."""
+    for card in {model.card.name: model.card for model in models.models}.values():
+        own = {n: t for n, t in models.targets.items() if t.model == card.name and t.origin}
+        lines = [
+            f"{origin}: {', '.join(name for name, t in own.items() if t.origin == origin)}"
+            for origin in dict.fromkeys(each.origin for each in own.values())
+        ]
+        if lines and card.name:
+            lines.append(f"terms: {card.terms}; `polyloop info {card.name}` has the rest")
+        if lines:
+            draw(["", ""], ([card.name * (not n), line] for n, line in enumerate(lines)))
+
+
+def _lines(found: Prediction, stated: Predicted, warning: str) -> list[list[str]]:
+    """Make a property's line, one in its everyday unit, and one for each nearest polymer."""
+    lines = [
+        [stated.label, *_rounded(found, stated), stated.unit, warning * bool(found.in_domain == 0)]
+    ]
+    if everyday := _in_everyday_unit(found, stated):
+        lines.append(["", *_rounded(*everyday), everyday[1].unit, ""])
     return lines + [
         [
             f"↳ {text}",
             stated.classes[int(known)] if stated.classes else format_cell(known),
-            "",
             "",
             "",
             f"similarity {similarity:.2f}",
@@ -63,6 +92,19 @@ def _lines(found: Prediction, stated: Predicted) -> list[list[str]]:
         for text, known, similarity in found.neighbours()
         if text
     ]
+
+
+def _in_everyday_unit(found: Prediction, stated: Predicted) -> tuple[Prediction, Predicted] | None:
+    """Turn kelvins into °C, and a logarithm into the number itself."""
+    ends = {name: getattr(found, name) for name in ("values", "low", "high")}
+    if stated.is_temperature:
+        ends, stated = {n: x - 273.15 for n, x in ends.items()}, replace(stated, unit="°C")
+    elif stated.unit.startswith("log10 "):
+        ends = {name: 10 ** each.clip(max=300) for name, each in ends.items()}
+        stated = replace(stated, unit=stated.unit.removeprefix("log10 "), logarithmic=True)
+    else:
+        return None
+    return replace(found, **ends), stated
 
 
 def show_shortlist(targets: Mapping[str, Predicted], named: Sequence[str], page: Annotated) -> bool:
@@ -81,17 +123,32 @@ def show_shortlist(targets: Mapping[str, Predicted], named: Sequence[str], page:
         columns.append(page.results["beaten_by"])
     for name in named:
         unit = "" if name.endswith((")", "]")) else targets[name].unit
-        header.append(", ".join(filter(None, (name, unit, targets[name].basis))))
+        header.append(", ".join(filter(None, (name, unit, targets[name].origin))))
         found = page.prediction[:, list(targets).index(name)]
         columns.append([_cell(found[row], targets[name]) for row in range(len(page.source))])
     draw(header, zip(*columns, strict=True))
     return True
 
 
+def show_rows(models: ModelSet, page: Annotated) -> bool:
+    """Draw all properties side by side, unless a row has an error or the page is too large."""
+    if is_drawn := page.is_good.all() and show_shortlist(models.targets, [*models.targets], page):
+        _say_origins(models)
+    return bool(is_drawn)
+
+
 def _cell(found: Prediction, stated: Predicted) -> str:
     """Write one prediction with its interval, and a warning if it is out of the domain."""
     value, interval = _rounded(found, stated)
-    return value + f" ({interval})" * bool(interval) + f" {_OUTSIDE}" * bool(found.in_domain == 0)
+    return (
+        value
+        + f" ({interval})" * bool(interval)
+        + f" {_warning(found)}" * bool(found.in_domain == 0)
+    )
+
+
+def _warning(found: Prediction) -> str:
+    return _OUTSIDE + f": {found.reasons}" * bool(found.reasons)
 
 
 def _rounded(found: Prediction, stated: Predicted) -> tuple[str, str]:

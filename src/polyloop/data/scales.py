@@ -71,7 +71,7 @@ class Scale:
             return "as its logarithm"
         if self.low is None:
             return ""
-        return "never below 0" if self.high is None else f"between 0 and {self.high:g}"
+        return f"never below {self.low:g}" if self.high is None else f"between 0 and {self.high:g}"
 
 
 def _whole(title: str, unit: str, values: Array) -> float:

@@ -111,7 +111,7 @@ class Explanation:
         Examples
         --------
         >>> import polyloop
-        >>> polyloop.explain("PDMS", "builtin", "density").is_out_of_domain
+        >>> polyloop.explain("PDMS", "builtin", "bulk_modulus").is_out_of_domain
         True
         """
         return self.parts.is_out_of_domain
@@ -201,7 +201,7 @@ class Explanation:
         >>> polyloop.explain("polystyrene", "builtin", "tg").summary()  # doctest: +ELLIPSIS
         '... K, which is ... K from the training mean of ... K'
         """
-        basis = f" ({self.stated.basis})" * bool(self.stated.basis)
+        basis = f" ({self.stated.origin})" * bool(self.stated.basis)
         return (
             f"{self.stated.label}{basis}: {self.amount(self.value)}, which is "
             f"{self.amount(self.value - self.baseline, '+')} from the training mean of "

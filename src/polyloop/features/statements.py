@@ -44,18 +44,24 @@ def statements_of(polymers: PolymerBatch) -> Array:
     found = np.zeros((len(polymers), len(Statement)), bool)
     stereo = np.column_stack([count_dyads(sequences, cell)[:, :2], geometries])
     found[:, STEREO] = mixture @ stereo > 0
+    found[:, Statement.SHORT_CHAIN] = molar_masses(polymers) < SHORT_CHAIN
     for row, polymer in enumerate(polymers):
-        chain = polymer.chain
-        if length := polymer.degree_of_polymerization:
-            mass = length * polymer.structure.heavy_atoms * chain.mass_per_atom
-            found[row, Statement.SHORT_CHAIN] = mass < SHORT_CHAIN
-        if len(chain.units) > 1:
+        if len((chain := polymer.chain).units) > 1:
             blocks = round(_block_length(chain), 6)
             found[row, Statement.VERY_LONG_BLOCKS] = blocks > VERY_LONG_BLOCKS
             # BigSMILES gives each block once, so without its mass it is a good part of a chain.
             is_whole = "|" not in polymer.written and has_blocks(polymer.written)
             found[row, Statement.LONG_BLOCKS] = blocks > LONG_BLOCKS or is_whole
     return found
+
+
+def molar_masses(polymers: PolymerBatch) -> Array:
+    """Return each chain's molar mass in g/mol, which is infinite unless it states its length."""
+    masses = np.full(len(polymers), np.inf)
+    for row, polymer in enumerate(polymers):
+        if length := polymer.degree_of_polymerization:
+            masses[row] = length * polymer.structure.heavy_atoms * polymer.chain.mass_per_atom
+    return masses
 
 
 def _block_length(chain: Chain) -> float:

@@ -4,6 +4,7 @@ An environment is an atom with all that lies within some bonds of it, as in a Mo
 Each is known by its colour, which is a hash.
 """
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,6 +19,7 @@ from polyloop.graph.sparse_counts import SparseCounts, without_empty_columns
 from polyloop.polymer.elements import SYMBOLS
 
 RADIUS = 3  # bonds
+_TIMES = {1: "", 2: "two ", 3: "three ", 4: "four "}
 
 # The levels of an atom's description: its element, its group, then its environment by radius.
 ELEMENT, GROUP, RADII = 0, 1, slice(2, 3 + RADIUS)
@@ -80,12 +82,17 @@ class AtomEnvironments:
 
 
 def name_atoms(cell: Cell) -> dict[int, str]:
-    """Write the colour of each element and group of a cell as text, such as Si or C(=O)(N)c."""
+    """Write the colour of each element and group of a cell as text.
+
+    Examples are "Si" and "S bonded to two =O and two aromatic C".
+    """
     colours, symbols = levels(cell), SYMBOLS[cell.element]
-    atoms = np.where(cell.aromatic, np.strings.lower(symbols), symbols)
+    atoms = np.where(cell.aromatic, "aromatic " + symbols, symbols)
     bonded = np.select([cell.order == 2, cell.order == 3], ["=", "#"], "") + atoms[cell.source]
     names, target = dict(zip(colours[ELEMENT], symbols.tolist(), strict=True)), cell.target
     for atom in distinct(colours[GROUP])[0]:
-        *branches, last = sorted(bonded[target == atom].tolist()) or [""]
-        names[colours[GROUP, atom]] = atoms[atom] + "".join(f"({each})" for each in branches) + last
+        counts = sorted(Counter(bonded[target == atom].tolist()).items())
+        *first, last = [_TIMES.get(n, f"{n} ") + each for each, n in counts] or [""]
+        around = f"to {', '.join(first)} and {last}" if first else f"only to {last}"
+        names[colours[GROUP, atom]] = f"{atoms[atom]} bonded {around}" if last else atoms[atom]
     return names

@@ -47,7 +47,7 @@ class PolymerBatch(tuple[Polymer, ...]):
 
     @cached_property
     def atom_names(self) -> dict[int, str]:
-        """The text, such as Si or C(=O)(N)c, of each colour of an element or a group."""
+        """The text, such as Si, of each colour of an element or a group."""
         return name_atoms(self.cell)
 
     @property

@@ -17,6 +17,11 @@ class Property:
     unit: str = ""
     basis: str = ""  # what its values stand for: measurement, DFT or molecular dynamics
 
+    @property
+    def origin(self) -> str:
+        """Say that a value is a prediction, and from what kind of data; "" if that is not known."""
+        return self.basis and f"predicted from {self.basis}{'s' * (self.basis == 'measurement')}"
+
 
 @dataclass(frozen=True)
 class Predicted(Property):
@@ -24,6 +29,8 @@ class Predicted(Property):
 
     classes: tuple[str, ...] = ()
     logarithmic: bool = False
+    model: str = ""  # the name on that model's card
+    is_temperature: bool = False  # and no difference of two, so it can be shown in °C
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,8 @@ class Card:
     terms: str = ""
     weaknesses: str = ""
     properties: Mapping[str, Property] = field(default_factory=dict)  # by target
+    name: str = ""  # by which its predictions lead to it
+    replaces: str = ""  # the name of a model whose properties give way to its own of the same name
 
     @classmethod
     def of(cls, stated: Mapping[str, Any]) -> Card:

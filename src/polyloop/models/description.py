@@ -7,7 +7,10 @@ from polyloop.models.scores import Scores
 _LOGARITHM = ", as its logarithm"
 _GAPS = "; may be left empty"
 _NO_BETTER = "; the model is no better than that"
-_NEW = {"conditions": "for known polymers under new conditions"}
+_NEW = {
+    "conditions": "for known polymers under new conditions",
+    "sources": "for another source's polymers",
+}
 
 
 def describe(model: Predictor) -> list[tuple[str, str]]:
@@ -26,7 +29,7 @@ def describe(model: Predictor) -> list[tuple[str, str]]:
             spread = ", ".join(map("{} {:.0%}".format, target.classes, target.shares, strict=True))
         elif target.transform.low is not None:
             spread += f"; {target.transform}"
-        meaning = f"{stated.label}, by {stated.basis}; " * bool(stated.basis)
+        meaning = f"{stated.label}, {stated.origin}; " * bool(stated.basis)
         lines.append(("target", f"{target.name}: {meaning}{target.count:,} values, {spread}"))
         if target.name in model.scores:
             lines.append(("", error_in_words(model, target)))
@@ -55,8 +58,8 @@ def error_in_words(model: Predictor, target: Target) -> str:
     unit = " in log10" if target.logarithmic else f" {unit}" * bool(unit)
     found = "estimated " if scores.get("is_derived") else "held-out "
     found += _of_classes(scores) if target.classes else _of_numbers(scores, unit)
-    if scores.get("held_out") == "conditions":
-        found += f"; that is {_NEW['conditions']}"
+    if (kind := scores.get("held_out", "polymers")) != "polymers":
+        found += f"; that is {_NEW.get(kind, f'for new {kind}')}"
     others = [
         (f"{each['accuracy']:.0%}" if target.classes else f"{each['rmse']:.3g}{unit}")
         + f" {_NEW.get(kind, f'for new {kind}')}"

@@ -1,6 +1,6 @@
 """Distilling a model into one small network that holds none of its training rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from random import Random
 from typing import Any
@@ -16,6 +16,10 @@ from polyloop.learners.learner import TrainingData, TrainOptions
 from polyloop.learners.mpnn.learner import require_torch
 from polyloop.learners.student import Student, StudentSettings
 from polyloop.models.predictor import Predictor, learner_conditions
+from polyloop.models.scores import Scores
+from polyloop.polymer.naming.compounds import solvents
+from polyloop.polymer.naming.lab_names import NO_NAMES
+from polyloop.polymer.notation.small_molecules import read_molecule
 from polyloop.polymer.polymer import Polymer
 from polyloop.polymer.recombine import recombine
 from polyloop.runtime.parallel import parallel_imap
@@ -50,9 +54,16 @@ def distill_model(
     require_torch()
 
     random, outside = np.random.default_rng(options.seed), library(int(_FROM_LIBRARY * examples))
-    fresh = _recombined(known, examples - len(outside), teacher, options.seed) + outside
+    # A table of small molecules has few of the pairs that its own polymers could form with them.
+    molecules = [each.name for each in teacher.conditions if each.is_molecule]
+    own = known.polymers.take(random.choice(len(known.rows), examples // 2 * bool(molecules)))
+    fresh = _recombined(known, examples - len(outside) - len(own), teacher, options.seed)
+    fresh += [*outside, *own]
     borrowed = np.r_[known.rows, random.choice(len(known.texts), len(fresh))]
     given = {name: each[borrowed] for name, each in known.condition_values.items()}
+    for name in molecules:
+        rows = len(known.rows) + np.flatnonzero(random.random(len(fresh)) < 0.5)
+        given[name][rows] = random.choice(_molecules_like(known.condition_values[name]), len(rows))
     inputs = Inputs(PolymerBatch([*known.polymers, *fresh]), given)
     runs = blocks(np.arange(len(inputs)), _AT_ONCE)
     labels = parallel_imap(partial(_label, teacher), (inputs[n] for n in runs), options.n_jobs)
@@ -86,6 +97,12 @@ def distill_model(
         provenance={**teacher.provenance, **facts},
         calibrations=teacher.calibrations,
     )
+
+
+def _molecules_like(known: Array) -> Array:
+    """List the different molecules, with all listed solvents if most of them are such."""
+    listed = np.array([read_molecule(each.smiles, NO_NAMES) for each in solvents()], object)
+    return np.unique(np.r_[known, listed] if np.isin(known, listed).mean() > 0.5 else known)
 
 
 def _recombined(known: TrainingSet, count: int, teacher: Predictor, seed: int) -> list[Polymer]:
@@ -122,17 +139,22 @@ def _label(teacher: Predictor, inputs: Inputs) -> Array:
     return np.array([found.values, variances, novelty, scales])
 
 
-def _scores(teacher: Predictor, misses: Array, sample_weight: Array) -> dict[str, dict[str, Any]]:
-    """Add the error of imitation near the training polymers to the teacher's, in squares."""
+def _scores(teacher: Predictor, misses: Array, sample_weight: Array) -> dict[str, Scores]:
+    """Add the error of imitation near the training polymers to each of the teacher's errors."""
     found = {}
     for target, own in zip(teacher.targets, teacher.outputs, strict=True):
-        scores = found[target.name] = {**teacher.scores[target.name], "also": {}}
-        scores["is_derived"] = True
-        if scores.get("rmse"):
-            relative = np.average(misses[:, own] ** 2, weights=sample_weight[:, own] ** 2)
-            size = scores["baseline_rmse"] / target.scale if target.per_unit else 1
-            growth = 1 + relative * (size * target.scale / scores["rmse"]) ** 2
-            scores["r2"] = scores["r2"] and 1 - (1 - scores["r2"]) * float(growth)
-            for name in ("rmse", "mae"):
-                scores[name] *= float(growth) ** 0.5
+        scores = teacher.scores[target.name]
+        miss = np.average(misses[:, own] ** 2, weights=sample_weight[:, own] ** 2) ** 0.5
+        miss *= (scores.get("baseline_rmse") or 0) if target.per_unit else target.scale
+        also = {kind: _with_miss(each, miss) for kind, each in scores.get("also", {}).items()}
+        found[target.name] = _with_miss(scores, miss) | {"also": also, "is_derived": True}
     return found
+
+
+def _with_miss(scores: Mapping[str, Any], miss: float) -> Scores:
+    """Add an independent error to a number's scores, in squares."""
+    if not scores.get("rmse"):
+        return dict(scores)
+    growth = float(1 + (miss / scores["rmse"]) ** 2)
+    grown = {name: scores[name] * growth**0.5 for name in ("rmse", "mae")}
+    return {**scores, **grown, "r2": scores["r2"] and 1 - (1 - scores["r2"]) * growth}

@@ -11,18 +11,18 @@ from polyloop.models.storage.model_file import read_model
 from polyloop.runtime.files import PathLike
 
 GROUP = "polyloop.models"  # an entry point there gives the path of a model file
-BUILT_IN = "builtin"
+BUILT_IN, SOLUBILITY = "builtin", "solubility"  # both come with polyloop
 
 
 def installed_names() -> list[str]:
-    """List the built-in model and those of the installed packs."""
-    return [BUILT_IN, *sorted(entry_points(group=GROUP).names - {BUILT_IN})]
+    """List the built-in model and those of the installed packs, but not that of solubility."""
+    return [BUILT_IN, *sorted(entry_points(group=GROUP).names - {BUILT_IN, SOLUBILITY})]
 
 
 @cache
 def _installed(name: str) -> Predictor:
-    if name == BUILT_IN:
-        return read_model(Path(__file__).with_name("builtin.polyloop"))
+    if name in (BUILT_IN, SOLUBILITY):
+        return read_model(Path(__file__).with_name(f"{name}.polyloop"))
     try:
         path = os.fspath(entry_points(group=GROUP)[name].load())
     except (ImportError, AttributeError, TypeError) as error:
@@ -34,7 +34,7 @@ def open_model(given: PathLike) -> Predictor:
     """Open a saved model, or an installed one by its name. A file of that name comes first."""
     if not isinstance(given, str) or os.path.isfile(given):
         return read_model(given)
-    if given in (names := installed_names()):
+    if given in (names := [*installed_names(), SOLUBILITY]):
         return _installed(given)
     if given.replace("-", "_").isidentifier():
         raise ModelFileError(
@@ -47,3 +47,8 @@ def open_model(given: PathLike) -> Predictor:
 def default_models() -> list[Predictor]:
     """Open the models that answer when none is named: the installed ones with no conditions."""
     return [each for each in map(_installed, installed_names()) if not each.conditions]
+
+
+def solubility_model() -> Predictor:
+    """Open the model of χ and of dissolving, which needs a solvent."""
+    return _installed(SOLUBILITY)

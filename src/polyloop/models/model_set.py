@@ -15,6 +15,8 @@ from polyloop.models.card import Predicted
 from polyloop.models.predictor import PredictOptions, Predictor
 from polyloop.polymer.naming.lab_names import NO_NAMES, LabNames
 
+_UNIT = re.compile(r"[(\[].*[)\]]$")
+
 
 @dataclass(frozen=True)
 class ModelSet:
@@ -36,7 +38,7 @@ class ModelSet:
 
     @cached_property
     def targets(self) -> dict[str, Predicted]:
-        """Their targets in order. A name that an earlier model has taken gets a number."""
+        """Their targets in order, less the replaced ones. A repeated name gets a number."""
         places = self._places.items()
         return {name: model.property_of(model.targets[n]) for name, (model, n) in places}
 
@@ -44,11 +46,20 @@ class ModelSet:
     def _places(self) -> dict[str, tuple[Predictor, int]]:
         """The model of each of the `targets`, and its place in that."""
         every = [(model, n) for model in self.models for n in range(len(model.targets))]
-        found = {name: every[place] for name, place in self.chosen.items()}
-        for model, place in () if self.chosen else every:
-            own = model.targets[place].name
-            names = (f"{own}_{n}" if n > 1 else own for n in count(1))
-            found[next(name for name in names if name not in found)] = model, place
+        return {name: every[column] for name, column in self._columns.items()}
+
+    @cached_property
+    def _columns(self) -> Mapping[str, int]:
+        """The place of each of the `targets` among all of the models'."""
+        if self.chosen:
+            return self.chosen
+        every = [(model.card, target.name) for model in self.models for target in model.targets]
+        replaced = {(c.replaces, own) for c, own in every if c.replaces not in ("", c.name)}
+        found: dict[str, int] = {}
+        for column, (card, own) in enumerate(every):
+            if (card.name, own) not in replaced or (card.replaces, own) in replaced:
+                names = (f"{own}_{n}" if n > 1 else own for n in count(1))
+                found[next(name for name in names if name not in found)] = column
         return found
 
     def only(self, targets: Sequence[str]) -> ModelSet:
@@ -75,10 +86,8 @@ class ModelSet:
     def predict(self, inputs: Inputs, options: PredictOptions) -> Prediction:
         """Predict all `targets`."""
         found = Prediction.join([model.predict(inputs, options) for model in self.models], axis=1)
-        if not self.chosen:
-            return found
         classes = max(len(each.classes) for each in self.targets.values())
-        return found[:, list(self.chosen.values())].for_classes(classes)
+        return found[:, list(self._columns.values())].for_classes(classes)
 
     def choose(self, target: str | None) -> tuple[Predictor, int, str]:
         """Find a target, by default the first: its model, its place in that, and its full name."""
@@ -90,13 +99,12 @@ class ModelSet:
 
 def find_target(name: str, targets: Collection[str]) -> str | None:
     """Find a target by its name in any letter case, with or without its unit."""
-    for plain in (str, fold, lambda text: fold(re.sub(r"[(\[].*[)\]]$", "", text))):
-        found = [each for each in targets if plain(each) == (name if plain is str else fold(name))]
-        if len(found) > 1:
-            raise PolyloopError(f"'{name}' may mean {' or '.join(found)}; write it in full.")
-        if found:
-            return found[0]
-    return None
+    if name in targets:
+        return name
+    found = [each for each in targets if fold(name) in (fold(each), fold(_UNIT.sub("", each)))]
+    if len(found) > 1:
+        raise PolyloopError(f"'{name}' may mean {' or '.join(found)}; write it in full.")
+    return found[0] if found else None
 
 
 def find_probability(name: str, targets: Mapping[str, Predicted]) -> tuple[str, int] | None:
@@ -114,4 +122,4 @@ def unknown_target(name: str, targets: Collection[str]) -> str:
     return (
         f"No model here predicts {shorten(name)}.{nearest(name, targets)} "
         f"The properties are {', '.join(targets)}."
-    )
+    ) + " With `solvent`, there are also chi and soluble." * (fold(name) in ("chi", "soluble"))

@@ -18,6 +18,7 @@ from polyloop.graph.batch import PolymerBatch
 from polyloop.learners.learner import Estimate, Learner
 from polyloop.learners.methods import homopolymer_method
 from polyloop.models.card import Card, Predicted, Property
+from polyloop.models.physics import Physics
 from polyloop.polymer.naming.lab_names import NO_NAMES, LabNames
 from polyloop.uncertainty.domain import Domain, Novelty
 from polyloop.uncertainty.intervals import CONFIDENCE, Intervals, as_confidence
@@ -64,6 +65,7 @@ class Predictor:
     provenance: Mapping[str, Any] = field(default_factory=dict)
     names: LabNames = NO_NAMES  # a lab's own, with which its table was read
     calibrations: Mapping[str, Calibration] = field(default_factory=dict)  # by class target
+    physics: Physics | None = None
 
     def predict(self, inputs: Inputs, options: PredictOptions) -> Prediction:
         """Predict each target with its interval or its probabilities, and the domain's verdict."""
@@ -74,6 +76,8 @@ class Predictor:
             is_outside[:, self._first_outputs] = found.in_domain == 0
             reasons = domain_reasons(self.domain, self.conditions, inputs, novelty, is_outside)
             found = replace(found, reasons=reasons[:, self._first_outputs])
+        if self.physics:
+            found = self.physics.apply(self._names, found, inputs.polymers, options.confidence)
         if options.nearest and self.training_set:
             found = replace(found, **self.training_set.nearest(inputs.polymers, options.nearest))
         return found
@@ -82,7 +86,10 @@ class Predictor:
         """Predict the values alone, which for numbers takes less work: (rows, targets)."""
         if self.calibrations:
             return self.predict(inputs, PredictOptions()).values
-        return self.in_units(self.estimate(inputs).values, inputs)
+        values = self.in_units(self.estimate(inputs).values, inputs)
+        if self.physics:
+            return self.physics.for_length(self._names, values, inputs.polymers)
+        return values
 
     def posterior(self, inputs: Inputs, place: int) -> Posterior:
         """Return the joint posterior of the numeric target at `place`."""
@@ -150,6 +157,10 @@ class Predictor:
         return output_slices(self.targets)
 
     @property
+    def _names(self) -> list[str]:
+        return [target.name for target in self.targets]
+
+    @property
     def _first_outputs(self) -> list[int]:
         return [each.start for each in self.outputs]
 
@@ -172,7 +183,9 @@ class Predictor:
         """Return what the card says of a target; failing that, what its name does."""
         stated = self.card.properties.get(target.name, Property())
         label, unit = stated.label or target.name, stated.unit or target.unit
-        return Predicted(label, unit, stated.basis, target.classes, target.logarithmic)
+        is_temperature = self.physics is not None and target.name in self.physics.temperatures
+        kind = target.classes, target.logarithmic
+        return Predicted(label, unit, stated.basis, *kind, self.card.name, is_temperature)
 
     def _learner_inputs(self, inputs: Inputs) -> tuple[Any, Array]:
         given = learner_conditions(inputs, self.conditions, self.source)

@@ -9,16 +9,18 @@ from polyloop.datasets.resolve import open_pages
 from polyloop.errors import PolyloopError
 from polyloop.models.model_set import ModelSet
 from polyloop.models.predictor import PredictOptions
-from polyloop.options import pick
+from polyloop.options import as_list, pick
 from polyloop.runtime.cluster import on_cluster
 from polyloop.runtime.files import PathLike, check_destination
 from polyloop.runtime.parallel import parallel_imap
+from polyloop.tables.conditions import fixed_values
 from polyloop.tables.files.read import files_read
 from polyloop.tables.files.write import check_format
 from polyloop.tables.results.annotate import Mapper, annotate_pages
 from polyloop.tables.results.annotated import Annotated
 from polyloop.tables.results.jobs import prediction_job
 from polyloop.tables.results.journal import journaled
+from polyloop.tables.solvents import in_solvents, solvent_title
 
 
 @contextmanager
@@ -39,6 +41,12 @@ def predicting(
         raise PolyloopError("Only a run that writes a file can be resumed; name it with `output`.")
     job = prediction_job(models, pick(PredictOptions, options))
     pages, reading = open_pages(polymers, options)
+    if solvents := as_list(options.get("solvent")):
+        own = reading.with_names(job.names).notation.names
+        title = solvent_title(models.conditions, solvents, own)
+        if title in fixed_values(models.conditions, options.get("conditions") or {}):
+            raise PolyloopError(f"Give '{title}' with `solvent` or in `conditions`, not both.")
+        pages = in_solvents(pages, title, solvents)
     mapper: Mapper = partial(parallel_imap, n_jobs=options.get("n_jobs", -1))
     if options.get("scheduler") is not None:
         mapper = partial(on_cluster, address=options["scheduler"])

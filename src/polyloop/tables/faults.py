@@ -13,7 +13,7 @@ def report(source: str, faults: Sequence[Fault], strict: bool) -> None:
     """Log a warning for each bad row, or if `strict` raise `TableError` for the first."""
     if strict and faults:
         raise TableError(f"{source}, {faults[0]}.")
-    for fault in faults:
+    for fault in dict.fromkeys(faults):  # a row is repeated for each solvent
         log.warning("%s", fault)
 
 

@@ -37,11 +37,11 @@ def domain_reasons(
         elif groups:
             cause = groups
         elif not limit:
-            cause = "distance: the model knows too few polymers to speak of others"
+            cause = "the model knows too few polymers to speak of others"
         elif distance > limit:
-            cause = f"distance from the training polymers is {distance:.2g}, over {limit:.2g}"
+            cause = "it is distant from the training polymers: few combine these groups"
         else:
-            cause = "distance: it has new environments, where the model is least sure"
+            cause = "it joins known groups in a new way, and its interval is unusually wide"
         found[row, output] = cause
     return found
 
@@ -59,10 +59,8 @@ def _unseen_parts(
             sorted({names[each] for each in structures.colours[level, atoms[new[atoms, output]]]})
             for level, new in zip((ELEMENT, GROUP), unseen, strict=True)
         )
-        some = ", ".join(groups[:3]) + ", ..." * (len(groups) > 3)
-        return f"unseen element {', '.join(elements)}" * bool(
-            elements
-        ), some and f"unseen group {some}"
+        symbols, some = ", ".join(elements), "; ".join(groups[:2]) + "; ..." * (len(groups) > 2)
+        return symbols and f"unseen element {symbols}", some and f"unseen group ({some})"
 
     return name
 

@@ -19,6 +19,7 @@ from starlette.requests import ClientDisconnect
 
 from polyloop.errors import PolyloopError
 from polyloop.models.description import describe
+from polyloop.models.installed import SOLUBILITY, solubility_model
 from polyloop.models.model_set import ModelSet
 from polyloop.models.predictor import Predictor
 from polyloop.options import in_plain_words
@@ -47,6 +48,8 @@ def make_app(
     `names` are a lab's own, beside those that the models remember.
     """
     models = ModelSet(list(named.values()), names)
+    solubility = ModelSet([solubility_model()], models.names)
+    cards = {**named, SOLUBILITY: solubility_model()}
     tables, conditions = uploads.Uploads(), models.conditions
 
     known = [*models.names, *(entry["names"][0] for entry in listed()["polymers"])]
@@ -61,7 +64,7 @@ def make_app(
         redoc_url=None,
         responses=_ERRORS,
     )
-    app.state.models = models
+    app.state.models, app.state.solubility = models, solubility
     app.add_middleware(Guard, hosts=hosts, larger={"/api/table": uploads.MAX_BYTES})
     for kind in (PolyloopError, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _error_response)
@@ -70,11 +73,12 @@ def make_app(
     def list_models() -> Any:
         """List the properties, the conditions that they need, and the models' cards."""
         return {
-            "properties": {name: vars(each) for name, each in models.targets.items()},
+            "properties": _properties(models),
+            "solubility": _properties(solubility),
             "conditions": {
                 c.name: vars(c) | {"known": c.known, "may_be_empty": c.gaps > 0} for c in conditions
             },
-            "cards": {name: describe(model) for name, model in named.items()},
+            "cards": {name: describe(model) for name, model in cards.items()},
             "names": known,
             "molecules": small_molecule_names() * any(each.is_molecule for each in conditions),
         }
@@ -113,6 +117,11 @@ def make_app(
 
     app.mount("/static", StaticFiles(directory=_HERE / "static"))
     return app
+
+
+def _properties(models: ModelSet) -> dict[str, Any]:
+    """Describe each target in the form of `PropertyInfo`."""
+    return {name: vars(each) | {"origin": each.origin} for name, each in models.targets.items()}
 
 
 def _error_response(_: Request, error: Exception) -> Response:

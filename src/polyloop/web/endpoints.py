@@ -1,6 +1,6 @@
 """Answer JSON requests with the models in `app.state.models`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -19,6 +19,7 @@ from polyloop.polymer.polymer import Polymer
 from polyloop.tables.reading import ReadOptions
 from polyloop.tables.results.annotate import annotate
 from polyloop.tables.results.jobs import prediction_job
+from polyloop.tables.solvents import solvent_title
 from polyloop.tables.table import Table, as_text
 from polyloop.web import schemas
 
@@ -46,10 +47,17 @@ def _errors_in(field: str) -> Iterator[None]:
 
 def _predict(models: ModelSet, texts: list[str], body: schemas.IntervalRequest) -> list[Any]:
     """Predict for each text, and return a dictionary in the form of `PolymerResult` for each."""
-    job = prediction_job(models, PredictOptions(body.confidence, reasons=True))
     with _errors_in("conditions"):
-        page = annotate(Table.of({"": texts}), ReadOptions(), job, 1, body.conditions)
-    found = page.prediction
+        return _results(models, Table.of({"": texts}), body.confidence, body.conditions)
+
+
+def _results(
+    models: ModelSet, table: Table, confidence: float, conditions: Mapping[str, Any]
+) -> list[Any]:
+    """Predict for a table whose first column has the polymers, as `_predict` does."""
+    job = prediction_job(models, PredictOptions(confidence, reasons=True))
+    page = annotate(table, ReadOptions(), job, 1, conditions)
+    found, texts = page.prediction, table.columns[0]
     ends = found.values, found.low, found.high, found.in_domain
     cells = np.dstack([*ends, page.results["reasons"], found.probabilities])
     rows = np.where(cells == cells, cells, np.array(None)).tolist()  # JSON has no NaN
@@ -133,3 +141,14 @@ def mix(request: Request, body: schemas.MixRequest) -> Any:
     _add_picture(results[0])
     _add_picture(results[-1])
     return {"fractions": fractions, "results": results}
+
+
+@router.post("/solubility", response_model=schemas.PredictResponse)
+def solubility(request: Request, body: schemas.SolubilityRequest) -> Any:
+    """Predict `chi` and `soluble` for one polymer. There is a result for each solvent."""
+    models: ModelSet = request.app.state.solubility
+    with _errors_in("solvents"):
+        title = solvent_title(models.conditions, body.solvents, models.names)
+    table = Table.of({"polymer": [body.polymer] * len(body.solvents), title: body.solvents})
+    with _errors_in("polymer"):
+        return {"results": _results(models, table, body.confidence, {})}

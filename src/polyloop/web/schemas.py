@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from polyloop.polymer.chemistry.smiles import MAX_CHARACTERS
+from polyloop.tables.solvents import MAX_SOLVENTS
 
 MAX_POLYMERS = 1_000
 MAX_PICTURES = 12
@@ -15,6 +16,7 @@ MAX_PICTURES = 12
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS, examples=["polystyrene", "*CC(*)Cl"])]
 Word = Annotated[str, Field(max_length=200)]
 Molecule = Annotated[str, Field(max_length=3_000)]  # or any other condition, as text
+Confidence = Annotated[float, Field(ge=0.01, le=0.999)]
 
 
 class BaseRequest(BaseModel):
@@ -30,7 +32,7 @@ class BaseRequest(BaseModel):
 class IntervalRequest(BaseRequest):
     """A request for predictions may also set the confidence level of their intervals."""
 
-    confidence: float = Field(0.9, ge=0.01, le=0.999)
+    confidence: Confidence = 0.9
 
 
 class PredictRequest(IntervalRequest):
@@ -53,6 +55,16 @@ class MixRequest(IntervalRequest):
     first: Text
     second: Text
     architecture: Literal["random", "block"] = "random"
+
+
+class SolubilityRequest(BaseModel):
+    """This request asks for χ, and the chance that a polymer dissolves, in some solvents."""
+
+    model_config = BaseRequest.model_config
+
+    polymer: Text
+    solvents: list[Molecule] = Field(min_length=1, max_length=MAX_SOLVENTS, examples=[["THF"]])
+    confidence: Confidence = 0.9
 
 
 class TableQuery(BaseModel):
@@ -150,6 +162,8 @@ class PropertyInfo(BaseModel):
     label: str
     unit: str
     basis: str
+    origin: str = Field(description="says in words that it is predicted, and from what")
+    model: str = Field(description="the name on its model's card, which has the terms")
     classes: list[str] = Field(description="none for a number")
     logarithmic: bool = Field(description="whether it is learned as its logarithm")
 
@@ -167,6 +181,7 @@ class ModelsResponse(BaseModel):
     """This response describes the models that the server answers with."""
 
     properties: dict[str, PropertyInfo]
+    solubility: dict[str, PropertyInfo] = Field(description="those of `/api/solubility`")
     conditions: dict[str, ConditionInfo]
     cards: dict[str, list[tuple[str, str]]] = Field(description="each model, in words")
     names: list[str] = Field(description="polymers and monomers that are known by name")

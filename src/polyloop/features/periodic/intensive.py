@@ -32,7 +32,7 @@ def describe(cell: Cell) -> dict[str, Array]:
     turns = (cell.order == 1) & (cell.in_ring == 0)
     turns &= (heavy_degree[source] > 1) & (heavy_degree[target] > 1)
     crowding = cell.into_atoms(heavy_degree[source] - 1)
-    depth = _side_chain_depth(cell)
+    depth = side_chain_depth(cell)
     amounts = {
         "mass": MASS[element] + MASS[1] * cell.hydrogens,
         "volume": volume(cell),
@@ -89,7 +89,7 @@ def describe(cell: Cell) -> dict[str, Array]:
     }
 
 
-def _side_chain_depth(cell: Cell) -> Array:
+def side_chain_depth(cell: Cell) -> Array:
     """Return each atom's distance from the backbone, in bonds."""
     source, target = cell.source, cell.target
     reached, depth = cell.backbone > 0, np.zeros(len(cell.element))

@@ -26,6 +26,8 @@ _MAY_STATE = re.compile(r"@|\||block|^[^*]*$", re.IGNORECASE)
 
 def migrate(stated: Any, state: StateDict, version: int) -> tuple[Any, StateDict]:
     """Bring one model's manifest and state from format `version` to the present one."""
+    if version < 7:
+        stated = stated | {"physics": None}
     if version < 5:
         stated = stated | {"names": {}}
     if version < 4:

@@ -18,6 +18,7 @@ from polyloop.data.targets import Target
 from polyloop.errors import ModelFileError
 from polyloop.learners.methods import STORED, learner_type
 from polyloop.models.card import Card
+from polyloop.models.physics import Physics
 from polyloop.models.predictor import Predictor
 from polyloop.models.storage.features import (
     UnknownFeatureError,
@@ -35,7 +36,7 @@ from polyloop.uncertainty.probabilities import Calibration
 from polyloop.uncertainty.training_set import TrainingSet
 
 FORMAT = "polyloop-model"
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 MAX_BYTES = 4 * 2**30
 _MANIFEST, _HASHES = "manifest.json", "sha256.json"
 
@@ -51,6 +52,7 @@ def manifest(model: Predictor) -> dict[str, Any]:
         "targets": [asdict(target) for target in model.targets],
         "conditions": [asdict(condition) for condition in model.conditions],
         "card": asdict(model.card),
+        "physics": model.physics and asdict(model.physics),
         "scores": dict(model.scores),
         "holds_structures": model.holds_structures,
         "provenance": dict(model.provenance),
@@ -215,4 +217,5 @@ def _assemble(stated: Any, state: StateDict, version: int, depth: int = 1) -> Pr
             for place, each in enumerate(targets)
             if each.classes
         },
+        stated["physics"] and Physics.from_fields(stated["physics"], [t.name for t in targets]),
     )

@@ -142,9 +142,9 @@ def _all_columns(targets: Mapping[str, Predicted], results: Arrays) -> dict[str,
     columns, prediction = dict[str, Column](), pick(Prediction, results)
     for place, (name, stated) in enumerate(targets.items()):
         columns |= target_columns(name, stated.classes, found := prediction[:, place])
-        if stated.basis:
-            for suffix, text in (("unit", stated.unit), ("basis", stated.basis)):
-                columns[f"{name}_{suffix}"] = ["" if error else text for error in results["error"]]
+        facts = {"unit": stated.unit, "basis": stated.basis} if stated.basis else {}
+        for suffix, text in (facts | {"model": stated.model} if stated.model else facts).items():
+            columns[f"{name}_{suffix}"] = ["" if error else text for error in results["error"]]
         if found.reasons is not None:
             columns[f"{name}_reason"] = found.reasons.tolist()
         for rank, (texts, values, similarities) in enumerate(found.neighbours(), 1):

@@ -1,4 +1,4 @@
-import { amount, ask, built, byId, complain, interval, intervalTitle, make, onSubmit, picture, sentence, served, soft, warning } from "./parts.js";
+import { amount, ask, built, byId, complain, interval, intervalTitle, make, onSubmit, origin, picture, sentence, served, soft, warning } from "./parts.js";
 
 const MOST = 12;
 
@@ -13,8 +13,8 @@ export async function compare() {
   const good = answer.results.filter((result) => !result.error);
   const head = make("tr", {}, make("td", {}, soft(`value and ${intervalTitle}`)),
     good.map((result) => make("th", { scope: "col" }, picture(result.picture, ""), result.polymer, soft(built(result)), result.assumed.map(soft))));
-  const rows = Object.entries(served.properties).map(([name, { label, basis }]) =>
-    make("tr", {}, make("th", { scope: "row" }, label, soft(basis)),
+  const rows = Object.entries(served.properties).map(([name, { label }]) =>
+    make("tr", {}, make("th", { scope: "row" }, label, origin(name)),
       good.map(({ properties: { [name]: found } }) => make("td", {}, make("b", {}, amount(name, found)), soft(interval(name, found)), warning(found)))));
   byId("comparison").replaceChildren(make("table", {}, make("thead", {}, head), make("tbody", {}, rows)));
   byId("comparison").hidden = !good.length;

@@ -41,7 +41,7 @@ function draw() {
   const found = values[step];
   byId("fraction").setAttribute("aria-valuetext", share);
   byId("reading").replaceChildren(make("span", {}, `At ${share}: `, make("b", {}, amount(name, found)), " ",
-    soft([interval(name, found), served.properties[name].basis].filter(Boolean).join(", ")), " ", warning(found)));
+    soft([interval(name, found), served.properties[name].origin].filter(Boolean).join(", ")), " ", warning(found)));
 }
 
 byId("mixed-property").append(...Object.entries(served.properties).map(([name, { label, classes }]) =>

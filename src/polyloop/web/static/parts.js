@@ -12,6 +12,13 @@ export function make(tag, attributes = {}, ...children) {
 }
 
 export const soft = (text) => text && make("span", { class: "soft" }, text);
+
+// Say that a property is predicted, and lead to its model's card, which has the terms.
+export function origin(name, stated = served.properties) {
+  const { origin, model } = stated[name];
+  return origin && make("span", { class: "soft" }, origin, model && [" · ", make("a", { href: `#models/${model}`, title: "Its model, data and terms" }, model)]);
+}
+
 export const picture = (svg, alt) => svg && make("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt });
 export const built = ({ units }) => units && `Repeat units: ${units}`;
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
@@ -24,20 +31,20 @@ export function rounded(value, width) {
 }
 
 // On a logarithmic scale, a small value keeps two digits however wide its interval is.
-function number(name, value, { low, high }) {
-  return rounded(value, served.properties[name].logarithmic ? Math.min(high - low, value) : high - low);
+function number({ logarithmic }, value, { low, high }) {
+  return rounded(value, logarithmic ? Math.min(high - low, value) : high - low);
 }
 
-export function amount(name, found) {
-  const { unit, classes } = served.properties[name];
-  return classes.length ? found.value : `${number(name, found.value, found)} ${unit}`;
+export function amount(name, found, stated = served.properties) {
+  const { unit, classes } = stated[name];
+  return classes.length ? found.value : `${number(stated[name], found.value, found)} ${unit}`;
 }
 
 // Write a number's interval, or the probabilities of the likeliest classes.
-export function interval(name, found) {
+export function interval(name, found, stated = served.properties) {
   const chances = Object.entries(found.probabilities).sort((a, b) => b[1] - a[1]).slice(0, 3);
   if (chances.length) return chances.map(([each, chance]) => `${each} ${Math.round(100 * chance)}%`).join(", ");
-  return found.low === null ? "" : `${number(name, found.low, found)} to ${number(name, found.high, found)}`;
+  return found.low === null ? "" : [found.low, found.high].map((end) => number(stated[name], end, found)).join(" to ");
 }
 
 const kinds = Object.values(served.properties).map(({ classes }) => classes.length ? "probability" : "90% interval");
@@ -79,10 +86,12 @@ export async function send(address, body, fields, busy) {
   return refusal ? null : response;
 }
 
-export async function ask(route, question, fields, busy) {
-  const body = JSON.stringify({ ...question, conditions: conditions() });
-  return (await send(`/api/${route}`, body, fields, busy))?.content;
+export async function askPlainly(route, question, fields, busy) {
+  return (await send(`/api/${route}`, JSON.stringify(question), fields, busy))?.content;
 }
+
+// Ask with the conditions that the user has filled in.
+export const ask = (route, question, ...rest) => askPlainly(route, { ...question, conditions: conditions() }, ...rest);
 
 export function onSubmit(form, action) {
   byId(form).addEventListener("submit", (event) => {

@@ -1,4 +1,4 @@
-import { amount, ask, built, byId, complain, interval, intervalTitle, make, onSubmit, picture, rounded, sentence, served, soft, warning } from "./parts.js";
+import { amount, ask, built, byId, complain, interval, intervalTitle, make, onSubmit, origin, picture, rounded, sentence, served, soft, warning } from "./parts.js";
 
 let chosen = Object.keys(served.properties)[0];
 
@@ -9,14 +9,14 @@ export async function predict() {
   const [result] = answer.results;
   if (result.error) return complain(result.error.startsWith("for ") ? "conditions" : "polymer", sentence(result.error));
   const rows = Object.entries(result.properties).map(([name, found]) => {
-    const { label, basis } = served.properties[name];
+    const { label } = served.properties[name];
     const button = make("button", { type: "button", "data-name": name }, label);
     button.addEventListener("click", async () => {
       await explain(result, name);
       byId("why").scrollIntoView({ block: "nearest" });
     });
     return make("tr", {},
-      make("th", { scope: "row" }, button, soft(basis)),
+      make("th", { scope: "row" }, button, origin(name)),
       make("td", { class: "right" }, make("b", {}, amount(name, found))),
       make("td", { class: "right" }, make("div", {}, interval(name, found)), warning(found)));
   });

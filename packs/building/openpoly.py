@@ -24,7 +24,7 @@ _MISDRAWN = (
 )
 
 
-def fault(name: str, smiles: str, handbook: set[str]) -> str:
+def fault(name: str, smiles: str, known: set[str]) -> str:
     """Why a row is left out, or ""."""
     try:
         polymer = Polymer(smiles)
@@ -41,15 +41,15 @@ def fault(name: str, smiles: str, handbook: set[str]) -> str:
         return "the unit has a net charge, or joins into a peroxide"
     if re.search(r"C{12}", polymer.canonical) and len(re.findall(r"\(", smiles)) < 4:
         return "a long alkyl run crystallises, and its melting passes for Tg"
-    return "the handbook table has it" if chain in handbook else ""
+    return "a better table has it" if chain in known else ""
 
 
-def audited(rows: pd.DataFrame, handbook: list[str]) -> tuple[pd.DataFrame, pd.Series]:
+def audited(rows: pd.DataFrame, known: list[str]) -> tuple[pd.DataFrame, pd.Series]:
     """One value for each polymer that passes; and how many rows each rule took out."""
-    known = {Polymer(without_stereo(text)).canonical for text in handbook}
+    chains = {Polymer(without_stereo(text)).canonical for text in known}
     rows = rows.dropna(subset="Tg (K)")
     faults = pd.Series(
-        [fault(n.strip(), s, known) for n, s in zip(rows.Name, rows.PSMILES, strict=True)]
+        [fault(n.strip(), s, chains) for n, s in zip(rows.Name, rows.PSMILES, strict=True)]
     )
     rows = rows[(faults == "").to_numpy()]
     values = rows["Tg (K)"].groupby([Polymer(text).canonical for text in rows.PSMILES])

@@ -2,6 +2,7 @@ import zipfile
 from random import Random
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import polyloop
@@ -79,3 +80,17 @@ def test_the_quick_band_edges_are_those_of_the_full_bands(made_up):
     )
     quick, full = (Periodic.of(polymers, names).values for names in (bands.EDGES, bands.NAMES[:3]))
     assert quick == pytest.approx(full)
+
+
+def test_a_student_follows_its_teacher_into_solvents_that_neither_was_measured_in(family):
+    polarity = {"hexane": 0, "heptane": 0, "toluene": 1, "acetone": 3, "methanol": 5, "water": 7}
+    table = family[:20].merge(pd.Series(list(polarity), name="solvent"), "cross")
+    table["y"] = table.solvent.map(polarity) + table.y / 200
+    teacher = polyloop.train(table, "y", "gp", molecule_column="solvent")
+    student = polyloop.distill(
+        teacher, examples=2_000, width=64, epochs=25, batch_size=32, n_jobs=1
+    )
+    others = ["octane", "benzene", "chloroform", "THF", "DMF", "DMSO", "ethanol", "pyridine"]
+    theirs, ours = (polyloop.predict("PE", m, solvent=others).y_pred for m in (teacher, student))
+    assert (theirs - ours).abs().mean() < 0.7 * theirs.std()
+    assert student.scores["y"]["also"].keys() == teacher.scores["y"]["also"].keys()

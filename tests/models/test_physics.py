@@ -42,6 +42,31 @@ def test_a_length_gives_one_answer_however_it_is_asked():
     assert explained.baseline + explained.groups.contribution.sum() == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(
+    ("title", "cell"),
+    [
+        ("Mn (g/mol)", 2083),
+        ("Mn [kDa]", 2.083),
+        ("Mn", "2.083 kg/mol"),
+        ("M_n / kg mol⁻¹", 2.083),
+        ("Mn, GPC (Da)", "2000-2166"),
+    ],
+)
+def test_a_column_of_mn_gives_the_length(title, cell):
+    found = predict({"polymer": ["PS", "PS", "PS~50"], title: [cell, None, cell]})
+    expected = predict(["PS~20", "PS", "PS~50"])
+    assert found.tg_pred.tolist() == pytest.approx(expected.tg_pred.tolist(), abs=0.01)
+    assert found.density_in_domain.tolist() == [False, True, False]
+
+
+def test_an_mn_that_is_unclear_is_named(caplog):
+    found = predict({"polymer": ["PS"], "Mn": [400], "Mn/Mw": [0.5]})
+    assert found.tg_pred[0] == predict("PS").tg_pred[0]
+    assert caplog.text.count("is not in g/mol or kg/mol") == 1
+    with pytest.raises(polyloop.TableError, match="rename all but one"):
+        predict({"polymer": ["PS"], "Mn (Da)": [2000], "Mn, NMR (Da)": [2500]})
+
+
 def test_the_rules_are_saved_with_the_model(tmp_path):
     polyloop.load("builtin").save(tmp_path / "copy")
     asked = ["PS~20", "PMMA", "PDMS"]

@@ -18,7 +18,7 @@ from polyloop.polymer.notation.small_molecules import read_molecule
 from polyloop.polymer.polymer import Polymer
 from polyloop.tables.categories import find_level, is_gap, levels_of
 from polyloop.tables.limits import ranges_in
-from polyloop.tables.numbers import is_missing, is_numeric, read_numbers, style_of
+from polyloop.tables.numbers import is_missing, is_numeric, style_of
 from polyloop.tables.table import Column, Table, as_text
 from polyloop.tables.titles import words_of
 
@@ -142,12 +142,6 @@ def find_source(name: str, table: Table, texts: Sequence[str], fixed: Any = None
     cells = ranges_in(*column).values if column else [None] * len(table)
     lengths = [_as_number(length) or cell for length, cell in zip(own, cells, strict=True)]
     return Source.beside(table, name, lengths)
-
-
-def column_lengths(table: Table) -> Array:
-    """Return the degrees of polymerization that a column Xn gives, with NaN where it does not."""
-    has_column = len(table.matches(LENGTH)) == 1
-    return read_numbers(table[LENGTH]).values if has_column else np.full(len(table), np.nan)
 
 
 def _as_number(text: str) -> float | str:

@@ -16,7 +16,6 @@ from polyloop.polymer.polymer import Polymer
 from polyloop.runtime.parallel import chunks, parallel_imap
 from polyloop.runtime.progress import log, track
 from polyloop.tables.conditions import (
-    column_lengths,
     condition_source,
     fixed_values,
     read_conditions,
@@ -24,6 +23,7 @@ from polyloop.tables.conditions import (
 from polyloop.tables.description import TableReading
 from polyloop.tables.faults import report
 from polyloop.tables.files.read import read_input
+from polyloop.tables.lengths import column_lengths, column_masses, mass_column, with_length
 from polyloop.tables.reading import (
     ReadOptions,
     announce,
@@ -45,7 +45,7 @@ class Chunk(NamedTuple):
     texts: list[str]
     known: Mapping[str, Polymer]  # those that were given as objects, by their texts
     condition_values: Arrays
-    lengths: Array  # degrees of polymerization from a column, or NaN
+    lengths: Array  # (rows, 2): the degree of polymerization and Mn, from columns; or NaN
     causes: list[str]  # what is already known to be wrong with each row
     monomers: bool  # whether a SMILES without ends is a monomer
     with_units: bool  # whether the results are to have each polymer's repeat units
@@ -93,7 +93,7 @@ def annotate_pages(
     described, said = list[TableReading](), set[str]()
 
     def cut() -> Iterator[Chunk]:
-        roles, with_units, has_told = None, False, False
+        roles, mn, with_units, has_told = None, None, False, False
         for page in pages:
             used = [n for each in job.conditions for n in page.matches(each.name)]
             roles = roles or reading.locate(page, used)
@@ -109,13 +109,15 @@ def annotate_pages(
                     for c, s in zip(job.conditions, sources, strict=True)
                     if s.table is page
                 }
+                mn = mass_column(page, used) if job.answers_to_length else None
+                others |= {mn[0]: "molar mass"} if mn else {}
                 described.append(announce(page, roles, others))
                 with_units = any(built)
             elif not (with_units or has_told) and (first := next(built, None)):
                 say_units(chain([first], built))  # too late for another column
                 has_told = True
             say_assumptions(texts, said, reading.notation.names)
-            lengths = column_lengths(page)
+            lengths = np.column_stack([column_lengths(page), column_masses(page, mn)])
             causes = [known.get(place) or lacking.get(place, "") for place in range(len(page))]
             runs = chunks((len(text) + 5 for text in texts), job.chunk_chars) or [slice(0)]
             waiting.append((page, texts, len(runs)))
@@ -151,7 +153,7 @@ def _run(reading: ReadOptions, job: Job, chunk: Chunk) -> Arrays:
         elif cause := errors[place] or unsupported_reason(job.homopolymers_only, polymer):
             errors[place] = cause
         else:
-            good[place] = polymer.with_length(lengths[place]) if lengths[place] >= 1 else polymer
+            good[place] = with_length(polymer, *lengths[place])
     results = {name: gap.repeat(len(errors), axis=0) for name, gap in job.gaps.items()}
     if places := list(good):
         values = {name: each[places] for name, each in chunk.condition_values.items()}

@@ -38,6 +38,7 @@ class Job:
     homopolymers_only: str = ""
     conditions: Sequence[ScaledCondition] = ()
     names: LabNames = NO_NAMES  # that its models remember
+    answers_to_length: bool = False  # whether a model has a law for it, so that Mn is read
 
     @property
     def titles(self) -> list[str]:
@@ -154,10 +155,11 @@ def _all_columns(targets: Mapping[str, Predicted], results: Arrays) -> dict[str,
     return columns
 
 
-def _needs(models: ModelSet) -> tuple[int, str, Sequence[ScaledCondition], LabNames]:
+def _needs(models: ModelSet) -> tuple[int, str, Sequence[ScaledCondition], LabNames, bool]:
     chunk_chars = min(model.learner.chunk_chars for model in models.models)
     only = max(model.homopolymers_only for model in models.models)
-    return chunk_chars, only, models.conditions, models.names
+    has_law = any(model.physics for model in models.models)
+    return chunk_chars, only, models.conditions, models.names, has_law
 
 
 def _predict(models: ModelSet, options: PredictOptions, inputs: Inputs) -> Arrays:

@@ -1,0 +1,63 @@
+"""Chain lengths that a table gives in a column: Xn, or the molar mass Mn."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from polyloop.arrays import Array
+from polyloop.data.conditions import LENGTH
+from polyloop.errors import TableError
+from polyloop.polymer.polymer import Polymer
+from polyloop.runtime.progress import log
+from polyloop.tables.limits import ranges_in
+from polyloop.tables.numbers import read_numbers, style_of
+from polyloop.tables.table import Table
+
+_MN = re.compile(r"\s*m_?n(?:[ ,_]+(?:gpc|sec|nmr))?\s*(?:[(\[/,_ ]\s*(.*?)[)\]]?)?\s*", re.I)
+_GRAMS = {"g/mol": 1, "gmol-1": 1, "da": 1, "kg/mol": 1_000, "kgmol-1": 1_000, "kda": 1_000}
+_PLAIN = str.maketrans("−⁻¹", "--1", " ·^")
+
+
+def column_lengths(table: Table) -> Array:
+    """Return the degrees of polymerization that a column Xn gives, with NaN where it does not."""
+    has_column = len(table.matches(LENGTH)) == 1
+    return read_numbers(table[LENGTH]).values if has_column else np.full(len(table), np.nan)
+
+
+def mass_column(table: Table, used: Collection[int]) -> tuple[int, int] | None:
+    """Find the column of Mn, other than the `used` ones, and its unit in g/mol.
+
+    A column with no unit is not taken, since 400 may be an oligomer or 400 kg/mol.
+    """
+    found = []
+    for place, title in enumerate(table.header):
+        if place not in used and (match := _MN.fullmatch(title)):
+            unit = match[1] or style_of(table, place).unit
+            if factor := _GRAMS.get(unit.casefold().translate(_PLAIN)):
+                style_of(table, place)  # so that the reading that is announced has its decimal sign
+                found.append((place, factor))
+            elif "mw" not in unit.casefold():
+                log.warning(
+                    "The column '%s' is not in g/mol or kg/mol, so all chains are taken as long. "
+                    "If it holds molar masses, title it as in 'Mn (g/mol)'.",
+                    title,
+                )
+    if len(found) > 1:
+        titles = " and ".join(f"'{table.header[place]}'" for place, _ in found)
+        raise TableError(f"{table.name} gives Mn in {titles}; rename all but one.")
+    return found[0] if found else None
+
+
+def column_masses(table: Table, column: tuple[int, int] | None) -> Array:
+    """Return the molar masses in a `mass_column`, in g/mol, with NaN where there is none."""
+    if column is None:
+        return np.full(len(table), np.nan)
+    return np.asarray(ranges_in(table, column[0]).values * column[1])
+
+
+def with_length(polymer: Polymer, length: float, mass: float) -> Polymer:
+    """Give a polymer its row's `length` or else its `mass`, unless its own text states a length."""
+    if mass > 0 and not length >= 1:
+        length = max(mass / (polymer.structure.heavy_atoms * polymer.chain.mass_per_atom), 1)
+    return polymer.with_length(length) if length >= 1 else polymer

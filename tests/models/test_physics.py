@@ -63,6 +63,8 @@ def test_an_mn_that_is_unclear_is_named(caplog):
     found = predict({"polymer": ["PS"], "Mn": [400], "Mn/Mw": [0.5]})
     assert found.tg_pred[0] == predict("PS").tg_pred[0]
     assert caplog.text.count("is not in g/mol or kg/mol") == 1
+    errors = predict({"polymer": ["PS"] * 3, "Mn (Da)": ["low", "-5", "n/a"]}).error
+    assert errors.str.startswith("for Mn, ").tolist() == [True, True, False]
     with pytest.raises(polyloop.TableError, match="rename all but one"):
         predict({"polymer": ["PS"], "Mn (Da)": [2000], "Mn, NMR (Da)": [2500]})
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from unicodedata import normalize
 
 import numpy as np
 
@@ -32,7 +33,7 @@ def mass_column(table: Table, used: Collection[int]) -> tuple[int, int] | None:
     """
     found = []
     for place, title in enumerate(table.header):
-        if place not in used and (match := _MN.fullmatch(title)):
+        if place not in used and (match := _MN.fullmatch(normalize("NFKC", title))):
             unit = match[1] or style_of(table, place).unit
             if factor := _GRAMS.get(unit.casefold().translate(_PLAIN)):
                 style_of(table, place)  # so that the reading that is announced has its decimal sign
@@ -49,11 +50,14 @@ def mass_column(table: Table, used: Collection[int]) -> tuple[int, int] | None:
     return found[0] if found else None
 
 
-def column_masses(table: Table, column: tuple[int, int] | None) -> Array:
-    """Return the molar masses in a `mass_column`, in g/mol, with NaN where there is none."""
+def column_masses(table: Table, column: tuple[int, int] | None) -> tuple[Array, dict[int, str]]:
+    """Read a `mass_column` in g/mol, with NaN for a gap. Also say, by row, which cells are bad."""
     if column is None:
-        return np.full(len(table), np.nan)
-    return np.asarray(ranges_in(table, column[0]).values * column[1])
+        return np.full(len(table), np.nan), {}
+    read = ranges_in(table, column[0])
+    causes = dict.fromkeys(np.flatnonzero(read.values <= 0).tolist(), "the value must be above 0")
+    faults = {row: f"for Mn, {cause}" for row, cause in (causes | read.faults).items()}
+    return read.values * column[1], faults
 
 
 def with_length(polymer: Polymer, length: float, mass: float) -> Polymer:

@@ -117,7 +117,8 @@ def annotate_pages(
                 say_units(chain([first], built))  # too late for another column
                 has_told = True
             say_assumptions(texts, said, reading.notation.names)
-            lengths = np.column_stack([column_lengths(page), column_masses(page, mn)])
+            masses, unread = column_masses(page, mn)
+            lengths, lacking = np.column_stack([column_lengths(page), masses]), unread | lacking
             causes = [known.get(place) or lacking.get(place, "") for place in range(len(page))]
             runs = chunks((len(text) + 5 for text in texts), job.chunk_chars) or [slice(0)]
             waiting.append((page, texts, len(runs)))

@@ -21,6 +21,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    """Give each of pytest-xdist's workers one thread, or they gain nothing over one process."""
+    if config.getoption("numprocesses", None):
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
 @pytest.fixture(scope="session")
 def made_up():
     """Common polymers with two made-up properties: the share of aromatic atoms, and of oxygen."""

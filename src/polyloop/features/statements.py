@@ -60,7 +60,7 @@ def molar_masses(polymers: PolymerBatch) -> Array:
     masses = np.full(len(polymers), np.inf)
     for row, polymer in enumerate(polymers):
         if length := polymer.degree_of_polymerization:
-            masses[row] = length * polymer.structure.heavy_atoms * polymer.chain.mass_per_atom
+            masses[row] = length * polymer.structure.unit_mass
     return masses
 
 

@@ -26,6 +26,11 @@ class Structure(ABC):
         """The text of the one unit as written, or of each comonomer."""
 
     @property
+    def unit_mass(self) -> float:
+        """The molar mass of the unit as written, or of a copolymer's mean unit, in g/mol."""
+        return self.heavy_atoms * self.chain.mass_per_atom
+
+    @property
     def unit_smiles(self) -> str | None:
         """The SMILES of the repeat unit, or None unless there is a single one with two ends."""
         return None

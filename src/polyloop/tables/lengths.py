@@ -36,7 +36,6 @@ def mass_column(table: Table, used: Collection[int]) -> tuple[int, int] | None:
         if place not in used and (match := _MN.fullmatch(normalize("NFKC", title))):
             unit = match[1] or style_of(table, place).unit
             if factor := _GRAMS.get(unit.casefold().translate(_PLAIN)):
-                style_of(table, place)  # so that the reading that is announced has its decimal sign
                 found.append((place, factor))
             elif "mw" not in unit.casefold():
                 log.warning(
@@ -63,5 +62,5 @@ def column_masses(table: Table, column: tuple[int, int] | None) -> tuple[Array, 
 def with_length(polymer: Polymer, length: float, mass: float) -> Polymer:
     """Give a polymer its row's `length` or else its `mass`, unless its own text states a length."""
     if mass > 0 and not length >= 1:
-        length = max(mass / (polymer.structure.heavy_atoms * polymer.chain.mass_per_atom), 1)
+        length = max(mass / polymer.structure.unit_mass, 1)
     return polymer.with_length(length) if length >= 1 else polymer

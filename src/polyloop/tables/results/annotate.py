@@ -103,13 +103,15 @@ def annotate_pages(
             values, lacking = read_conditions(job.conditions, sources, reading.notation.names)
             given = given_polymers(page, roles)
             built = reading.built(texts, given, roles.monomers)
+            if job.answers_to_length and not described:
+                mn = mass_column(page, used)
+            masses, unread = column_masses(page, mn)
             if not described:
                 others = {
                     s.place: c.role
                     for c, s in zip(job.conditions, sources, strict=True)
                     if s.table is page
                 }
-                mn = mass_column(page, used) if job.answers_to_length else None
                 others |= {mn[0]: "molar mass"} if mn else {}
                 described.append(announce(page, roles, others))
                 with_units = any(built)
@@ -117,7 +119,6 @@ def annotate_pages(
                 say_units(chain([first], built))  # too late for another column
                 has_told = True
             say_assumptions(texts, said, reading.notation.names)
-            masses, unread = column_masses(page, mn)
             lengths, lacking = np.column_stack([column_lengths(page), masses]), unread | lacking
             causes = [known.get(place) or lacking.get(place, "") for place in range(len(page))]
             runs = chunks((len(text) + 5 for text in texts), job.chunk_chars) or [slice(0)]

@@ -1,4 +1,4 @@
-"""The teacher of a shipped model: several `auto` models that answer as one."""
+"""The teacher of a shipped model: several models that answer as one."""
 
 import hashlib
 from collections.abc import Collection, Mapping, Sequence
@@ -12,6 +12,7 @@ import pandas as pd
 import polyloop
 from building.refraction import computed_refraction, index_factor, index_of
 from building.sources import GASES, LOGARITHMIC, MECHANICAL, SELECTIVITIES
+from building.transitions import Transitions
 from polyloop.data.dataset import Inputs
 from polyloop.data.scales import Scale
 from polyloop.data.targets import Target, TargetColumn
@@ -23,22 +24,21 @@ from polyloop.uncertainty.domain import Domain
 from polyloop.uncertainty.training_set import TrainingSet
 
 SEED = 0
-# The targets of each part.
+# The targets of each `auto` model.
 PARTS = {
     "simulated": (
         *("simulated_density", "simulated_index"),
         *("thermal_conductivity", "bulk_modulus", "thermal_expansion"),
     ),
-    "bulk": ("tg", "density", *MECHANICAL),
-    "melting": ("tm",),
+    "bulk": ("density", *MECHANICAL),
     "gases": (*(f"perm_{gas}" for gas in GASES), *SELECTIVITIES),
     "electronic": (
         *("bandgap", "bandgap_crystal"),
         *("electron_affinity", "ionization_energy", "atomization_energy"),
     ),
 }
-# The part whose predictions each one starts from, if the table has it. Tm follows Tg.
-_STARTS_FROM = {"bulk": "simulated", "melting": "bulk", "gases": "simulated"}
+# The part whose predictions each one starts from, if the table has it.
+_STARTS_FROM = {"bulk": "simulated", "gases": "simulated"}
 _PRIORS = {"density": "simulated_density", "refractive_index": "simulated_index"}
 _SIGNED = ("perm_", "electron_affinity", "atomization_energy")
 
@@ -109,6 +109,7 @@ class Teacher(Predictor):
     """A model whose estimates come from its `parts`. It lives in memory, to be distilled."""
 
     parts: Sequence[Predictor] = ()
+    transitions: Transitions | None = None
     index_factor: float = 1.0
 
     @classmethod
@@ -125,8 +126,11 @@ class Teacher(Predictor):
                 paths[name] = trained(values.reset_index(), list(values), cache, **options)
                 # Parts that share a source as one object share its predictions too.
                 models[name] = replace(open_model(paths[name]), source=models.get(prior))
-        parts, factor = list(models.values()), 1.0
-        if "refractive_index" in table:
+        parts, transitions, factor = list(models.values()), None, 1.0
+        if "tg" in table:
+            given = table.tg.to_numpy(), table.tm.to_numpy()
+            transitions = Transitions.fit(inputs_of(table.index).polymers, *given, SEED)
+        if "refractive_index" in table and "bulk" in models:
             known = table.refractive_index.dropna()
             factor = index_factor(refractions(parts, known.index), known.to_numpy())
         seen = _with_priors(table, [each.name for each in targets]).dropna(how="all")
@@ -138,6 +142,7 @@ class Teacher(Predictor):
             training_set=TrainingSet(seen.index.tolist(), seen.to_numpy(), {}),
             provenance={**parts[0].provenance, "rows": len(seen)},
             parts=parts,
+            transitions=transitions,
             index_factor=factor,
         )
 
@@ -145,6 +150,9 @@ class Teacher(Predictor):
         """Predict the standardised outputs, with NaN for a target that no part has."""
         values, terms = answers(self.parts, inputs)
         values = reconciled(values)
+        if self.transitions:
+            temperatures, their_terms = self.transitions.answers(inputs.polymers)
+            values, terms = values | temperatures, terms | their_terms
         if "density" in values:
             computed = computed_refraction(values, inputs.polymers)
             values["refractive_index"] = index_of(self.index_factor * computed)
@@ -159,10 +167,19 @@ class Teacher(Predictor):
         )
 
 
-def trained(table: pd.DataFrame, targets: list[str], cache: Path, **options: Any) -> Path:
+def trained(
+    table: pd.DataFrame,
+    targets: list[str],
+    cache: Path,
+    from_model: Path | None = None,
+    **options: Any,
+) -> Path:
     """Train the default method, unless `cache` has the model of that table and that source."""
-    prior = options.get("from_model")
-    key = hashlib.sha256(f"{table.to_csv(index=False)}{prior and prior.name}".encode()).hexdigest()
+    source = from_model and from_model.name
+    key = hashlib.sha256(f"{table.to_csv(index=False)}{source}".encode()).hexdigest()
     if not (path := cache / f"{key[:16]}.polyloop").exists():
-        polyloop.train(table, targets, seed=SEED, n_jobs=1, **options).save(path)
+        cache.mkdir(parents=True, exist_ok=True)
+        polyloop.train(
+            table, targets, from_model=from_model or "none", seed=SEED, n_jobs=1, **options
+        ).save(path)
     return path

@@ -88,12 +88,13 @@ def lab_fold(name: str, held: str, method: str, fold: int) -> dict[str, list[flo
     if method == "forest":
         return {"y": rows.y[test].tolist(), "pred": by_forest(rows, test, name).tolist()}
     given = {"feature_column": conditions_of(rows), "molecule_column": {"molecule"} & {*rows}}
-    model = polyloop.train(rows[~test], "y", method, n_jobs=1, **given)
-    found = polyloop.predict(rows[test], model, n_jobs=1)
-    assert not found.error.any(), found.error.max()
-    if name == "polysol":
-        return {"y": found.y.tolist(), "pred": found.y_p_1.tolist()}
-    return {"y": found.y.tolist()} | {x: found[f"y_{x}"].tolist() for x in ("pred", "low", "high")}
+    marked = rows.assign(fold=np.where(test, "test", ""))
+    found = polyloop.evaluate(
+        marked, "y", method, fold_column="fold", n_jobs=1, **given
+    ).predictions
+    assert (found.row - 1).tolist() == rows.index[test].tolist()
+    kinds = {"pred": "p_1"} if name == "polysol" else {x: x for x in ("pred", "low", "high")}
+    return {"y": rows.y[test].tolist()} | {x: found[f"y_{k}"].tolist() for x, k in kinds.items()}
 
 
 def figures(name: str, found: pd.DataFrame) -> str:

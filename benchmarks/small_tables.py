@@ -54,11 +54,15 @@ def small_sample(name: str, method: str, draw: str, seed: int) -> list[float]:
         pool = pool[pool.cluster.isin(sizes.index[sizes.cumsum().shift(fill_value=0) < 2 * size])]
         pool = pool.sample(frac=1, random_state=seed).groupby("cluster").head(30)
     pool = pool.sample(frac=1, random_state=seed)
-    model = polyloop.train(pool[:size], "y", method, seed=seed, n_jobs=1)
-    tests = pool[size:], rows[held].sample(frac=1, random_state=seed)
-    found = [polyloop.predict(each[:MOST_TESTED], model, n_jobs=1) for each in tests]
+    near, far = pool[size:], rows[held].sample(frac=1, random_state=seed)
+    tests = pd.concat([near[:MOST_TESTED], far[:MOST_TESTED]]).assign(fold="test")
+    marked = pd.concat([pool[:size].assign(fold=""), tests])
+    both = polyloop.evaluate(
+        marked, "y", method, fold_column="fold", seed=seed, n_jobs=1
+    ).predictions
+    found = both[: len(near[:MOST_TESTED])], both[len(near[:MOST_TESTED]) :]
     widths = [(each.y_high - each.y_low).mean() / rows.y.std() for each in found]
-    return [each.y.between(each.y_low, each.y_high).mean() for each in found] + widths
+    return [each.y_actual.between(each.y_low, each.y_high).mean() for each in found] + widths
 
 
 def main() -> None:

@@ -110,13 +110,18 @@ def _figures(scores: Scores) -> str:
     )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="+", choices=HOMES)
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    """Make a parser with the folder in which trained parts are kept."""
+    parser = argparse.ArgumentParser(description=description)
     cache = Path(os.environ.get("POLYLOOP_CACHE") or pooch.os_cache("polyloop")) / "packs"
     parser.add_argument("--work", type=Path, default=cache, help="empty it to start afresh")
+    return parser
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("names", nargs="+", choices=HOMES)
     given = parser.parse_args()
-    given.work.mkdir(parents=True, exist_ok=True)
     jobs = [prepared(name, given.work) for name in given.names]
     for name, student in zip(given.names, parallel_map(call, jobs, -1, "Distilling"), strict=True):
         ship(name, student)

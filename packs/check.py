@@ -7,7 +7,7 @@ import pandas as pd
 from building import openpoly, sources
 from building.audit import audited
 from building.teacher import by_polymer
-from building.validation import units_of
+from building.validation import units_in, units_of
 
 import polyloop
 from polyloop.datasets.fetch import fetch
@@ -41,7 +41,7 @@ def main() -> None:
     print("\n| Target | Polymers | MAE | Coverage | In the domain | MAE | Coverage |")
     for name in (name for name in table if f"{name}_pred" in found):
         kin = sources.SELECTIVITIES.get(name, [name])
-        seen = set().union(*map(units_of, learned.polymer[learned.target.isin(kin)]))
+        seen = units_in(learned[learned.target.isin(kin)])
         actual = table[name][[seen.isdisjoint(units_of(text)) for text in table.index]].dropna()
         ends = found.loc[actual.index, [f"{name}_{x}" for x in ("pred", "low", "high")]].to_numpy()
         value, low, high = (np.log10(ends) if name in sources.LOGARITHMIC else ends).T

@@ -168,6 +168,7 @@ MODELS = {
     "boosting": (2, "boosting", TRAINING, {}),
     "auto": (2, "auto", TRAINING, _NETWORK),
     "auto-lab": (6, "auto", TRAINING[::2], _NETWORK | _LAB),
+    "auto-prior": (8, "auto", TRAINING[::2], _NETWORK),
     "distilled": (2, "distilled", None, _NETWORK | {"model": "gp", "examples": 300}),
 }
 
@@ -298,6 +299,8 @@ def trained(name):
         lab = {"P": 10**y, "yield": (50 + 40 * y).clip(0, 100), "two": (y > 0) * 1}
         lab |= {"three": np.array(["a", "b", "c"])[np.digitize(y, [0, 1])]}
         table, targets = table.assign(**lab), list(lab)
+    if name == "auto-prior":
+        table["y"] = table.y / 4 + polyloop.predict(table.polymer, "builtin").tm_pred
     model = polyloop.train(table, targets, method, **options, n_jobs=1)
     assert model.provenance["rows"] == len(table), f"{name} left out some of its polymers"
     return model

@@ -12,6 +12,8 @@ from polyloop.models.physics import Physics, glass_transition, melting_point
 
 _NOISE = 5  # K, between two samples of one polymer
 _CLEAR_FALL = 10  # K
+# Textbook moduli and strengths (MPa) and elongations (%), from gum rubbers to polyoxymethylene.
+_RUBBER_RANGES = (1.0, 3_500.0), (1.0, 80.0), (10.0, 1_000.0)
 
 
 def fit_physics(rows: pd.DataFrame) -> Physics:
@@ -26,7 +28,7 @@ def fit_physics(rows: pd.DataFrame) -> Physics:
         constants.append(constant)
         misses.append((errors / falls)[falls > _CLEAR_FALL])
     spread = float(np.sqrt(np.mean(np.concatenate(misses) ** 2)))
-    return Physics("tg", "tm", MECHANICAL, *constants, round(spread, 2))
+    return Physics("tg", "tm", MECHANICAL, *constants, round(spread, 2), _RUBBER_RANGES)
 
 
 def _fit(rows: pd.DataFrame, law: Callable, first: float) -> tuple[float, np.ndarray, np.ndarray]:

@@ -101,21 +101,26 @@ def units_of(polymer: str) -> frozenset[str]:
     return frozenset(Polymer(without_stereo(text)).canonical for text in texts)
 
 
-def _without(rows: pd.DataFrame, units: set[str]) -> pd.DataFrame:
+def units_in(rows: pd.DataFrame) -> set[str]:
+    """Return the `units_of` all of a table's polymers."""
+    return set().union(*map(units_of, rows.polymer))
+
+
+def without(rows: pd.DataFrame, units: set[str]) -> pd.DataFrame:
     """Leave out every polymer that has one of `units`, in any tacticity or copolymer."""
     return rows[[units.isdisjoint(units_of(text)) for text in rows.polymer]]
 
 
 def family_splits(rows: pd.DataFrame) -> list[Split]:
     """Deal clusters of like units into folds."""
-    units = sorted(set().union(*map(units_of, rows.polymer)))
+    units = sorted(units_in(rows))
     numbers = balanced_folds(cluster(inputs_of(units).polymers), FOLDS, SEED)
     return _splits("families", rows, pd.Series(numbers, units))
 
 
 def polymer_splits(rows: pd.DataFrame) -> list[Split]:
     """Deal single units into folds, at random."""
-    units = sorted(set().union(*map(units_of, rows.polymer)))
+    units = sorted(units_in(rows))
     return _splits(
         "polymers", rows, pd.Series(shuffled(np.arange(len(units)), SEED) % FOLDS, units)
     )
@@ -125,7 +130,7 @@ def _splits(kind: str, rows: pd.DataFrame, fold_of: pd.Series) -> list[Split]:
     """Split by each unit's fold. A copolymer is tested with the first of its units."""
     tested_in = rows.polymer.map(lambda text: fold_of[min(units_of(text))])
     return [
-        Split(kind, str(n), _without(rows, {*fold_of.index[fold_of == n]}), test)
+        Split(kind, str(n), without(rows, {*fold_of.index[fold_of == n]}), test)
         for n, test in rows.groupby(tested_in)
     ]
 
@@ -139,7 +144,7 @@ def source_splits(rows: pd.DataFrame) -> list[Split]:
     for source, own in rows.groupby("source"):
         elsewhere = rows[rows.source != source].target.value_counts()
         if len(test := own[own.target.map(elsewhere) >= _LEAST_SHARED]):
-            train = _without(rows, set().union(*map(units_of, test.polymer)))
+            train = without(rows, units_in(test))
             train = train[train.source != source]
             if "density" not in set(test.target):
                 train = pd.concat([train, rows[rows.source == _SIMULATIONS]]).drop_duplicates()

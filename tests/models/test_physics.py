@@ -111,6 +111,14 @@ def test_a_rubbers_stiffness_is_out_of_the_domain():
         assert "above its Tg at room temperature" in found[f"{name}_reason"][0]
 
 
+def test_above_tg_the_interval_reaches_from_a_rubber_to_a_crystalline_solid():
+    found = predict(["PDMS", "PE", "POM", "Ultem"])
+    handbook = [2, 1_000, 3_000, 3_200]  # MPa
+    assert (found.tensile_modulus_low < handbook).all()
+    assert (found.tensile_modulus_high > handbook).all()
+    assert found.tensile_modulus_low[3] > 500
+
+
 def test_atactic_chains_are_those_with_bulky_groups_on_unmarked_centres():
     atactic = ["PP", "PS", "PMMA", "PLA", "*CC(C)O*", "*CC(C)CC(*)C", "50% PE + 50% PP"]
     others = ["PE", "iPP", "sPP", "PLLA", "PIB", "PDMS", "PC", "PVDF", "PVC", "PAN", "*CC(*)O"]

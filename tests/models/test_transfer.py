@@ -47,3 +47,10 @@ def test_a_source_without_structures_is_judged_by_its_environments(family, relat
     scored = polyloop.canonicalize("out.csv").smiles
     assert len(scored) > 10
     assert not scored.isin(family.smiles[:40]).any()
+
+
+def test_polymers_that_the_source_has_seen_do_not_flatter_the_stated_error(source, related):
+    helped, alone = (
+        polyloop.train(related[::10], "z", "gp", from_model=start) for start in (source, "none")
+    )
+    assert helped.scores == alone.scores

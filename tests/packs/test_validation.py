@@ -6,7 +6,7 @@ import pytest
 from building.chain_length import fit_physics
 from building.refraction import index_of, left_out_errors, refraction
 from building.teacher import reconciled
-from building.validation import family_splits, source_splits, units_of
+from building.validation import family_splits, source_splits, units_in
 
 import polyloop
 from polyloop.models.physics import glass_transition, melting_point
@@ -20,10 +20,6 @@ def rows(family):
     sources = {"a": [*texts[:70], "*C(C)C*"], "b": [*texts[60:], *kin]}
     listed = [(name, text, "tg", 300.0) for name, each in sources.items() for text in each]
     return pd.DataFrame(listed, columns=["source", "polymer", "target", "value"])
-
-
-def units_in(rows):
-    return set().union(*map(units_of, rows.polymer))
 
 
 def test_a_held_out_source_takes_its_polymers_from_the_others_in_every_form(rows):

@@ -12,7 +12,7 @@ from polyloop.data.conditions import Condition
 from polyloop.data.targets import ScaleOption
 from polyloop.datasets.resolve import open_data, with_conditions
 from polyloop.errors import PolyloopError
-from polyloop.evaluation.leaks import without_seen
+from polyloop.evaluation.leaks import say_seen_by_prior, without_seen
 from polyloop.evaluation.plots import save_plot
 from polyloop.evaluation.report import report_page, save_report
 from polyloop.evaluation.results import Results
@@ -145,7 +145,9 @@ def evaluate(
     confidence : float, default 0.9
         The share of true values that the intervals should hold.
     from_model : Model, path or name, optional
-        A model whose predictions serve as a first guess. This helps a small table most.
+        A model whose predictions serve as a first guess. This helps a small table most. By default
+        "auto" takes the built-in model as a prior, as far as the table bears it out; "none" turns
+        that off.
     feature_column : str or list of str, optional
         Columns of conditions, such as a temperature or a filler: numbers or categories.
     molecule_column : str or list of str, optional
@@ -209,6 +211,8 @@ def evaluate(
             labels = rows.inputs.condition_values[table.title(column)]  # one group under any name
         values, seen = rows.values / rows.sizes, None
         splits = splitting.splits(rows.polymers, values, labels, rows.cases, seed)
-        if source := trainers[0].source:
+        if source := next((each.source for each in trainers if each.source), None):
             splits, seen = without_seen(splits, rows.polymers, source)
+        elif prior := next((each.prior_for(rows) for each in trainers if each.prior_model), None):
+            say_seen_by_prior(rows.polymers, prior)
         return Evaluation(read, run_trials(trainers, rows, splits, confidence), confidence, seen)

@@ -14,7 +14,8 @@ from polyloop.learners.learner import TrainOptions
 from polyloop.learners.methods import DEFAULT_METHOD, learner_type
 from polyloop.learners.mpnn.settings import NetworkSettings
 from polyloop.models.card import Card, Property
-from polyloop.models.description import error_in_words
+from polyloop.models.description import error_in_words, prior_in_words
+from polyloop.models.installed import built_in_model
 from polyloop.models.remarks import say_how_learned
 from polyloop.models.training import Trainer, TrainingResult
 from polyloop.options import check_known, pick
@@ -26,6 +27,7 @@ from polyloop.uncertainty.intervals import CONFIDENCE
 lazy from polyloop.evaluation.report import check_report, save_report
 
 MAX_SUSPECTS = 20  # that get a line each
+NO_MODEL = "none"  # as `from_model`
 
 
 @public
@@ -76,7 +78,9 @@ def train(
     report : path, optional
         Save an HTML page of the held-out results there.
     from_model : Model, path or name, optional
-        A model whose predictions serve as a first guess. This helps a small table most.
+        A model whose predictions serve as a first guess. This helps a small table most. By default
+        "auto" takes the built-in model as a prior, as far as the table bears it out; "none" turns
+        that off.
     feature_column : str or list of str, optional
         Columns of conditions, such as a temperature or a filler: numbers or categories.
     molecule_column : str or list of str, optional
@@ -143,9 +147,15 @@ def trainers_of(methods: Sequence[str], options: Mapping[str, Any]) -> list[Trai
     given = {n: options[n] for n in NetworkSettings().options() if options.get(n) is not None}
     known = [each.name for kind in kinds.values() for each in fields(kind)]
     check_known(given, known, " and ".join(kinds))
-    source = None if options.get("from_model") is None else core_of(options["from_model"])
-    how = pick(TrainOptions, options), source, options.get("keep_structures", False)
-    return [Trainer(name, pick(kind, given), *how) for name, kind in kinds.items()]
+    start, trainers = options.get("from_model"), []
+    model = None if start in (None, NO_MODEL) else core_of(start)
+    for name, kind in kinds.items():
+        source, prior = model, None
+        if name == DEFAULT_METHOD and start != NO_MODEL and model in (None, built_in_model()):
+            source, prior = None, built_in_model()
+        how = pick(TrainOptions, options), source, options.get("keep_structures", False), prior
+        trainers.append(Trainer(name, pick(kind, given), *how))
+    return trainers
 
 
 def announced(result: TrainingResult, read: Measurements) -> Model:
@@ -162,6 +172,8 @@ def announced(result: TrainingResult, read: Measurements) -> Model:
         log.warning("Check %s", suspect)
     if count := len(result.suspects):
         log.warning("Values that look wrong: %s. They were trained on.", f"{count:,}")
+    for line in prior_in_words(model):
+        log.info('The built-in model is a prior, unless `from_model="none"`: %s.', line)
     for target in model.targets:
         log.info("%s: %s.", target.name, error_in_words(model, target))
     return Model(model)

@@ -145,7 +145,12 @@ def add_learning(parser: ArgumentParser, several_methods: bool) -> None:
         help="periodic (default), trimer, dimer or monomer for a network; "
         "canonical (default) or as-written for forest and lgb-stack",
     )
-    add("--from", dest="from_model", metavar="MODEL", help="build on this model's predictions")
+    add(
+        "--from",
+        dest="from_model",
+        metavar="MODEL",
+        help="build on this model's predictions (default: builtin, with auto; none turns that off)",
+    )
     add("--seed", type=int, metavar="N", help="default: 0")
 
     add = parser.add_argument_group("choosing rows and columns").add_argument

@@ -32,6 +32,8 @@ class ColumnKind(IntEnum):
     LEADING_DESCRIPTOR = 1  # of a small molecule
     OTHER_DESCRIPTOR = 2
     CONTRAST = 3  # between a small molecule and the polymer
+    PRIOR_VALUE = 4  # a shipped model's prediction for the polymer
+    PRIOR_DESCRIPTOR = 5
 
 
 @dataclass(frozen=True)

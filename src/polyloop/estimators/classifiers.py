@@ -13,7 +13,7 @@ from polyloop.data.dataset import Dataset
 from polyloop.data.targets import MAX_CLASSES, TargetColumn
 from polyloop.errors import TableError
 from polyloop.estimators.base import Trained
-from polyloop.estimators.parameters import TrainedParameters
+from polyloop.estimators.parameters import AutoParameters, TrainedParameters
 
 
 class _Classifier(ClassifierMixin, Trained):  # type: ignore[misc]
@@ -81,11 +81,14 @@ class _Classifier(ClassifierMixin, Trained):  # type: ignore[misc]
         return tags
 
 
-class AutoClassifier(TrainedParameters, _Classifier):
+class AutoClassifier(AutoParameters, _Classifier):
     """The default method for classes, with probabilities that are calibrated on held-out rows.
 
     Parameters
     ----------
+    from_model : {"none", "builtin"}, default "none"
+        "builtin" takes the built-in model as a prior, as `polyloop.train` does. It knows common
+        polymers, so it flatters a cross-validation of them; `polyloop.evaluate` allows for that.
     molecule_column : str or list of str, optional
         The columns of X that hold solvents, salts or plasticizers, by name or SMILES.
     implicit_ends : bool, default False

@@ -33,6 +33,19 @@ class RegressorParameters(TrainedParameters):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
+class AutoParameters(TrainedParameters):
+    """What the default method takes."""
+
+    # Cross-validation cannot know which test polymers a prior has seen, so there is none unasked.
+    from_model: Literal["none", "builtin"] = "none"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class AutoRegressorParameters(AutoParameters, RegressorParameters):
+    """What the default method takes to learn numbers."""
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
 class MolecularParameters(RegressorParameters):
     """What the methods on RDKit's descriptors and fingerprints take."""
 

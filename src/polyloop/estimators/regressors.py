@@ -11,6 +11,7 @@ from polyloop.arrays import Array
 from polyloop.errors import TableError
 from polyloop.estimators.base import Trained
 from polyloop.estimators.parameters import (
+    AutoRegressorParameters,
     MolecularParameters,
     NetworkParameters,
     RegressorParameters,
@@ -84,11 +85,14 @@ class _Regressor(RegressorMixin, Trained):  # type: ignore[misc]
         return found.low, found.high
 
 
-class AutoRegressor(RegressorParameters, _Regressor):
+class AutoRegressor(AutoRegressorParameters, _Regressor):
     """The default method: an ensemble of a Gaussian process, boosted trees and networks.
 
     Parameters
     ----------
+    from_model : {"none", "builtin"}, default "none"
+        "builtin" takes the built-in model as a prior, as `polyloop.train` does. It knows common
+        polymers, so it flatters a cross-validation of them; `polyloop.evaluate` allows for that.
     molecule_column : str or list of str, optional
         The columns of X that hold solvents, salts or plasticizers, by name or SMILES.
     scale : {"auto", "linear", "log"}, default "auto"

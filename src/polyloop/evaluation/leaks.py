@@ -1,14 +1,16 @@
-"""Keep the training polymers of a source model (`from_model`) out of the scores."""
+"""Keep what a source model (`from_model`) or a prior has seen from flattering the scores."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from polyloop.data.dataset import Inputs
+from polyloop.data.prediction import Prediction
 from polyloop.errors import PolyloopError
 from polyloop.evaluation.splits import Split
 from polyloop.graph.batch import PolymerBatch
-from polyloop.models.predictor import Predictor
+from polyloop.models.predictor import PredictOptions, Predictor
 from polyloop.runtime.progress import log
 
 
@@ -19,13 +21,8 @@ def without_seen(
 
     Returns the splits that still have test rows, and the number of rows with such a polymer.
     """
-    seen, is_certain = np.zeros(len(polymers), bool), True
-    for model in source.lineage:
-        if model.training_set:
-            seen |= np.isin(polymers.identities, model.training_set.polymers.identities)
-        else:  # without its structures, any polymer with no unseen environment may be one of them
-            unseen = model.domain.polymers.scores(polymers.environments).unseen
-            seen, is_certain = seen | (unseen == 0).any(axis=1), False
+    seen = source.may_have_seen(polymers)
+    is_certain = all(model.training_set and not model.prior for model in source.lineage)
     if seen.any():
         log.warning(
             "The source model %s seen the polymers of %s rows. They are never scored.",
@@ -41,3 +38,26 @@ def without_seen(
             "The source model may have seen every held-out polymer; none can be scored."
         )
     return kept, int(seen.sum())
+
+
+def say_seen_by_prior(polymers: PolymerBatch, model: Predictor) -> None:
+    """Log how many rows `predict_as_new` will predict without a prior of `model`."""
+    if count := model.may_have_seen(polymers).sum():
+        log.info(
+            "The built-in model may have seen the polymers of %s of the rows. "
+            "Those are scored without it as a prior.",
+            f"{count:,}",
+        )
+
+
+def predict_as_new(model: Predictor, inputs: Inputs, options: PredictOptions) -> Prediction:
+    """Predict test rows, with no help from the model's prior where that may have seen them."""
+    found = model.predict(inputs, options)
+    if model.prior and len(
+        rows := np.flatnonzero(model.prior.model.may_have_seen(inputs.polymers))
+    ):
+        for name, part in (
+            replace(model, prior=None).predict(inputs[rows], options).arrays().items()
+        ):
+            found.arrays()[name][rows] = part
+    return found

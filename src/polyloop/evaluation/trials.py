@@ -13,6 +13,7 @@ from polyloop.data.dataset import Dataset
 from polyloop.data.prediction import Prediction
 from polyloop.data.scales import Scale
 from polyloop.data.targets import Target
+from polyloop.evaluation.leaks import predict_as_new
 from polyloop.evaluation.splits import Split
 from polyloop.models.predictor import PredictOptions
 from polyloop.models.scores import interval_scores, on_scale, score, target_scores
@@ -72,7 +73,7 @@ def _run_trial(dataset: Dataset, confidence: float, task: tuple[Trainer, Split])
     some = split.train[:: len(split.train) // _TRAINING_ROWS_SCORED + 1]
     with threadpool_limits(1):  # so that the scores do not depend on the number of jobs
         model = trainer.fit(dataset[split.train]).model
-        found = model.predict(dataset.inputs[split.test], PredictOptions(confidence))
+        found = predict_as_new(model, dataset.inputs[split.test], PredictOptions(confidence))
         fitted = model.predict_values(dataset.inputs[some])
     constant, scores = model.intervals.constant_half_widths(confidence), []
     for n, (target, scale) in enumerate(zip(model.targets, dataset.scales, strict=True)):

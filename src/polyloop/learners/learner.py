@@ -109,6 +109,11 @@ class TrainingData:
         """The `sample_weight`, or ones if there is none."""
         return np.ones(len(self.values)) if self.sample_weight is None else self.sample_weight
 
+    def less(self, guess: Array, columns: Array, kinds: Sequence[ColumnKind]) -> TrainingData:
+        """Return what a first `guess` leaves to learn, with further `columns` of conditions."""
+        given = np.hstack([self.conditions, columns]), self.values - guess
+        return TrainingData(self.inputs, *given, self.sample_weight, (*self.kinds, *kinds))
+
     def by_target(self) -> Iterator[TrainingData]:
         """Yield, for each target, the rows that have a value, with `values` of shape (rows,)."""
         for column in self.values.T:

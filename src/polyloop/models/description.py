@@ -44,10 +44,24 @@ def describe(model: Predictor) -> list[tuple[str, str]]:
     if source := model.source:
         names = ", ".join(target.name for target in source.targets)
         lines.append(("starts from", f"a model of {names} ({source.method})"))
+    lines += [("prior", f"the built-in model; {line}") for line in prior_in_words(model)]
     facts = {"table" if name == "data" else name: text for name, text in model.provenance.items()}
     lines += [(name.replace("_", " "), str(value)) for name, value in facts.items()]
     held = "holds training structures and their values" if model.holds_structures else "none held"
     return [line for line in [*lines, ("structures", held)] if line[1]]
+
+
+def prior_in_words(model: Predictor) -> list[str]:
+    """State, for each target that a prior helps, its weight and the property that counts most."""
+    if (prior := model.prior) is None:
+        return []
+    outputs = (own.start + int(prior.weights[own].argmax()) for own in model.outputs)
+    return [
+        f"{target.name} gives it a weight of {prior.weights[n]:.0%}, "
+        f"and follows its {prior.followed(n)} most"
+        for target, n in zip(model.targets, outputs, strict=True)
+        if prior.weights[n]
+    ]
 
 
 def error_in_words(model: Predictor, target: Target) -> str:

@@ -49,6 +49,11 @@ def default_models() -> list[Predictor]:
     return [each for each in map(_installed, installed_names()) if not each.conditions]
 
 
+def built_in_model() -> Predictor:
+    """Open the model of thermal, mechanical, barrier and bulk properties."""
+    return _installed(BUILT_IN)
+
+
 def solubility_model() -> Predictor:
     """Open the model of χ and of dissolving, which needs a solvent."""
     return _installed(SOLUBILITY)

@@ -52,11 +52,16 @@ class Physics:
     tg_constant: float  # g/(mol K²)
     tm_constant: float  # g/(mol K)
     spread: float  # the standard deviation of a law's error, as a share of the fall that it gives
+    # For each of `mechanical`, its values above Tg: in a rubber, and in a highly crystalline solid.
+    rubber_ranges: tuple[tuple[float, float], ...] = ()
 
     @classmethod
     def from_fields(cls, stated: Mapping[str, Any], targets: Sequence[str]) -> Physics:
         """Rebuild it from its fields, as a model file has them."""
-        found = cls(**{**stated, "mechanical": tuple(stated["mechanical"])})
+        ranges = tuple((float(low), float(high)) for low, high in stated["rubber_ranges"])
+        found = cls(
+            **{**stated, "mechanical": tuple(stated["mechanical"]), "rubber_ranges": ranges}
+        )
         if stray := {*found.temperatures, *found.mechanical} - {*targets}:
             raise ValueError(f"its rules name '{stray.pop()}', which is no target")
         return found
@@ -90,19 +95,23 @@ class Physics:
 
         tg, tm = map(targets.index, self.temperatures)
         mechanical = list(map(targets.index, self.mechanical))
+        is_rubbery = values[:, tg] < ROOM_TEMPERATURE
+        for place, (least, most) in zip(mechanical, self.rubber_ranges, strict=False):
+            at = is_rubbery, place
+            low[at], high[at] = np.minimum(low[at], least), np.maximum(high[at], most)
         is_near = values[:, tm] < _LEAST_WINDOW * values[:, tg]
         doubts = [  # where several apply, the last is given
             (is_near & (found.in_domain[:, tm] == 1), [tm], _AMORPHOUS + "as Tm is close to Tg"),
             (is_random_copolymer(polymers), [tm], _AMORPHOUS + "as its sequence is irregular"),
             (is_atactic(polymers), [tm], _AMORPHOUS + "unless it is isotactic or syndiotactic"),
-            (values[:, tg] < ROOM_TEMPERATURE, mechanical, _RUBBERY),
+            (is_rubbery, mechanical, _RUBBERY),
             (molar_masses(polymers) < LEAST_MASS, [tg, tm], _OLIGOMER),
         ]
         in_domain = found.in_domain.copy()
         reasons = None if found.reasons is None else found.reasons.copy()
         for rows, places, reason in doubts:
-            in_domain[at := np.ix_(rows, np.array(places, int))] = 0
+            in_domain[cells := np.ix_(rows, np.array(places, int))] = 0
             if reasons is not None:
-                reasons[at] = reason
+                reasons[cells] = reason
         changed = {"values": values, "low": low, "high": high, "in_domain": in_domain}
         return replace(found, **changed, reasons=reasons)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,6 +25,9 @@ from polyloop.uncertainty.intervals import CONFIDENCE, Intervals, as_confidence
 from polyloop.uncertainty.probabilities import Calibration
 from polyloop.uncertainty.reasons import domain_reasons
 from polyloop.uncertainty.training_set import TrainingSet
+
+if TYPE_CHECKING:  # a dataclass would resolve a lazy import, and this one is slow
+    from polyloop.models.prior import Prior
 
 MAX_NEAREST = 20
 MAX_JOINT = 5_000  # rows in a joint posterior, whose memory grows as the square
@@ -66,6 +69,7 @@ class Predictor:
     names: LabNames = NO_NAMES  # a lab's own, with which its table was read
     calibrations: Mapping[str, Calibration] = field(default_factory=dict)  # by class target
     physics: Physics | None = None
+    prior: Prior | None = None
 
     def predict(self, inputs: Inputs, options: PredictOptions) -> Prediction:
         """Predict each target with its interval or its probabilities, and the domain's verdict."""
@@ -113,7 +117,10 @@ class Predictor:
 
     def estimate(self, inputs: Inputs) -> Estimate:
         """Predict the outputs, which are in standard deviations from each target's mean."""
-        found = self.learner.estimate(*self._learner_inputs(inputs))
+        features, conditions = self._learner_inputs(inputs)
+        found = self.learner.estimate(features, conditions)
+        if self.prior:
+            found = self.prior.improve(found, inputs.polymers, conditions)
         guess = self.transfer[0] + source_predictions(inputs, self.source) @ self.transfer[1:]
         return replace(found, values=found.values + guess)
 
@@ -168,6 +175,16 @@ class Predictor:
     def lineage(self) -> list[Predictor]:
         """This model, the one that it started from, and so on."""
         return [self, *(self.source.lineage if self.source else ())]
+
+    def may_have_seen(self, polymers: PolymerBatch) -> Array:
+        """Mark the polymers that it, or any model that it builds on, may have been trained on."""
+        if self.training_set:
+            seen = np.isin(polymers.identities, self.training_set.polymers.identities)
+        else:  # without its structures, any polymer with no unseen environment may be one of them
+            seen = (self.domain.polymers.scores(polymers.environments).unseen == 0).any(axis=1)
+        for model in filter(None, (self.source, self.prior.model if self.prior else None)):
+            seen |= model.may_have_seen(polymers)
+        return np.asarray(seen)
 
     @property
     def holds_structures(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import rdkit
@@ -19,7 +19,14 @@ from polyloop.features.molecules import unsupported_reason
 from polyloop.features.small_molecules import shared_descriptors
 from polyloop.features.statements import statements_of
 from polyloop.graph.batch import environments_of
-from polyloop.learners.learner import Settings, TrainingData, TrainOptions
+from polyloop.learners.learner import (
+    Estimate,
+    HeldOut,
+    Learner,
+    Settings,
+    TrainingData,
+    TrainOptions,
+)
 from polyloop.learners.methods import homopolymer_method, learner_type
 from polyloop.models.calibration import HeldFold, calibrate, held_out_scores
 from polyloop.models.predictor import Predictor, learner_conditions, source_predictions
@@ -28,7 +35,9 @@ from polyloop.models.transfer import MAX_DEPTH, fit_transfer
 from polyloop.uncertainty.domain import Domain
 from polyloop.uncertainty.training_set import TrainingSet
 from polyloop.version import __version__
+lazy from polyloop.learners.ensemble import Ensemble
 lazy from polyloop.learners.gp.limits import expected_values
+lazy from polyloop.models.prior import MAX_POLYMERS, Prior
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,7 @@ class Trainer:
     options: TrainOptions
     source: Predictor | None = None  # the model to start from
     keep_structures: bool = False
+    prior_model: Predictor | None = None  # what the default method may take as its `Prior`
 
     def __post_init__(self) -> None:
         if self.source and len(self.source.lineage) >= MAX_DEPTH:
@@ -69,6 +79,11 @@ class Trainer:
         """The name of the method, its own or its source's, that takes only homopolymers; or ""."""
         own = homopolymer_method(self.method, self.settings)
         return own or (self.source.homopolymers_only if self.source else "")
+
+    def prior_for(self, dataset: Dataset) -> Predictor | None:
+        """Return the `prior_model`, unless the table is too large to gain from one."""
+        is_small = self.prior_model and dataset.polymer_groups.max() < MAX_POLYMERS
+        return self.prior_model if is_small else None
 
     def prepare(self, inputs: Inputs) -> Any:
         """Compute all that is not fitted, and return the learner's part of it.
@@ -90,28 +105,18 @@ class Trainer:
         columns = zip(dataset.columns, dataset.scales, dataset.scaled[0].T, strict=True)
         targets = tuple(Target.of(*each, weight) for each in columns)
         conditions = tuple(c.fit(inputs.condition_values[c.name]) for c in dataset.conditions)
-        beside = learner_conditions(inputs, conditions, self.source)
+        beside = learner_conditions(inputs, conditions, None)
         kinds = [kind for each in conditions for kind in each.column_kinds]
-        kinds += [ColumnKind.NUMBER] * (beside.shape[1] - len(kinds))
         standard, low, high = (_outputs(targets, each) for each in dataset.scaled)
         data, spread = TrainingData(features, beside, standard, weight, tuple(kinds)), 0 * standard
         if (low < high).any():
             standard, spread = expected_values(inputs.polymers, data, low, high, self.options)
 
-        transfer, guess = np.zeros((1, standard.shape[1])), np.zeros(standard.shape)
-        if self.source:
-            transfer, guess = fit_transfer(source_predictions(inputs, self.source), standard)
-        data = replace(data, values=standard - guess)
-        learner, estimates = kind.learn(data, folds_of(dataset, seed), self.settings, self.options)
+        learner, transfer, prior, estimates = self._learn(dataset, replace(data, values=standard))
 
         known = ~np.isnan(standard)
         domain = Domain.fit(inputs, conditions, known, kind.blind_to)
-        folds = [
-            HeldFold.of(
-                fold, replace(e, values=e.values + guess[fold.held]), dataset, known, domain
-            )
-            for fold, e in estimates.items()
-        ]
+        folds = [HeldFold.of(*each, dataset, known, domain) for each in estimates.items()]
         # Where only limits are known, errors are measured from a value that might be the true one.
         drawn = standard + spread * np.random.default_rng(seed).standard_normal(spread.shape)
         intervals, classes = calibrate(folds, targets, dataset, drawn, kind.n_uncertainty_terms)
@@ -122,9 +127,47 @@ class Trainer:
             TrainingSet.of(dataset) if self.keep_structures or kind.holds_rows else None,
             provenance=facts,
             calibrations=classes,
+            prior=prior,
         )
         held_out, scores = held_out_scores(model, dataset, folds)
         return TrainingResult(replace(model, scores=scores), dataset, held_out, left_out)
+
+    def _learn(
+        self, dataset: Dataset, data: TrainingData
+    ) -> tuple[Learner[Any], Array, Prior | None, HeldOut]:
+        """Fit the learner, and the transfer or the prior; and estimate the held-out rows.
+
+        A model that has seen a polymer knows it better than any new one. So the rows of such
+        polymers are estimated without its help, and their errors are never too small.
+        """
+        polymers, folds = dataset.polymers, folds_of(dataset, self.options.seed)
+        learn = partial(
+            learner_type(self.method).learn,
+            folds=folds,
+            settings=self.settings,
+            options=self.options,
+        )
+        if self.source:
+            predictions = source_predictions(dataset.inputs, self.source)
+            transfer, guess = fit_transfer(predictions, data.values)
+            learner, rest = learn(
+                data.less(guess, predictions, [ColumnKind.NUMBER] * predictions.shape[1])
+            )
+            helped = {f: replace(e, values=e.values + guess[f.held]) for f, e in rest.items()}
+            if (is_seen := self.source.may_have_seen(polymers)).any():
+                helped = _unless_seen(helped, learn(data)[1], is_seen)
+            return learner, transfer, None, helped
+
+        (learner, plain), transfer = learn(data), np.zeros((1, data.values.shape[1]))
+        if (model := self.prior_for(dataset)) is None:
+            return learner, transfer, None, plain
+        is_seen, process = (
+            model.may_have_seen(polymers),
+            cast("Ensemble", learner).process,
+        )
+        given = polymers, data, (process, plain), is_seen, self.options
+        prior, helped = Prior.fit(model, *given)
+        return learner, transfer, prior, _unless_seen(helped, plain, is_seen)
 
     def _usable(self, dataset: Dataset) -> tuple[Dataset, list[Fault]]:
         """Leave out the rows that cannot be learned from, and scale the weights to a mean of 1."""
@@ -135,6 +178,16 @@ class Trainer:
         dataset = replace(dataset, sample_weight=weight)
         left_out = [dataset.fault(row, cause) for row, cause in enumerate(causes) if cause]
         return dataset[np.flatnonzero(np.equal(causes, ""))] if left_out else dataset, left_out
+
+
+def _unless_seen(helped: HeldOut, plain: HeldOut, is_seen: Array) -> HeldOut:
+    """Take the `helped` estimates, but the `plain` ones for the rows that `is_seen` marks."""
+    found = {}
+    for fold, each in helped.items():
+        seen = is_seen[fold.held]
+        rows = np.arange(len(seen)) + len(seen) * seen
+        found[fold] = Estimate.join([each, plain[fold]])[rows]
+    return found
 
 
 def _outputs(targets: Sequence[Target], scaled: Array) -> Array:

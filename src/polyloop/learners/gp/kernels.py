@@ -29,6 +29,7 @@ KERNELS = (
     *("near*same_molecules", "molecules*conditions", "descriptors*molecules*conditions"),
     *("linear_columns*linear_molecules", "linear_columns*linear_whole_molecules"),
     *("polarity*same_molecules", "contrasts", "linear_contrasts"),
+    *("linear_prior_values", "prior_descriptors", "linear_prior_descriptors"),
 )
 # The columns of a polymer that answer to a solvent's leading descriptors.
 _POLARITY = (
@@ -49,7 +50,7 @@ class GPSettings(PeriodicSettings):
     def kernels_for(self, kinds: Collection[int]) -> list[str]:
         """List the kernels that apply to a table with these `kinds` of columns of conditions."""
         needs = {"conditions": ColumnKind.NUMBER, "molecules": ColumnKind.LEADING_DESCRIPTOR}
-        needs |= {"contrasts": ColumnKind.CONTRAST}
+        needs |= {"contrasts": ColumnKind.CONTRAST, "prior": ColumnKind.PRIOR_VALUE}
         lacking = [word for word, kind in needs.items() if kind not in kinds]
         return [name for name in self.kernels if not any(word in name for word in lacking)]
 
@@ -136,6 +137,8 @@ _COLUMNS: dict[str, Callable[[Points], Array]] = {
     "same_molecules": partial(_of_kinds, _LEADING, 12),
     "whole_molecules": partial(_of_kinds, (*_LEADING, ColumnKind.OTHER_DESCRIPTOR), 1),
     "contrasts": partial(_of_kinds, (ColumnKind.CONTRAST,), 1),
+    "prior_values": partial(_of_kinds, (ColumnKind.PRIOR_VALUE,), 1),
+    "prior_descriptors": partial(_of_kinds, (ColumnKind.PRIOR_DESCRIPTOR,), 1),
 }
 _LINEAR: dict[str, Callable[[Points], Array]] = {
     "linear_columns": lambda points: points.dense,

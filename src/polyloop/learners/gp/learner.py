@@ -67,14 +67,14 @@ class GaussianProcess(Learner[GPSettings]):
 
     def estimate(self, inputs: Periodic, conditions: Array) -> Estimate:
         """Predict. The uncertainty term is the squared distance to the nearest training row."""
-        return self._at(self._points(inputs, conditions))
+        return self._at(self.points(inputs, conditions))
 
     def covariance(self, inputs: Periodic, conditions: Array, target: int) -> tuple[Array, Array]:
         """Return the posterior covariance and the noise, through the slope of the warp."""
         if not len(used := np.flatnonzero(self.noise[target])):
             raise PolyloopError("This model has no joint posterior; train it again to get one.")
         points, basis, noise = (
-            self._points(inputs, conditions),
+            self.points(inputs, conditions),
             self.basis[used],
             self.noise[target],
         )
@@ -87,7 +87,8 @@ class GaussianProcess(Learner[GPSettings]):
         found = covariance(names, weights, points) - explained.T @ explained
         return found * np.outer(slope, slope), np.median(noise[used]) * slope**2
 
-    def _points(self, inputs: Periodic, conditions: Array) -> Points:
+    def points(self, inputs: Periodic, conditions: Array) -> Points:
+        """Prepare rows for its kernels."""
         return Points.of(inputs, conditions, self.basis.kinds, self.scaling, self.settings)
 
     def _at(self, points: Points) -> Estimate:

@@ -26,8 +26,9 @@ _MAY_STATE = re.compile(r"@|\||block|^[^*]*$", re.IGNORECASE)
 
 def migrate(stated: Any, state: StateDict, version: int) -> tuple[Any, StateDict]:
     """Bring one model's manifest and state from format `version` to the present one."""
-    if version < 7:
-        stated = stated | {"physics": None}
+    if version < 8:
+        physics = stated.get("physics") and stated["physics"] | {"rubber_ranges": ()}
+        stated = stated | {"prior": None, "physics": physics}
     if version < 5:
         stated = stated | {"names": {}}
     if version < 4:

@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -34,9 +34,11 @@ from polyloop.uncertainty.domain import Domain
 from polyloop.uncertainty.intervals import Intervals
 from polyloop.uncertainty.probabilities import Calibration
 from polyloop.uncertainty.training_set import TrainingSet
+lazy from polyloop.learners.gp.kernels import GPSettings
+lazy from polyloop.models.prior import Prior
 
 FORMAT = "polyloop-model"
-FORMAT_VERSION = 7
+FORMAT_VERSION = 8
 MAX_BYTES = 4 * 2**30
 _MANIFEST, _HASHES = "manifest.json", "sha256.json"
 
@@ -58,6 +60,7 @@ def manifest(model: Predictor) -> dict[str, Any]:
         "provenance": dict(model.provenance),
         "names": dict(model.names),
         "source": model.source and manifest(model.source),
+        "prior": model.prior and manifest(model.prior.model),
     }
 
 
@@ -71,6 +74,9 @@ def _state_dict(model: Predictor) -> StateDict:
             state[f"calibration-{place}"] = model.calibrations[target.name].parameters
     if model.source:
         state |= inside("source", _state_dict(model.source)) | {"lines": model.transfer}
+    if model.prior:
+        state |= inside("prior", model.prior.state_dict())
+        state |= inside("prior-model", _state_dict(model.prior.model))
     return state
 
 
@@ -192,10 +198,14 @@ def _assemble(stated: Any, state: StateDict, version: int, depth: int = 1) -> Pr
     kind = learner_type(stated["method"])
     settings = read_settings(kind.settings_type, stated["settings"], stated["features"])
     width, count = sum(len(each.column_kinds) for each in conditions), sum(t.width for t in targets)
-    source, transfer = None, np.zeros((1, count))
+    source, transfer, prior = None, np.zeros((1, count)), None
+    if (stated["source"] and depth >= MAX_DEPTH) or depth > MAX_DEPTH + 1:
+        raise ValueError(f"more than {MAX_DEPTH} models start from one another in it")
+    if stated["prior"]:
+        shipped = _assemble(stated["prior"], within("prior-model", state), version, depth + 1)
+        kernels = cast("GPSettings", read_settings(GPSettings, {}, stated["features"]))
+        prior = Prior.from_state_dict(within("prior", state), shipped, kernels, width, count)
     if stated["source"]:
-        if depth >= MAX_DEPTH:
-            raise ValueError(f"more than {MAX_DEPTH} models start from one another in it")
         source = _assemble(stated["source"], within("source", state), version, depth + 1)
         transfer = shaped(state, "lines", 1 + source.outputs[-1].stop, count)
     learner = kind.from_state_dict(state, settings, width + len(transfer) - 1, count)
@@ -218,4 +228,5 @@ def _assemble(stated: Any, state: StateDict, version: int, depth: int = 1) -> Pr
             if each.classes
         },
         stated["physics"] and Physics.from_fields(stated["physics"], [t.name for t in targets]),
+        prior,
     )

@@ -1,0 +1,162 @@
+"""What a shipped model knows, as a prior for a small table, which decides how much it is worth.
+
+A second Gaussian process starts from those of the model's predictions that explain the table, and
+also compares polymers by the model's learned descriptors. The answer is a weighted mean of that
+process and the default method, which is trained as if there were no prior.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+lazy from scipy.special import softmax
+
+from polyloop.arrays import Array, StateDict, inside, shaped, within
+from polyloop.data.conditions import ColumnKind
+from polyloop.data.dataset import Inputs
+from polyloop.graph.batch import PolymerBatch
+from polyloop.learners.gp.kernels import GPSettings
+from polyloop.learners.gp.learner import MAX_ROWS_TUNED, GaussianProcess, covariance
+from polyloop.learners.learner import Estimate, HeldOut, TrainingData, TrainOptions
+from polyloop.models.predictor import Predictor
+
+MAX_POLYMERS = 2_000  # a larger table learns nothing from a prior that repays its time
+_SLOPE_VARIANCE = 0.5  # of a target against a prediction, both in standard deviations
+_REMAINDERS = np.geomspace(0.02, 2, 25)  # the shares of a target's variance that may be left
+_LEAST_CHANCE = 0.5  # that a target follows some prediction, below which the prior goes unused
+_USUAL_WEIGHT, _WEIGHT_PRECISION = 0.7, 25.0  # the second is one over its variance among tables
+_FARTHEST = 8  # standard deviations
+
+
+@dataclass(frozen=True, eq=False)
+class Prior:
+    """A model, and how a table's outputs follow from it."""
+
+    model: Predictor
+    scaling: Array  # (2, features): the centre and the factor of each of `_features`
+    slopes: Array  # (the model's outputs, outputs): they give the first guess
+    process: GaussianProcess  # of what the first guess leaves
+    weights: Array  # (outputs,), from 0 to 1
+
+    @classmethod
+    def fit(
+        cls,
+        model: Predictor,
+        polymers: PolymerBatch,
+        data: TrainingData,
+        plain: tuple[GaussianProcess, HeldOut],
+        is_seen: Array,
+        options: TrainOptions,
+    ) -> tuple[Prior | None, HeldOut]:
+        """Weigh `model` against the `plain` process and held-out estimates, which lack it.
+
+        Returns the prior, or None if no output follows it; and the estimates with its help. Rows
+        that it has seen, which `is_seen` marks, would overrate it and have no say in its weight.
+        """
+        (process, held_out), count = plain, len(model.targets)
+        features = polymers.features(_features, model)
+        spread = features.std(axis=0)
+        spread[count:] = np.sqrt(np.mean(spread[count:] ** 2))  # an idle unit stays idle
+        scaling = np.array([features.mean(axis=0), (spread > 1e-6) / np.maximum(spread, 1e-6)])
+        features = _standardised(features, scaling)
+        data = replace(data, inputs=GPSettings().inputs(polymers))
+        slopes, chances = _relations(process, data, features[:, :count], options.seed)
+        if not (is_related := chances >= _LEAST_CHANCE).any():
+            return None, held_out
+
+        guess = features[:, :count] @ slopes
+        kinds = [ColumnKind.PRIOR_VALUE] * count
+        kinds += [ColumnKind.PRIOR_DESCRIPTOR] * (features.shape[1] - count)
+        rest = data.less(guess, features, kinds)
+        second, found = GaussianProcess.learn(rest, list(held_out), GPSettings(), options)
+        errors, changes = np.full((2, *guess.shape), np.nan)
+        for fold in (fold for fold in held_out if fold.is_main):
+            errors[fold.held] = data.values[fold.held] - held_out[fold].values
+            changes[fold.held] = guess[fold.held] + found[fold].values - held_out[fold].values
+        roots = np.sqrt(data.weights)[~is_seen, None]
+        weights = _weigh(roots * errors[~is_seen], roots * changes[~is_seen], chances) * is_related
+        prior = cls(model, scaling, slopes, second, weights)
+        return prior, {
+            fold: prior._blend(each, guess[fold.held] + found[fold].values)
+            for fold, each in held_out.items()
+        }
+
+    def improve(self, plain: Estimate, polymers: PolymerBatch, conditions: Array) -> Estimate:
+        """Mix its own estimate into a `plain` one, which was made under these `conditions`."""
+        features = _standardised(polymers.features(_features, self.model), self.scaling)
+        given = self.process.settings.inputs(polymers), np.hstack([conditions, features])
+        guess = features[:, : len(self.slopes)] @ self.slopes
+        return self._blend(plain, guess + self.process.predict(*given))
+
+    def _blend(self, plain: Estimate, own: Array) -> Estimate:
+        return replace(plain, values=plain.values + self.weights * (own - plain.values))
+
+    def followed(self, output: int) -> str:
+        """Name the model's target that counts most in the first guess of an output."""
+        return self.model.targets[np.abs(self.slopes[:, output]).argmax()].name
+
+    def state_dict(self) -> StateDict:
+        """Return what was learned from the table, for saving. The model is saved apart."""
+        own = {name: vars(self)[name] for name in ("scaling", "slopes", "weights")}
+        return {**own, **inside("gp", self.process.state_dict())}
+
+    @classmethod
+    def from_state_dict(
+        cls, state: StateDict, model: Predictor, settings: GPSettings, conditions: int, outputs: int
+    ) -> Prior:
+        """Rebuild a saved prior. `conditions` counts the table's encoded columns."""
+        scaling, count = shaped(state, "scaling", 2, -1), len(model.targets)
+        width = conditions + scaling.shape[1]
+        process = GaussianProcess.from_state_dict(within("gp", state), settings, width, outputs)
+        slopes, weights = shaped(state, "slopes", count, outputs), shaped(state, "weights", outputs)
+        return cls(model, scaling, slopes, process, weights)
+
+
+def _features(polymers: PolymerBatch, model: Predictor) -> Array:
+    """Return a distilled model's predictions, less a constant, and then its learned descriptors."""
+    hidden = model.learned_descriptors(Inputs(polymers))
+    last = np.asarray(model.learner.descriptor_weights)[:, : len(model.targets)]
+    return np.hstack([hidden @ last, hidden])
+
+
+def _standardised(features: Array, scaling: Array) -> Array:
+    return np.asarray((features - scaling[0]) * scaling[1]).clip(-_FARTHEST, _FARTHEST)
+
+
+def _relations(
+    process: GaussianProcess, data: TrainingData, predictions: Array, seed: int
+) -> tuple[Array, Array]:
+    """Average over the hypotheses that an output follows one of the `predictions`, or none.
+
+    What a line leaves is a share of the plain `process`, so a prediction counts only for what the
+    table could not tell by itself. Returns the expected slopes, (predictions, outputs), and each
+    output's chance of following any. That chance is a half before the table is seen.
+    """
+    points = process.points(data.inputs, data.conditions)
+    names = process.settings.kernels_for(data.kinds)
+    order, found = np.random.default_rng(seed).permutation(len(points)), []
+    for weights, noise, column in zip(process.weights, process.noise, data.values.T, strict=True):
+        rows = order[~np.isnan(column[order])][:MAX_ROWS_TUNED]
+        matrix = covariance(names, weights, points[rows])
+        matrix += np.diag(np.median(noise[noise > 0]) / data.weights[rows])
+        terms = np.column_stack([column[rows], predictions[rows]])
+        products = terms.T @ cho_solve(cho_factor(matrix), terms) / _REMAINDERS[:, None, None]
+        precision = products.diagonal(axis1=1, axis2=2)[:, 1:] + 1 / _SLOPE_VARIANCE
+        slopes = products[:, 0, 1:] / precision  # (remainders, predictions)
+        # Log likelihoods: of no relation, and what each prediction adds to that.
+        alone = -(products[:, :1, 0] + len(rows) * np.log(_REMAINDERS)[:, None]) / 2
+        gains = (slopes**2 * precision - np.log(precision * _SLOPE_VARIANCE)) / 2
+        chances = softmax(np.hstack([alone, alone + gains - np.log(gains.shape[1])]))[:, 1:]
+        found.append(((chances * slopes).sum(axis=0), chances.sum()))
+    slopes, chances = map(np.array, zip(*found, strict=True))
+    return slopes.T, chances
+
+
+def _weigh(errors: Array, changes: Array, chances: Array) -> Array:
+    """Regress each output's held-out `errors` on the prior's `changes`, towards a usual weight."""
+    known, usual = np.isfinite(errors + changes), _USUAL_WEIGHT * chances
+    errors, changes = np.where(known, [errors, changes], 0)
+    variance = (((errors - usual * changes) ** 2).sum(axis=0) + 1e-9) / (known.sum(axis=0) + 1)
+    pull = _WEIGHT_PRECISION * variance
+    weights = ((errors * changes).sum(axis=0) + pull * usual) / ((changes**2).sum(axis=0) + pull)
+    return np.asarray(weights.clip(0, 1))

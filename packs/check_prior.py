@@ -99,8 +99,21 @@ def trials(case: Case) -> list[dict[str, object]]:
     return list(map(partial(trial, case), SEEDS))
 
 
+def check_unaided(prior: Path | str, name: str, actual: pd.Series) -> None:
+    """Print how a student does by itself on a source that it has not seen."""
+    target, model = name.partition(",")[0], opened(prior)
+    place = [each.name for each in model.targets].index(target)
+    found = model.predict(inputs_of(actual.index), PredictOptions())[:, place]
+    error, covered = (actual - found.values).abs().mean(), actual.between(found.low, found.high)
+    print(f"{name}: MAE {error:.3g}, coverage {covered.mean():.0%} of {len(actual)}")
+
+
 def main() -> None:
-    runs = parallel_map(trials, cases(arguments(__doc__).parse_args().work), -1, "Training")
+    listed = cases(arguments(__doc__).parse_args().work)
+    for _, name, prior, actual, _ in listed:
+        if name.endswith(_HELD_SOURCES):
+            check_unaided(prior, name, actual)
+    runs = parallel_map(trials, listed, -1, "Training")
     found = pd.DataFrame([row for run in runs for row in run])
     means = found.groupby(["kind", "table"], sort=False).mean().sort_index(level=0)
     means["ratio"] = means.default / means.none

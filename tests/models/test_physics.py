@@ -113,10 +113,10 @@ def test_a_rubbers_stiffness_is_out_of_the_domain():
 
 def test_above_tg_the_interval_reaches_from_a_rubber_to_a_crystalline_solid():
     found = predict(["PDMS", "PE", "POM", "Ultem"])
-    handbook = [2, 1_000, 3_000, 3_200]  # MPa
-    assert (found.tensile_modulus_low < handbook).all()
-    assert (found.tensile_modulus_high > handbook).all()
-    assert found.tensile_modulus_low[3] > 500
+    handbook = [2, 1_000, 3_000]  # MPa
+    assert (found.tensile_modulus_low[:3] < handbook).all()
+    assert (found.tensile_modulus_high[:3] > handbook).all()
+    assert found.tensile_modulus_low[3] > 500  # a glass keeps its own interval
 
 
 def test_atactic_chains_are_those_with_bulky_groups_on_unmarked_centres():

@@ -64,6 +64,11 @@ def test_an_unrelated_target_goes_without_it(new):
     assert weights[1] == 0
 
 
+def test_one_polymer_in_many_spellings_is_no_evidence():
+    rows = {"polymer": ["*CC(*)Cl", "*C(Cl)C*", "*CC(Cl)CC(*)Cl"], "y": [1.0, 2.0, 4.0]}
+    assert core_of(polyloop.train(rows, "y", **QUICK)).prior is None
+
+
 def test_a_large_table_goes_without_it(new, monkeypatch):
     monkeypatch.setattr(training, "MAX_POLYMERS", 20)
     assert core_of(polyloop.train(new[:25], "y", **QUICK)).prior is None

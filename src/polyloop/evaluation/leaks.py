@@ -53,11 +53,8 @@ def say_seen_by_prior(polymers: PolymerBatch, model: Predictor) -> None:
 def predict_as_new(model: Predictor, inputs: Inputs, options: PredictOptions) -> Prediction:
     """Predict test rows, with no help from the model's prior where that may have seen them."""
     found = model.predict(inputs, options)
-    if model.prior and len(
-        rows := np.flatnonzero(model.prior.model.may_have_seen(inputs.polymers))
-    ):
-        for name, part in (
-            replace(model, prior=None).predict(inputs[rows], options).arrays().items()
-        ):
-            found.arrays()[name][rows] = part
+    if model.prior_model and (is_seen := model.prior_model.may_have_seen(inputs.polymers)).any():
+        plain = replace(model, prior=None).predict(inputs[np.flatnonzero(is_seen)], options)
+        for name, part in plain.arrays().items():
+            found.arrays()[name][is_seen] = part
     return found

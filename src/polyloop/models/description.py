@@ -53,12 +53,13 @@ def describe(model: Predictor) -> list[tuple[str, str]]:
 
 def prior_in_words(model: Predictor) -> list[str]:
     """State, for each target that a prior helps, its weight and the property that counts most."""
-    if (prior := model.prior) is None:
+    if not (model.prior and model.prior_model):
         return []
+    prior, known = model.prior, model.prior_model.targets
     outputs = (own.start + int(prior.weights[own].argmax()) for own in model.outputs)
     return [
         f"{target.name} gives it a weight of {prior.weights[n]:.0%}, "
-        f"and follows its {prior.followed(n)} most"
+        f"and follows its {known[abs(prior.slopes[:, n]).argmax()].name} most"
         for target, n in zip(model.targets, outputs, strict=True)
         if prior.weights[n]
     ]

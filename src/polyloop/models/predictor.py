@@ -27,7 +27,7 @@ from polyloop.uncertainty.reasons import domain_reasons
 from polyloop.uncertainty.training_set import TrainingSet
 
 if TYPE_CHECKING:  # a dataclass would resolve a lazy import, and this one is slow
-    from polyloop.models.prior import Prior
+    from polyloop.learners.prior import Prior
 
 MAX_NEAREST = 20
 MAX_JOINT = 5_000  # rows in a joint posterior, whose memory grows as the square
@@ -70,6 +70,7 @@ class Predictor:
     calibrations: Mapping[str, Calibration] = field(default_factory=dict)  # by class target
     physics: Physics | None = None
     prior: Prior | None = None
+    prior_model: Predictor | None = None  # whose `prior_features` that takes
 
     def predict(self, inputs: Inputs, options: PredictOptions) -> Prediction:
         """Predict each target with its interval or its probabilities, and the domain's verdict."""
@@ -119,8 +120,9 @@ class Predictor:
         """Predict the outputs, which are in standard deviations from each target's mean."""
         features, conditions = self._learner_inputs(inputs)
         found = self.learner.estimate(features, conditions)
-        if self.prior:
-            found = self.prior.improve(found, inputs.polymers, conditions)
+        if self.prior and self.prior_model:
+            known = inputs.polymers.features(prior_features, self.prior_model)
+            found = self.prior.improve(found, features.periodic, conditions, known)
         guess = self.transfer[0] + source_predictions(inputs, self.source) @ self.transfer[1:]
         return replace(found, values=found.values + guess)
 
@@ -182,7 +184,7 @@ class Predictor:
             seen = np.isin(polymers.identities, self.training_set.polymers.identities)
         else:  # without its structures, any polymer with no unseen environment may be one of them
             seen = (self.domain.polymers.scores(polymers.environments).unseen == 0).any(axis=1)
-        for model in filter(None, (self.source, self.prior.model if self.prior else None)):
+        for model in filter(None, (self.source, self.prior_model)):
             seen |= model.may_have_seen(polymers)
         return np.asarray(seen)
 
@@ -227,3 +229,10 @@ def source_predictions(inputs: Inputs, source: Predictor | None) -> Array:
 def _typical(polymers: PolymerBatch, source: Predictor) -> Array:
     typical = {each.name: np.full(len(polymers), each.typical) for each in source.conditions}
     return source.estimate(Inputs(polymers, typical)).values
+
+
+def prior_features(polymers: PolymerBatch, model: Predictor) -> Array:
+    """Return a distilled model's predictions, less a constant, and then its learned descriptors."""
+    hidden = model.learned_descriptors(Inputs(polymers))
+    last = np.asarray(model.learner.descriptor_weights)[:, : len(model.targets)]
+    return np.hstack([hidden @ last, hidden])

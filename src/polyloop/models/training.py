@@ -29,7 +29,12 @@ from polyloop.learners.learner import (
 )
 from polyloop.learners.methods import homopolymer_method, learner_type
 from polyloop.models.calibration import HeldFold, calibrate, held_out_scores
-from polyloop.models.predictor import Predictor, learner_conditions, source_predictions
+from polyloop.models.predictor import (
+    Predictor,
+    learner_conditions,
+    prior_features,
+    source_predictions,
+)
 from polyloop.models.suspects import find_suspects
 from polyloop.models.transfer import MAX_DEPTH, fit_transfer
 from polyloop.uncertainty.domain import Domain
@@ -37,7 +42,7 @@ from polyloop.uncertainty.training_set import TrainingSet
 from polyloop.version import __version__
 lazy from polyloop.learners.ensemble import Ensemble
 lazy from polyloop.learners.gp.limits import expected_values
-lazy from polyloop.models.prior import MAX_POLYMERS, Prior
+lazy from polyloop.learners.prior import MAX_POLYMERS, Prior
 
 
 @dataclass(frozen=True)
@@ -128,6 +133,7 @@ class Trainer:
             provenance=facts,
             calibrations=classes,
             prior=prior,
+            prior_model=self.prior_model if prior else None,
         )
         held_out, scores = held_out_scores(model, dataset, folds)
         return TrainingResult(replace(model, scores=scores), dataset, held_out, left_out)
@@ -141,18 +147,13 @@ class Trainer:
         polymers are estimated without its help, and their errors are never too small.
         """
         polymers, folds = dataset.polymers, folds_of(dataset, self.options.seed)
-        learn = partial(
-            learner_type(self.method).learn,
-            folds=folds,
-            settings=self.settings,
-            options=self.options,
-        )
+        kind = learner_type(self.method)
+        learn = partial(kind.learn, folds=folds, settings=self.settings, options=self.options)
         if self.source:
             predictions = source_predictions(dataset.inputs, self.source)
             transfer, guess = fit_transfer(predictions, data.values)
-            learner, rest = learn(
-                data.less(guess, predictions, [ColumnKind.NUMBER] * predictions.shape[1])
-            )
+            kinds = [ColumnKind.NUMBER] * predictions.shape[1]
+            learner, rest = learn(data.less(guess, predictions, kinds))
             helped = {f: replace(e, values=e.values + guess[f.held]) for f, e in rest.items()}
             if (is_seen := self.source.may_have_seen(polymers)).any():
                 helped = _unless_seen(helped, learn(data)[1], is_seen)
@@ -161,12 +162,10 @@ class Trainer:
         (learner, plain), transfer = learn(data), np.zeros((1, data.values.shape[1]))
         if (model := self.prior_for(dataset)) is None:
             return learner, transfer, None, plain
-        is_seen, process = (
-            model.may_have_seen(polymers),
-            cast("Ensemble", learner).process,
-        )
-        given = polymers, data, (process, plain), is_seen, self.options
-        prior, helped = Prior.fit(model, *given)
+        is_seen, process = model.may_have_seen(polymers), cast("Ensemble", learner).process
+        features = polymers.features(prior_features, model), len(model.targets)
+        rows = replace(data, inputs=data.inputs.periodic)
+        prior, helped = Prior.fit(*features, rows, (process, plain), is_seen, self.options)
         return learner, transfer, prior, _unless_seen(helped, plain, is_seen)
 
     def _usable(self, dataset: Dataset) -> tuple[Dataset, list[Fault]]:

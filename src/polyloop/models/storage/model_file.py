@@ -35,7 +35,7 @@ from polyloop.uncertainty.intervals import Intervals
 from polyloop.uncertainty.probabilities import Calibration
 from polyloop.uncertainty.training_set import TrainingSet
 lazy from polyloop.learners.gp.kernels import GPSettings
-lazy from polyloop.models.prior import Prior
+lazy from polyloop.learners.prior import Prior
 
 FORMAT = "polyloop-model"
 FORMAT_VERSION = 8
@@ -60,7 +60,7 @@ def manifest(model: Predictor) -> dict[str, Any]:
         "provenance": dict(model.provenance),
         "names": dict(model.names),
         "source": model.source and manifest(model.source),
-        "prior": model.prior and manifest(model.prior.model),
+        "prior": model.prior_model and manifest(model.prior_model),
     }
 
 
@@ -74,9 +74,9 @@ def _state_dict(model: Predictor) -> StateDict:
             state[f"calibration-{place}"] = model.calibrations[target.name].parameters
     if model.source:
         state |= inside("source", _state_dict(model.source)) | {"lines": model.transfer}
-    if model.prior:
+    if model.prior and model.prior_model:
         state |= inside("prior", model.prior.state_dict())
-        state |= inside("prior-model", _state_dict(model.prior.model))
+        state |= inside("prior-model", _state_dict(model.prior_model))
     return state
 
 
@@ -198,13 +198,15 @@ def _assemble(stated: Any, state: StateDict, version: int, depth: int = 1) -> Pr
     kind = learner_type(stated["method"])
     settings = read_settings(kind.settings_type, stated["settings"], stated["features"])
     width, count = sum(len(each.column_kinds) for each in conditions), sum(t.width for t in targets)
-    source, transfer, prior = None, np.zeros((1, count)), None
+    source, transfer, prior, shipped = None, np.zeros((1, count)), None, None
     if (stated["source"] and depth >= MAX_DEPTH) or depth > MAX_DEPTH + 1:
         raise ValueError(f"more than {MAX_DEPTH} models start from one another in it")
     if stated["prior"]:
         shipped = _assemble(stated["prior"], within("prior-model", state), version, depth + 1)
         kernels = cast("GPSettings", read_settings(GPSettings, {}, stated["features"]))
-        prior = Prior.from_state_dict(within("prior", state), shipped, kernels, width, count)
+        prior = Prior.from_state_dict(
+            within("prior", state), len(shipped.targets), kernels, width, count
+        )
     if stated["source"]:
         source = _assemble(stated["source"], within("source", state), version, depth + 1)
         transfer = shaped(state, "lines", 1 + source.outputs[-1].stop, count)
@@ -229,4 +231,5 @@ def _assemble(stated: Any, state: StateDict, version: int, depth: int = 1) -> Pr
         },
         stated["physics"] and Physics.from_fields(stated["physics"], [t.name for t in targets]),
         prior,
+        shipped,
     )

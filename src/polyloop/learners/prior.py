@@ -13,27 +13,25 @@ lazy from scipy.special import softmax
 
 from polyloop.arrays import Array, StateDict, inside, shaped, within
 from polyloop.data.conditions import ColumnKind
-from polyloop.data.dataset import Inputs
-from polyloop.graph.batch import PolymerBatch
+from polyloop.features.periodic.table import Periodic
 from polyloop.learners.gp.kernels import GPSettings
 from polyloop.learners.gp.learner import MAX_ROWS_TUNED, GaussianProcess, covariance
 from polyloop.learners.learner import Estimate, HeldOut, TrainingData, TrainOptions
-from polyloop.models.predictor import Predictor
 
 MAX_POLYMERS = 2_000  # a larger table learns nothing from a prior that repays its time
 _SLOPE_VARIANCE = 0.5  # of a target against a prediction, both in standard deviations
 _REMAINDERS = np.geomspace(0.02, 2, 25)  # the shares of a target's variance that may be left
-_LEAST_CHANCE = 0.5  # that a target follows some prediction, below which the prior goes unused
+_LEAST_CHANCE = 0.501  # that a target follows some prediction; with no evidence it is a half
 _USUAL_WEIGHT, _WEIGHT_PRECISION = 0.7, 25.0  # the second is one over its variance among tables
+_LEAST_SPREAD = 1e-3  # of a feature; less may be the rounding of a network's float32
 _FARTHEST = 8  # standard deviations
 
 
 @dataclass(frozen=True, eq=False)
 class Prior:
-    """A model, and how a table's outputs follow from it."""
+    """How a table's outputs follow from a model's features: predictions, then descriptors."""
 
-    model: Predictor
-    scaling: Array  # (2, features): the centre and the factor of each of `_features`
+    scaling: Array  # (2, features): the centre and the factor of each
     slopes: Array  # (the model's outputs, outputs): they give the first guess
     process: GaussianProcess  # of what the first guess leaves
     weights: Array  # (outputs,), from 0 to 1
@@ -41,25 +39,24 @@ class Prior:
     @classmethod
     def fit(
         cls,
-        model: Predictor,
-        polymers: PolymerBatch,
+        features: Array,
+        count: int,
         data: TrainingData,
         plain: tuple[GaussianProcess, HeldOut],
         is_seen: Array,
         options: TrainOptions,
     ) -> tuple[Prior | None, HeldOut]:
-        """Weigh `model` against the `plain` process and held-out estimates, which lack it.
+        """Weigh a model's `features`, of which `count` are predictions, against the table.
 
-        Returns the prior, or None if no output follows it; and the estimates with its help. Rows
-        that it has seen, which `is_seen` marks, would overrate it and have no say in its weight.
+        `plain` are the process and the held-out estimates that lack them. Rows that the model has
+        seen, which `is_seen` marks, would overrate it and have no say in its weight. Returns the
+        prior, or None if no output follows it; and the estimates with its help.
         """
-        (process, held_out), count = plain, len(model.targets)
-        features = polymers.features(_features, model)
-        spread = features.std(axis=0)
+        (process, held_out), spread = plain, features.std(axis=0)
         spread[count:] = np.sqrt(np.mean(spread[count:] ** 2))  # an idle unit stays idle
-        scaling = np.array([features.mean(axis=0), (spread > 1e-6) / np.maximum(spread, 1e-6)])
+        factors = (spread > _LEAST_SPREAD) / np.maximum(spread, _LEAST_SPREAD)
+        scaling = np.array([features.mean(axis=0), factors])
         features = _standardised(features, scaling)
-        data = replace(data, inputs=GPSettings().inputs(polymers))
         slopes, chances = _relations(process, data, features[:, :count], options.seed)
         if not (is_related := chances >= _LEAST_CHANCE).any():
             return None, held_out
@@ -75,48 +72,39 @@ class Prior:
             changes[fold.held] = guess[fold.held] + found[fold].values - held_out[fold].values
         roots = np.sqrt(data.weights)[~is_seen, None]
         weights = _weigh(roots * errors[~is_seen], roots * changes[~is_seen], chances) * is_related
-        prior = cls(model, scaling, slopes, second, weights)
+        prior = cls(scaling, slopes, second, weights)
         return prior, {
             fold: prior._blend(each, guess[fold.held] + found[fold].values)
             for fold, each in held_out.items()
         }
 
-    def improve(self, plain: Estimate, polymers: PolymerBatch, conditions: Array) -> Estimate:
-        """Mix its own estimate into a `plain` one, which was made under these `conditions`."""
-        features = _standardised(polymers.features(_features, self.model), self.scaling)
-        given = self.process.settings.inputs(polymers), np.hstack([conditions, features])
+    def improve(
+        self, plain: Estimate, inputs: Periodic, conditions: Array, features: Array
+    ) -> Estimate:
+        """Mix its own estimate of some rows into a `plain` one."""
+        features = _standardised(features, self.scaling)
+        given = inputs, np.hstack([conditions, features])
         guess = features[:, : len(self.slopes)] @ self.slopes
         return self._blend(plain, guess + self.process.predict(*given))
 
     def _blend(self, plain: Estimate, own: Array) -> Estimate:
         return replace(plain, values=plain.values + self.weights * (own - plain.values))
 
-    def followed(self, output: int) -> str:
-        """Name the model's target that counts most in the first guess of an output."""
-        return self.model.targets[np.abs(self.slopes[:, output]).argmax()].name
-
     def state_dict(self) -> StateDict:
-        """Return what was learned from the table, for saving. The model is saved apart."""
+        """Return its arrays for saving."""
         own = {name: vars(self)[name] for name in ("scaling", "slopes", "weights")}
         return {**own, **inside("gp", self.process.state_dict())}
 
     @classmethod
     def from_state_dict(
-        cls, state: StateDict, model: Predictor, settings: GPSettings, conditions: int, outputs: int
+        cls, state: StateDict, count: int, settings: GPSettings, conditions: int, outputs: int
     ) -> Prior:
-        """Rebuild a saved prior. `conditions` counts the table's encoded columns."""
-        scaling, count = shaped(state, "scaling", 2, -1), len(model.targets)
+        """Rebuild a saved prior on `count` predictions, for so many columns of `conditions`."""
+        scaling = shaped(state, "scaling", 2, -1)
         width = conditions + scaling.shape[1]
         process = GaussianProcess.from_state_dict(within("gp", state), settings, width, outputs)
         slopes, weights = shaped(state, "slopes", count, outputs), shaped(state, "weights", outputs)
-        return cls(model, scaling, slopes, process, weights)
-
-
-def _features(polymers: PolymerBatch, model: Predictor) -> Array:
-    """Return a distilled model's predictions, less a constant, and then its learned descriptors."""
-    hidden = model.learned_descriptors(Inputs(polymers))
-    last = np.asarray(model.learner.descriptor_weights)[:, : len(model.targets)]
-    return np.hstack([hidden @ last, hidden])
+        return cls(scaling, slopes, process, weights)
 
 
 def _standardised(features: Array, scaling: Array) -> Array:

@@ -1,6 +1,6 @@
 """Measure what the built-in model is worth as a prior, on 40 rows of tables that it has not seen.
 
-It has seen every open table of Tg, Tm, density and stiffness. For those, it is first built again
+It has seen every open table of Tg, density and stiffness. For those, it is first built again
 without two sources and a fifth of the families, which takes a quarter of an hour.
 """
 
@@ -29,7 +29,7 @@ from polyloop.tables.reading import ReadOptions
 ROWS, MOST_TESTED = 40, 300
 SEEDS = range(100, 110)
 _HELD_SOURCES = ("sorption", "tg-journals")
-_OF_POLYID = ("tg", "tm", "density", "tensile_modulus")
+_OF_POLYID = ("tg", "density", "tensile_modulus")  # those families have only twelve Tm
 _UNRELATED = ("egc", "eea", "ei", "eat", "xc", "eps", "nc")
 
 Case = tuple[str, str, Path | str, pd.Series, pd.Series | None]

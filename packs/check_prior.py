@@ -6,7 +6,7 @@ without two sources and a fifth of the families, which takes a quarter of an hou
 
 import logging
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +33,6 @@ _OF_POLYID = ("tg", "density", "tensile_modulus")  # those families have only tw
 _UNRELATED = ("egc", "eea", "ei", "eat", "xc", "eps", "nc")
 
 Case = tuple[str, str, Path | str, pd.Series, pd.Series | None]
-opened = cache(open_model)
 
 
 def column(rows: pd.DataFrame, source: str, target: str) -> pd.Series:
@@ -83,7 +82,7 @@ def trial(case: Case, seed: int) -> dict[str, object]:
     table = read_table({"polymer": pool.index[:ROWS], "y": pool.to_numpy()[:ROWS]})
     read = read_measurements(table, "y", ReadOptions(), SelectOptions(scale="linear"), "")
     (trainer,) = trainers_of(["auto"], {"seed": seed, "n_jobs": 1})
-    model = replace(trainer, prior_model=opened(prior)).fit(read.dataset).model
+    model = replace(trainer, prior_model=open_model(prior)).fit(read.dataset).model
     inputs, actual = inputs_of(asked.index), asked.to_numpy()
     found = model.predict(inputs, PredictOptions())[:, 0]
     plain = replace(model, prior=None).predict_values(inputs)[:, 0]
@@ -101,7 +100,7 @@ def trials(case: Case) -> list[dict[str, object]]:
 
 def check_unaided(prior: Path | str, name: str, actual: pd.Series) -> None:
     """Print how a student does by itself on a source that it has not seen."""
-    target, model = name.partition(",")[0], opened(prior)
+    target, model = name.partition(",")[0], open_model(prior)
     place = [each.name for each in model.targets].index(target)
     found = model.predict(inputs_of(actual.index), PredictOptions())[:, place]
     error, covered = (actual - found.values).abs().mean(), actual.between(found.low, found.high)

@@ -92,7 +92,8 @@ def test_a_full_target_helps_a_sparse_one(family):
 
 def test_the_kernels_are_positive_and_know_their_diagonals(auto):
     points = auto._core.learner.process.basis
-    points = replace(points, conditions=points.dense[:, :8], kinds=[*ColumnKind] * 2)
+    kinds = [*ColumnKind] * 2
+    points = replace(points, conditions=points.dense[:, : len(kinds)], kinds=kinds)
     found = kernels(KERNELS, points, points)
     assert np.linalg.eigvalsh(found).min() > -1e-6
     assert np.einsum("kii->ki", found) == pytest.approx(own_kernels(KERNELS, points))

@@ -55,8 +55,8 @@ def explain(
     Examples
     --------
     >>> found = explain("nylon 6", target="tg")
-    >>> found.groups.set_index("group").contribution.gt(0).to_dict()["amide"]
-    True
+    >>> found.groups.set_index("group").contribution.sort_values().index.tolist()
+    ['methylene', 'amide']
     >>> round(found.value - found.baseline - found.groups.contribution.sum(), 6) == 0
     np.True_
     """

@@ -34,6 +34,7 @@ class ColumnKind(IntEnum):
     CONTRAST = 3  # between a small molecule and the polymer
     PRIOR_VALUE = 4  # a shipped model's prediction for the polymer
     PRIOR_DESCRIPTOR = 5
+    PRIOR_GUESS = 6  # what those predictions suggest for one of the table's outputs
 
 
 @dataclass(frozen=True)

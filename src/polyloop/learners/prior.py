@@ -6,6 +6,7 @@ process and the default method, which is trained as if there were no prior.
 """
 
 from dataclasses import dataclass, replace
+from itertools import permutations
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -14,6 +15,7 @@ lazy from scipy.special import softmax
 from polyloop.arrays import Array, StateDict, inside, shaped, within
 from polyloop.data.conditions import ColumnKind
 from polyloop.features.periodic.table import Periodic
+from polyloop.learners.ensemble import Ensemble
 from polyloop.learners.gp.kernels import GPSettings
 from polyloop.learners.gp.learner import MAX_ROWS_TUNED, GaussianProcess, covariance
 from polyloop.learners.learner import Estimate, HeldOut, TrainingData, TrainOptions
@@ -22,8 +24,9 @@ MAX_POLYMERS = 2_000  # a larger table learns nothing from a prior that repays i
 _SLOPE_VARIANCE = 0.5  # of a target against a prediction, both in standard deviations
 _REMAINDERS = np.geomspace(0.02, 2, 25)  # the shares of a target's variance that may be left
 _LEAST_CHANCE = 0.501  # that a target follows some prediction; with no evidence it is a half
-_USUAL_WEIGHT, _WEIGHT_PRECISION = 0.7, 25.0  # the second is one over its variance among tables
+_USUAL_WEIGHT, _WEIGHT_PRECISION = 0.85, 25.0  # the second is one over its variance among tables
 _LEAST_SPREAD = 1e-3  # of a feature; less may be the rounding of a network's float32
+_LEAST_PAIRS = 5  # of values, for a correlation
 _FARTHEST = 8  # standard deviations
 
 
@@ -34,6 +37,7 @@ class Prior:
     scaling: Array  # (2, features): the centre and the factor of each
     slopes: Array  # (the model's outputs, outputs): they give the first guess
     process: GaussianProcess  # of what the first guess leaves
+    sharing: Array  # (outputs, outputs): the ensemble's, by which one output corrects another
     weights: Array  # (outputs,), from 0 to 1
 
     @classmethod
@@ -42,57 +46,61 @@ class Prior:
         features: Array,
         count: int,
         data: TrainingData,
-        plain: tuple[GaussianProcess, HeldOut],
+        plain: tuple[Ensemble, HeldOut],
         is_seen: Array,
         options: TrainOptions,
     ) -> tuple[Prior | None, HeldOut]:
         """Weigh a model's `features`, of which `count` are predictions, against the table.
 
-        `plain` are the process and the held-out estimates that lack them. Rows that the model has
-        seen, which `is_seen` marks, would overrate it and have no say in its weight. Returns the
-        prior, or None if no output follows it; and the estimates with its help.
+        `plain` are the ensemble and the held-out estimates that lack them. Rows that the model has
+        seen, which `is_seen` marks, would overrate it, so they can only lower its weight. Returns
+        the prior, or None if no output follows it; and the estimates with its help.
         """
-        (process, held_out), spread = plain, features.std(axis=0)
+        (ensemble, held_out), spread = plain, features.std(axis=0)
         spread[count:] = np.sqrt(np.mean(spread[count:] ** 2))  # an idle unit stays idle
         factors = (spread > _LEAST_SPREAD) / np.maximum(spread, _LEAST_SPREAD)
         scaling = np.array([features.mean(axis=0), factors])
-        features = _standardised(features, scaling)
-        slopes, chances = _relations(process, data, features[:, :count], options.seed)
+        features, data = (
+            _standardised(features, scaling),
+            replace(data, inputs=data.inputs.periodic),
+        )
+        slopes, chances = _relations(ensemble.process, data, features[:, :count], options.seed)
         if not (is_related := chances >= _LEAST_CHANCE).any():
             return None, held_out
 
         guess = features[:, :count] @ slopes
         kinds = [ColumnKind.PRIOR_VALUE] * count
         kinds += [ColumnKind.PRIOR_DESCRIPTOR] * (features.shape[1] - count)
-        rest = data.less(guess, features, kinds)
-        second, found = GaussianProcess.learn(rest, list(held_out), GPSettings(), options)
+        kinds += [ColumnKind.PRIOR_GUESS] * len(chances)
+        rest = data.less(guess, np.hstack([features, guess]), kinds)
+        process, found = GaussianProcess.learn(rest, list(held_out), GPSettings(), options)
+        own = {f: (guess[f.held] + each.values) @ ensemble.sharing for f, each in found.items()}
         errors, changes = np.full((2, *guess.shape), np.nan)
         for fold in (fold for fold in held_out if fold.is_main):
             errors[fold.held] = data.values[fold.held] - held_out[fold].values
-            changes[fold.held] = guess[fold.held] + found[fold].values - held_out[fold].values
-        roots = np.sqrt(data.weights)[~is_seen, None]
-        weights = _weigh(roots * errors[~is_seen], roots * changes[~is_seen], chances) * is_related
-        prior = cls(scaling, slopes, second, weights)
-        return prior, {
-            fold: prior._blend(each, guess[fold.held] + found[fold].values)
-            for fold, each in held_out.items()
-        }
+            changes[fold.held] = own[fold] - held_out[fold].values
+        errors, changes = np.sqrt(data.weights)[:, None] * [errors, changes]
+        usual = _USUAL_WEIGHT * (1 - _told_by_others(data.values))
+        unseen = _weigh(errors[~is_seen], changes[~is_seen], usual)
+        weights = np.minimum(unseen, _weigh(errors, changes, usual))
+        prior = cls(scaling, slopes, process, ensemble.sharing, weights * is_related)
+        return prior, {fold: prior._blend(each, own[fold]) for fold, each in held_out.items()}
 
     def improve(
         self, plain: Estimate, inputs: Periodic, conditions: Array, features: Array
     ) -> Estimate:
         """Mix its own estimate of some rows into a `plain` one."""
         features = _standardised(features, self.scaling)
-        given = inputs, np.hstack([conditions, features])
         guess = features[:, : len(self.slopes)] @ self.slopes
-        return self._blend(plain, guess + self.process.predict(*given))
+        rest = self.process.predict(inputs, np.hstack([conditions, features, guess]))
+        return self._blend(plain, (guess + rest) @ self.sharing)
 
     def _blend(self, plain: Estimate, own: Array) -> Estimate:
         return replace(plain, values=plain.values + self.weights * (own - plain.values))
 
     def state_dict(self) -> StateDict:
         """Return its arrays for saving."""
-        own = {name: vars(self)[name] for name in ("scaling", "slopes", "weights")}
+        own = {name: vars(self)[name] for name in ("scaling", "slopes", "sharing", "weights")}
         return {**own, **inside("gp", self.process.state_dict())}
 
     @classmethod
@@ -101,10 +109,10 @@ class Prior:
     ) -> Prior:
         """Rebuild a saved prior on `count` predictions, for so many columns of `conditions`."""
         scaling = shaped(state, "scaling", 2, -1)
-        width = conditions + scaling.shape[1]
+        width = conditions + scaling.shape[1] + outputs
         process = GaussianProcess.from_state_dict(within("gp", state), settings, width, outputs)
         slopes, weights = shaped(state, "slopes", count, outputs), shaped(state, "weights", outputs)
-        return cls(scaling, slopes, process, weights)
+        return cls(scaling, slopes, process, shaped(state, "sharing", outputs, outputs), weights)
 
 
 def _standardised(features: Array, scaling: Array) -> Array:
@@ -140,9 +148,23 @@ def _relations(
     return slopes.T, chances
 
 
-def _weigh(errors: Array, changes: Array, chances: Array) -> Array:
-    """Regress each output's held-out `errors` on the prior's `changes`, towards a usual weight."""
-    known, usual = np.isfinite(errors + changes), _USUAL_WEIGHT * chances
+def _told_by_others(values: Array) -> Array:
+    """Tell for each output, from 0 to 1, how much a fuller one that goes with it adds to it.
+
+    The ensemble learns that, and a prior's process does not.
+    """
+    known, found = ~np.isnan(values), np.zeros(values.shape[1])
+    for own, other in permutations(range(len(found)), 2):
+        both = values[known[:, own] & known[:, other]][:, [own, other]]
+        if len(both) >= _LEAST_PAIRS and np.ptp(both, axis=0).all():
+            further = 1 - len(both) / known[:, other].sum()
+            found[own] = max(found[own], further * np.corrcoef(both.T)[0, 1] ** 2)
+    return found
+
+
+def _weigh(errors: Array, changes: Array, usual: Array) -> Array:
+    """Regress each output's held-out `errors` on the prior's `changes`, towards `usual` weights."""
+    known = np.isfinite(errors + changes)
     errors, changes = np.where(known, [errors, changes], 0)
     variance = (((errors - usual * changes) ** 2).sum(axis=0) + 1e-9) / (known.sum(axis=0) + 1)
     pull = _WEIGHT_PRECISION * variance

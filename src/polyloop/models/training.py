@@ -162,10 +162,9 @@ class Trainer:
         (learner, plain), transfer = learn(data), np.zeros((1, data.values.shape[1]))
         if (model := self.prior_for(dataset)) is None:
             return learner, transfer, None, plain
-        is_seen, process = model.may_have_seen(polymers), cast("Ensemble", learner).process
+        is_seen, ensemble = model.may_have_seen(polymers), cast("Ensemble", learner)
         features = polymers.features(prior_features, model), len(model.targets)
-        rows = replace(data, inputs=data.inputs.periodic)
-        prior, helped = Prior.fit(*features, rows, (process, plain), is_seen, self.options)
+        prior, helped = Prior.fit(*features, data, (ensemble, plain), is_seen, self.options)
         return learner, transfer, prior, _unless_seen(helped, plain, is_seen)
 
     def _usable(self, dataset: Dataset) -> tuple[Dataset, list[Fault]]:

@@ -30,6 +30,7 @@ KERNELS = (
     *("linear_columns*linear_molecules", "linear_columns*linear_whole_molecules"),
     *("polarity*same_molecules", "contrasts", "linear_contrasts"),
     *("linear_prior_values", "prior_descriptors", "linear_prior_descriptors"),
+    "linear_prior_guesses",
 )
 # The columns of a polymer that answer to a solvent's leading descriptors.
 _POLARITY = (
@@ -139,6 +140,7 @@ _COLUMNS: dict[str, Callable[[Points], Array]] = {
     "contrasts": partial(_of_kinds, (ColumnKind.CONTRAST,), 1),
     "prior_values": partial(_of_kinds, (ColumnKind.PRIOR_VALUE,), 1),
     "prior_descriptors": partial(_of_kinds, (ColumnKind.PRIOR_DESCRIPTOR,), 1),
+    "prior_guesses": partial(_of_kinds, (ColumnKind.PRIOR_GUESS,), 1),
 }
 _LINEAR: dict[str, Callable[[Points], Array]] = {
     "linear_columns": lambda points: points.dense,

@@ -15,7 +15,7 @@ from polyloop.data.groups import balanced_folds, shuffled
 from polyloop.data.targets import Target
 from polyloop.graph.clusters import cluster
 from polyloop.learners.learner import Estimate
-from polyloop.models.scores import Scores, score
+from polyloop.models.scores import Scores, score, with_error_correlations
 from polyloop.polymer.sequence import without_stereo
 from polyloop.uncertainty.intervals import CONFIDENCE, Intervals
 
@@ -91,7 +91,8 @@ class HeldOut:
             also = {kind: scored(place, rows) for kind, rows in kinds.items()}
             found[target.name] = scored(place, is_family & is_plain)
             found[target.name] |= {"held_out": "families", "also": also}
-        return found
+        errors = (self.actual - self.estimate.values)[is_family & is_plain]
+        return with_error_correlations(found, targets, errors)
 
 
 @cache

@@ -6,6 +6,7 @@ import polyloop
 from polyloop import Polymer, TableError
 from polyloop.tables.measurements import SelectOptions, read_measurements
 from polyloop.tables.reading import ReadOptions
+from polyloop.tables.rules import Rule
 from polyloop.tables.table import Table
 from polyloop.tables.where import meets
 
@@ -220,8 +221,8 @@ def test_every_row_that_is_not_used_is_counted_with_its_cause():
 )
 def test_a_rule_tells_cyclohexane_from_benzene(rule, rows):
     table = Table.of({"s": ["c1ccccc1", "Cc1ccccc1", "C1CCCCC1", "Water"]})
-    assert meets(table, rule).tolist() == rows
-    assert meets(table, "s = WATER").tolist() == [0, 0, 0, 1]
+    assert meets(table, Rule.read(rule)).tolist() == rows
+    assert meets(table, Rule.read("s = WATER")).tolist() == [0, 0, 0, 1]
 
 
 @pytest.mark.parametrize("table", [{}, pd.DataFrame()], ids=["mapping", "frame"])

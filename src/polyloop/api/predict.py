@@ -8,12 +8,11 @@ lazy import pandas as pd
 
 from polyloop.api.keywords import Names, Polymers, ReadKeywords, public
 from polyloop.api.model import Models, model_set, predicted_by
-from polyloop.options import as_list, pick
+from polyloop.options import as_list
 from polyloop.runtime.files import PathLike, check_destination
 from polyloop.runtime.progress import Progress, reporting
-from polyloop.screening.criteria import Criteria, ScreenOptions
 from polyloop.screening.library import predicting
-from polyloop.screening.screen import screened
+from polyloop.screening.screen import screen_criteria, screening
 from polyloop.tables.files.write import write_pages
 from polyloop.tables.results.annotated import Annotated
 from polyloop.uncertainty.intervals import CONFIDENCE
@@ -166,6 +165,7 @@ def screen(
     top: int | None = None,
     safe: bool = False,
     in_domain: bool = False,
+    report: PathLike | None = None,
     confidence: float = CONFIDENCE,
     reasons: bool = False,
     nearest: int = 0,
@@ -185,8 +185,8 @@ def screen(
     model : Model, path, name, or a list of them, optional
         By default all installed models answer, side by side.
     where : str or list of str, optional
-        Rules that a row must meet, on a prediction or on a column, such as "tg > 450",
-        "soluble = yes" or "soluble_p_yes > 0.8".
+        Rules that a row must meet, on a prediction or on a column, such as "tg > 150 °C",
+        "tg = 380 ± 10", "soluble = yes" or "soluble_p_yes > 0.8".
     maximize, minimize : str or list of str, optional
         The targets or classes' probabilities to rank by. Several give the Pareto front.
     top : int, optional
@@ -196,6 +196,8 @@ def screen(
         of `confidence`.
     in_domain : bool, default False
         Keep only the rows that are in the domain of the targets that are asked about.
+    report : path, optional
+        Save an HTML page there, with the first rows drawn and the trade-offs plotted.
     confidence : float, default 0.9
         The share of true values that the intervals should hold.
     reasons : bool, default False
@@ -229,6 +231,6 @@ def screen(
     ['PC', 'PS']
     """
     options, models = {**locals(), **reading}, model_set(model, (), solvent)
-    criteria = Criteria.of(pick(ScreenOptions, options), models.targets)
-    with reporting(progress), predicting(library, models, None, options) as pages:
-        return Annotated.join(screened(pages, criteria)).frame()
+    criteria = screen_criteria(options, models)
+    with reporting(progress), screening(library, models, criteria, None, options) as pages:
+        return Annotated.join(pages).frame()

@@ -19,12 +19,12 @@ from polyloop.models.installed import built_in_model
 from polyloop.models.remarks import say_how_learned
 from polyloop.models.training import Trainer, TrainingResult
 from polyloop.options import check_known, pick
-from polyloop.runtime.files import PathLike
+from polyloop.runtime.files import PathLike, check_report
 from polyloop.runtime.progress import Progress, log, reporting
 from polyloop.tables.files.read import files_read
 from polyloop.tables.measurements import Measurements, SelectOptions, read_measurements
 from polyloop.uncertainty.intervals import CONFIDENCE
-lazy from polyloop.evaluation.report import check_report, save_report
+lazy from polyloop.evaluation.report import save_report
 
 MAX_SUSPECTS = 20  # that get a line each
 NO_MODEL = "none"  # as `from_model`
@@ -127,8 +127,7 @@ def train(
     ({'Tg (K)': 'K'}, 2, 1)
     """
     options = {**locals(), **reading}
-    if report is not None:
-        check_report(report, files_read(data, reading))
+    check_report(report, files_read(data, reading))
     (trainer,) = trainers_of([method], options)
     with reporting(progress):
         table, how, target = open_data(data, target, reading)

@@ -19,8 +19,13 @@ def add_input(parser: ArgumentParser) -> None:
         metavar="INPUT",
         help='polymers in quotes, as "*CC(*)Cl" or MMA; a table or data set; - is standard input',
     )
+    add_output(parser)
+
+
+def add_output(parser: ArgumentParser) -> None:
+    """Add `--output`, the table to write."""
     formats = "a .csv, .tsv, .csv.gz, .xlsx or .parquet file"
-    add("-o", "--output", type=_output_path, metavar="OUT", help=formats)
+    parser.add_argument("-o", "--output", type=_output_path, metavar="OUT", help=formats)
 
 
 def _output_path(text: str) -> str | None:
@@ -66,6 +71,25 @@ def add_predicting(parser: ArgumentParser) -> None:
     add("--nearest", type=int, metavar="N", help="show the N nearest training polymers")
     add("--resume", action="store_true", help="finish a stopped run with the same -o")
     add("--scheduler", metavar="ADDRESS", help="run on the workers of a Dask scheduler")
+
+
+def add_criteria(parser: ArgumentParser) -> Any:
+    """Add the rules, the goals and `--report`, and return their group."""
+    add = (group := parser.add_argument_group("choosing")).add_argument
+    rules = 'such as "tg > 150 °C" or "tg = 380 ± 10"; may be repeated'
+    add("--where", action="append", metavar="RULE", help=rules)
+    add("--maximize", metavar="PROPERTY", help="several goals give their trade-off", **SEVERAL)
+    add("--minimize", metavar="PROPERTY", **SEVERAL)
+    add("--report", metavar="OUT", help="save a page with the rows drawn and plotted (.html)")
+    return group
+
+
+def add_caution(group: Any, about_top: str) -> None:
+    """Add `--top`, and the options that keep doubtful predictions off a shortlist."""
+    add = group.add_argument
+    add("--top", type=int, metavar="N", help=about_top)
+    add("--safe", action="store_true", help="judge by the worse end of each interval")
+    add("--in-domain", action="store_true", help="only rows in the domain of what is asked about")
 
 
 def _condition(text: str) -> tuple[str, str]:

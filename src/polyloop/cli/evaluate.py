@@ -9,9 +9,8 @@ from polyloop.api.evaluate import Evaluation, evaluate
 from polyloop.cli.arguments import SEVERAL, add_confidence, add_learning, add_reading
 from polyloop.cli.terminal import draw
 from polyloop.evaluation.plots import check_plot
-from polyloop.evaluation.report import check_report
 from polyloop.evaluation.splitting import KINDS
-from polyloop.runtime.files import check_destination
+from polyloop.runtime.files import check_destination, check_report
 from polyloop.tables.files.read import files_read
 from polyloop.tables.files.write import check_format, write_table
 

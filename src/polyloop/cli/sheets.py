@@ -8,7 +8,7 @@ from polyloop.cli.terminal import draw, format_cell
 from polyloop.data.prediction import Prediction
 from polyloop.models.card import Predicted
 from polyloop.models.model_set import ModelSet
-from polyloop.rounding import rounded
+from polyloop.models.wording import value_and_interval
 from polyloop.tables.results.annotated import Annotated
 from polyloop.tables.results.jobs import UNITS
 from polyloop.tables.table import as_text
@@ -77,10 +77,15 @@ def _say_origins(models: ModelSet) -> None:
 def _lines(found: Prediction, stated: Predicted, warning: str) -> list[list[str]]:
     """Make a property's line, one in its everyday unit, and one for each nearest polymer."""
     lines = [
-        [stated.label, *_rounded(found, stated), stated.unit, warning * bool(found.in_domain == 0)]
+        [
+            stated.label,
+            *value_and_interval(found, stated),
+            stated.unit,
+            warning * bool(found.in_domain == 0),
+        ]
     ]
     if everyday := _in_everyday_unit(found, stated):
-        lines.append(["", *_rounded(*everyday), everyday[1].unit, ""])
+        lines.append(["", *value_and_interval(*everyday), everyday[1].unit, ""])
     return lines + [
         [
             f"↳ {text}",
@@ -126,6 +131,13 @@ def show_shortlist(targets: Mapping[str, Predicted], named: Sequence[str], page:
         header.append(", ".join(filter(None, (name, unit, targets[name].origin))))
         found = page.prediction[:, list(targets).index(name)]
         columns.append([_cell(found[row], targets[name]) for row in range(len(page.source))])
+    if "p_success" in page.results:
+        header.append("p_success")
+        columns.append([f"{each:.0%}" for each in page.results["p_success"]])
+    for name in ("unmet", "why"):
+        if any(page.results.get(name, ())):
+            header.append(name)
+            columns.append(page.results[name])
     draw(header, zip(*columns, strict=True))
     return True
 
@@ -139,7 +151,7 @@ def show_rows(models: ModelSet, page: Annotated) -> bool:
 
 def _cell(found: Prediction, stated: Predicted) -> str:
     """Write one prediction with its interval, and a warning if it is out of the domain."""
-    value, interval = _rounded(found, stated)
+    value, interval = value_and_interval(found, stated)
     return (
         value
         + f" ({interval})" * bool(interval)
@@ -149,22 +161,6 @@ def _cell(found: Prediction, stated: Predicted) -> str:
 
 def _warning(found: Prediction) -> str:
     return _OUTSIDE + f": {found.reasons}" * bool(found.reasons)
-
-
-def _rounded(found: Prediction, stated: Predicted) -> tuple[str, str]:
-    """Write a value and its interval, or a class and the likeliest ones' probabilities.
-
-    Numbers are rounded to suit the interval's width. A missing interval gives "".
-    """
-    if classes := stated.classes:
-        ranked = sorted(zip(found.probabilities, classes, strict=False), key=lambda x: -x[0])
-        return ranked[0][1], ", ".join(f"{name} {chance:.0%}" for chance, name in ranked[:3])
-    width, numbers = (
-        float(found.high - found.low),
-        map(float, (found.values, found.low, found.high)),
-    )
-    value, low, high = (rounded(x, min(width, x) if stated.logarithmic else width) for x in numbers)
-    return value, low and f"{low} to {high}"
 
 
 def _draw_filled(header: list[str], lines: list[list[str]]) -> None:

@@ -1,31 +1,21 @@
 """The report presents an evaluation as one HTML page that needs no other file."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from polyloop.arrays import Array
-from polyloop.errors import PolyloopError
 from polyloop.evaluation.report_section import WORST, errors_of, section_of
 from polyloop.evaluation.results import Results
 from polyloop.evaluation.trials import pool_trials
 from polyloop.graph.batch import PolymerBatch
 from polyloop.graph.sparse_counts import tanimoto
 from polyloop.pages import render
-from polyloop.runtime.files import PathLike, check_destination, write_atomically
+from polyloop.runtime.files import PathLike, check_report, write_atomically
 from polyloop.version import __version__
 
 MAX_POINTS = 1_200  # the most rows that are drawn; the scores are of all rows
 MAX_FAULTS = 500  # the most rows in each list of faults
-
-
-def check_report(path: PathLike, inputs: Sequence[PathLike] = ()) -> None:
-    """Refuse a path that is not an HTML file's, cannot be written, or is one of `inputs`."""
-    if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise PolyloopError(f"Cannot write {path}: name a report .html.")
-    check_destination(path, inputs)
 
 
 def save_report(result: Results, path: PathLike) -> None:

@@ -14,7 +14,7 @@ from polyloop.data.prediction import Prediction
 from polyloop.data.targets import Target, output_slices
 from polyloop.learners.learner import Estimate
 from polyloop.models.predictor import Predictor
-from polyloop.models.scores import Scores, confusion, target_scores
+from polyloop.models.scores import Scores, confusion, target_scores, with_error_correlations
 from polyloop.uncertainty.domain import Domain, Novelty
 from polyloop.uncertainty.intervals import CONFIDENCE, Intervals
 from polyloop.uncertainty.probabilities import Calibration
@@ -110,4 +110,10 @@ def held_out_scores(
         if target.classes:
             pair = dataset.values[:, place], held_out.values[:, place]
             scores[target.name]["confusion"] = confusion(target.classes, *pair)
-    return held_out, scores
+    with np.errstate(invalid="ignore"):
+        errors = [
+            target.transform.forward(dataset.measured[:, n])
+            - target.transform.forward(held_out.values[:, n])
+            for n, target in enumerate(model.targets)
+        ]
+    return held_out, with_error_correlations(scores, model.targets, np.column_stack(errors))

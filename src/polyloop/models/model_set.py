@@ -4,9 +4,12 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import count, takewhile
+from itertools import count, permutations, takewhile
 from operator import is_not
 
+import numpy as np
+
+from polyloop.arrays import Array
 from polyloop.data.conditions import ScaledCondition
 from polyloop.data.dataset import Inputs
 from polyloop.data.prediction import Prediction
@@ -14,6 +17,7 @@ from polyloop.errors import PolyloopError, fold, nearest, shorten
 from polyloop.models.card import Predicted
 from polyloop.models.predictor import PredictOptions, Predictor
 from polyloop.polymer.naming.lab_names import NO_NAMES, LabNames
+from polyloop.uncertainty.chances import ErrorDistribution
 
 _UNIT = re.compile(r"[(\[].*[)\]]$")
 
@@ -88,6 +92,24 @@ class ModelSet:
         found = Prediction.join([model.predict(inputs, options) for model in self.models], axis=1)
         classes = max(len(each.classes) for each in self.targets.values())
         return found[:, list(self._columns.values())].for_classes(classes)
+
+    @cached_property
+    def errors(self) -> dict[str, ErrorDistribution]:
+        """The distribution of each numeric target's errors."""
+        return {
+            name: ErrorDistribution(target.transform, target.scale, quantiles)
+            for name, (model, place) in self._places.items()
+            if not (target := model.targets[place]).classes
+            for quantiles in [model.intervals.quantiles[model.outputs[place].start]]
+        }
+
+    def error_correlations(self, targets: Sequence[str]) -> Array:
+        """Tell how some targets' errors go together. Those of different models count as apart."""
+        found, places = np.eye(len(targets)), [self._places[name] for name in targets]
+        for (row, (model, one)), (column, (same, other)) in permutations(enumerate(places), 2):
+            known = model.scores.get(model.targets[one].name, {}).get("error_correlations", {})
+            found[row, column] = known.get(same.targets[other].name, 0) * (model is same)
+        return found
 
     def choose(self, target: str | None) -> tuple[Predictor, int, str]:
         """Find a target, by default the first: its model, its place in that, and its full name."""

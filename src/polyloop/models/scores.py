@@ -9,6 +9,7 @@ from polyloop.arrays import Array
 from polyloop.data.prediction import Prediction
 from polyloop.data.scales import Scale
 from polyloop.data.targets import Target
+from polyloop.uncertainty.chances import error_correlations
 
 Scores = dict[str, Any]  # numbers, with None for one that is undefined
 CLASS_SCORES = (
@@ -26,6 +27,19 @@ def score(actual: Array, predicted: Array) -> dict[str, float]:
     squared = float(np.mean(errors**2))
     r2 = 1 - squared / float(actual.var()) if np.ptp(actual) > 0 else np.nan
     return {"n": len(errors), "rmse": squared**0.5, "mae": float(np.abs(errors).mean()), "r2": r2}
+
+
+def with_error_correlations(
+    scores: Mapping[str, Scores], targets: Sequence[Target], errors: Array
+) -> dict[str, Scores]:
+    """Add to the numeric targets' `scores` how their held-out `errors` go with each other's."""
+    numeric = {n: target.name for n, target in enumerate(targets) if not target.classes}
+    found, correlations = dict(scores), error_correlations(errors)
+    for place, name in numeric.items():
+        own = {other: float(correlations[place, n]) for n, other in numeric.items() if n != place}
+        if own := {other: each for other, each in own.items() if each}:
+            found[name] = {**found[name], "error_correlations": own}
+    return found
 
 
 def average(splits: Sequence[Mapping[str, float]]) -> Scores:

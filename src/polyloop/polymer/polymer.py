@@ -82,6 +82,17 @@ class Polymer:
         if (implicit_ends or monomers or names) and depends_on_options(self.written, notation):
             self.written = self._with_units()
 
+    @classmethod
+    def _built(cls, written: str, structure: Structure) -> Polymer:
+        """Pair a text that states no length with the structure that reading it would give."""
+        polymer = cls.__new__(cls)
+        polymer.written, polymer.structure, polymer.degree_of_polymerization = (
+            written,
+            structure,
+            None,
+        )
+        return polymer
+
     def _with_units(self) -> str:
         """Write its units, and its length if its text states one."""
         length = reading.stated_length(self.written)

@@ -28,6 +28,15 @@ def check_destination(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
         raise PolyloopError(f"The output {path} would overwrite an input; choose another name.")
 
 
+def check_report(path: PathLike | None, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse a report's path that is no HTML file's, cannot be written, or is another file's."""
+    if path is None:
+        return
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise PolyloopError(f"Cannot write {path}: name a report .html.")
+    check_destination(path, inputs)
+
+
 def _remove_partial(path: Path) -> None:
     """Remove what killed writers of `path` have left."""
     for each in path.parent.glob(f".{glob.escape(path.name[:100])}.{'[0-9a-f]' * 8}.partial"):

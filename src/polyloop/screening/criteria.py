@@ -1,6 +1,5 @@
-"""Read a screen's rules and goals, and apply them to predictions."""
+"""Read the rules and goals that a user gives, and judge predictions by them."""
 
-import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
@@ -9,28 +8,25 @@ from typing import NamedTuple
 import numpy as np
 
 from polyloop.arrays import Array
+from polyloop.data.prediction import Prediction
 from polyloop.errors import PolyloopError, shorten
 from polyloop.models.card import Predicted
 from polyloop.models.model_set import find_probability, find_target, unknown_target
 from polyloop.options import as_list
 from polyloop.screening.shortlist import MAX_KEPT
 from polyloop.tables.categories import find_level
-from polyloop.tables.results.annotated import Annotated
-from polyloop.tables.where import ORDERS, meets, read_rule
+from polyloop.tables.rules import Limits, Rule
 from polyloop.uncertainty.intervals import CONFIDENCE, as_confidence
-
-DEFAULT_TOP = 100
-_EQUALS = {"=": operator.eq, "==": operator.eq, "!=": operator.ne}
 
 
 @dataclass(frozen=True)
 class ScreenOptions:
-    """`ScreenOptions` holds the rules and goals of a screen as the user wrote them.
+    """`ScreenOptions` holds rules and goals as the user wrote them.
 
     Attributes
     ----------
     where : str or sequence of str
-        Rules that a row must meet, such as "tg > 450" or "soluble = yes".
+        Rules that a row must meet, such as "tg > 450", "tg = 100 ± 10 °C" or "soluble = yes".
     maximize, minimize : str or sequence of str
         The targets to rank by.
     top : int or None
@@ -76,48 +72,93 @@ class Quantity(NamedTuple):
         """Return the classes that it can be, or none if it is a number."""
         return targets[self.target].classes if self.of_class is None else ()
 
+    def stated(self, targets: Mapping[str, Predicted]) -> Predicted:
+        """Return its label and its unit."""
+        own = targets[self.target]
+        if self.of_class is None:
+            return own
+        return Predicted(f"the chance that {own.label} is {own.classes[self.of_class]}")
+
+
+class Goal(NamedTuple):
+    """A quantity to make high (a `direction` of 1) or low (-1), or else to bring near an `aim`."""
+
+    quantity: Quantity
+    direction: int
+    aim: float | None = None
+
+
+class Bound(NamedTuple):
+    """A rule on a prediction. One on a class has that class's probability, and no `limits`."""
+
+    rule: Rule
+    quantity: Quantity
+    limits: Limits | None
+
+    @classmethod
+    def of(cls, rule: Rule, quantity: Quantity, targets: Mapping[str, Predicted]) -> Bound:
+        """Put a rule into its quantity's unit, or refuse one that does not fit it."""
+        if classes := quantity.classes(targets):
+            if rule.sign not in ("=", "!=") or (place := find_level(rule.value, classes)) is None:
+                raise PolyloopError(_about_classes(rule.text, quantity.target, classes))
+            return cls(rule, Quantity(quantity.target, place), None)
+        if not rule.has_limits or rule.sign == "!=":
+            raise PolyloopError(
+                f"{shorten(rule.text)} is about a prediction; use <, <=, > or >=, or else = with a "
+                f"tolerance, as in '{rule.name} = 380 ± 10'."
+            )
+        return cls(rule, quantity, rule.limits(quantity.stated(targets).unit))
+
+    @property
+    def goal(self) -> Goal:
+        """The goal of meeting it by as much as possible."""
+        if self.limits and self.rule.tolerance is not None:
+            low, high = self.limits.low, self.limits.high
+            return Goal(self.quantity, -1, (low + high) / 2 if low > -np.inf else None)
+        return Goal(self.quantity, 1 if self.rule.sign[0] in ">=" else -1)
+
+    def in_words(self, targets: Mapping[str, Predicted]) -> str:
+        """Say it in words, with its unit."""
+        stated = self.quantity.stated(targets) if self.limits else targets[self.quantity.target]
+        return self.rule.in_words(stated.label, stated.unit, stated.is_temperature)
+
 
 @dataclass(frozen=True)
 class Criteria:
-    """`Criteria` holds a screen's rules and goals after matching them with the models' targets.
+    """`Criteria` holds rules and goals after matching them with the models' targets.
 
     Attributes
     ----------
     options : ScreenOptions
         The options that they were made from.
-    bounds : list of tuple
-        The rules on predictions, each as a `Quantity`, a comparison sign and a number. A rule on a
-        class has the class's place as its number.
-    rules : list of str
+    bounds : list of Bound
+        The rules on predictions.
+    rules : list of Rule
         The rules on any other column.
-    goals : dict
-        By `Quantity`, 1 to maximize it or -1 to minimize it.
+    goals : list of Goal
+        What to rank by.
     targets : mapping
         All targets of the models, in the order of a prediction's columns.
+    is_wary : bool
+        Whether a number that is out of the domain is always judged by its whole interval.
     """
 
     options: ScreenOptions
-    bounds: list[tuple[Quantity, str, float]]
-    rules: list[str]
-    goals: dict[Quantity, int]
+    bounds: list[Bound]
+    rules: list[Rule]
+    goals: list[Goal]
     targets: Mapping[str, Predicted]
+    is_wary: bool = False
 
     @classmethod
     def of(cls, options: ScreenOptions, targets: Mapping[str, Predicted]) -> Criteria:
         """Parse the rules and goals in `options`, and refuse those that do not fit `targets`."""
-        bounds, rules, goals = list[tuple[Quantity, str, float]](), [], dict[Quantity, int]()
-        for rule in as_list(options.where):
-            name, sign, wanted, number = read_rule(rule)
-            if (found := Quantity.find(name, targets)) is None:
+        bounds, rules, goals = [], [], dict[Quantity, int]()
+        for rule in map(Rule.read, as_list(options.where)):
+            if (found := Quantity.find(rule.name, targets)) is None:
                 rules.append(rule)
-            elif classes := found.classes(targets):
-                if sign not in _EQUALS or (place := find_level(wanted, classes)) is None:
-                    raise PolyloopError(_about_classes(rule, found.target, classes))
-                bounds.append((found, sign, place))
-            elif sign in ORDERS:
-                bounds.append((found, sign, number))
             else:
-                raise PolyloopError(f"{shorten(rule)} is about a prediction; use <, <=, > or >=.")
+                bounds.append(Bound.of(rule, found, targets))
         for names, direction in ((options.maximize, 1), (options.minimize, -1)):
             for name in as_list(names):
                 if (found := Quantity.find(name, targets)) is None:
@@ -126,71 +167,83 @@ class Criteria:
                     raise PolyloopError(_about_classes(name, found.target, classes))
                 if goals.setdefault(found, direction) != direction:
                     raise PolyloopError(f"'{name}' cannot be both maximized and minimized.")
-        if options.top and not goals:
-            if not bounds:
-                raise PolyloopError("Say what is best with `maximize` or `minimize`.")
-            found, sign, number = bounds[0]
-            goal = Quantity(found.target, int(number)) if sign in _EQUALS else found
-            goals = {goal: _direction(sign)}
-        return cls(options, bounds, rules, goals, targets)
+        return cls(options, bounds, rules, [Goal(*each) for each in goals.items()], targets)
 
     @property
-    def top(self) -> int | None:
-        """Return how many rows to keep, or None for all that pass or for the Pareto front."""
-        return self.options.top or (DEFAULT_TOP if len(self.goals) == 1 else None)
+    def quantities(self) -> list[Quantity]:
+        """The quantities of the goals, and then those of the rules."""
+        every: list[Goal | Bound] = [*self.goals, *self.bounds]
+        return list(dict.fromkeys(each.quantity for each in every))
 
     @property
     def named(self) -> list[str]:
-        """Return the targets that a goal or a rule names, or all targets if none is named."""
-        names = [each.target for each in (*self.goals, *(bound[0] for bound in self.bounds))]
-        return list(dict.fromkeys(names or self.targets))
+        """The targets that a goal or a rule names, or all targets if none is named."""
+        return list(dict.fromkeys([each.target for each in self.quantities] or self.targets))
 
-    def passing(self, page: Annotated) -> Annotated:
-        """Return the rows of a page that have a prediction and meet every requirement."""
-        passes = page.is_good
-        for found, sign, number in self.bounds:
-            if sign in _EQUALS and self.options.safe:
-                chance = self._judged_values(page, Quantity(found.target, int(number)), 1)
-                passes &= (1 - chance if sign == "!=" else chance) >= self.options.confidence
-            else:
-                values = self._judged_values(page, found, _direction(sign))
-                passes &= (ORDERS | _EQUALS)[sign](values, number)
-        for target in self.named if self.options.in_domain else ():
-            passes &= self._target_column(page, page.prediction.in_domain, target) == 1
-        for rule in self.rules:
-            if not page.table().matches(name := read_rule(rule)[0]):
-                raise PolyloopError(f"{unknown_target(name, self.targets)} Nor is it a column.")
-            passes &= meets(page.table(), rule).astype(bool)
-        return page.take(np.flatnonzero(passes).tolist())
+    def in_words(self) -> list[str]:
+        """Say each rule on a prediction, and each goal, in a sentence."""
+        lines = [f"Rule: {bound.in_words(self.targets)}." for bound in self.bounds]
+        for quantity, direction, aim in self.goals:
+            label = quantity.stated(self.targets).label
+            extreme = "highest" if direction > 0 else "lowest"
+            lines.append(f"Goal: {label} {extreme if aim is None else f'nearest to {aim:g}'}.")
+        return lines
 
-    def objectives(self, page: Annotated) -> Array:
+    def column(self, found: Prediction, target: str) -> Prediction:
+        """Return one target's part of a prediction."""
+        return found[:, list(self.targets).index(target)]
+
+    def judged(self, found: Prediction, quantity: Quantity) -> tuple[Array, Array]:
+        """Return the least and the greatest value that each row counts with.
+
+        They are both the prediction, unless it must be judged by its interval.
+        """
+        own = self.column(found, quantity.target)
+        if quantity.of_class is not None:
+            return (own.probabilities[:, quantity.of_class],) * 2
+        whole = self.options.safe | (self.is_wary & (own.in_domain != 1))
+        low, high = (np.where(whole, end, own.values) for end in (own.low, own.high))
+        check_intervals(low)
+        return low, high
+
+    def meets(self, found: Prediction, bound: Bound) -> Array:
+        """Tell whether each row meets one rule."""
+        low, high = self.judged(found, bound.quantity)
+        if bound.limits:
+            return bound.limits.hold(low, high)
+        is_wanted = bound.rule.sign == "="
+        if self.options.safe:
+            return np.asarray((low if is_wanted else 1 - low) >= self.options.confidence)
+        likeliest = self.column(found, bound.quantity.target).values
+        return np.asarray((likeliest == bound.quantity.of_class) == is_wanted)
+
+    def is_inside(self, found: Prediction) -> Array:
+        """Tell whether each row is in the domain of all targets that are `named`."""
+        verdicts = np.array([self.column(found, target).in_domain for target in self.named])
+        check_intervals(verdicts)
+        return np.asarray((verdicts == 1).all(axis=0))
+
+    def passes(self, found: Prediction) -> Array:
+        """Tell whether each row meets all rules on predictions, and any demand on the domain."""
+        passes = np.ones(len(found.values), bool)
+        for bound in self.bounds:
+            passes &= self.meets(found, bound)
+        return passes & self.is_inside(found) if self.options.in_domain else passes
+
+    def objectives(self, found: Prediction) -> Array:
         """Return the (rows, goals) values to rank by, with signs such that higher is better."""
-        goals = self.goals.items()
-        return np.column_stack([sign * self._judged_values(page, t, sign) for t, sign in goals])
-
-    def _judged_values(self, page: Annotated, quantity: Quantity, direction: int) -> Array:
-        """Return the predictions or, in a safe screen, the worse ends of their intervals."""
-        found, (target, of_class) = page.prediction, quantity
-        if of_class is not None:
-            return self._target_column(page, found.probabilities[..., of_class], target)
-        if self.targets[target].classes:
-            return self._target_column(page, found.values, target)
-        worse = found.low if direction > 0 else found.high
-        return self._target_column(page, worse if self.options.safe else found.values, target)
-
-    def _target_column(self, page: Annotated, numbers: Array, target: str) -> Array:
-        """Take a target's column of `numbers`, and refuse it if a good row has no value there."""
-        column = numbers[:, list(self.targets).index(target)]
-        if np.isnan(column[page.is_good]).any():
-            raise PolyloopError(
-                "The model has no intervals and no domain; train it again to get them."
-            )
-        return column
+        columns = []
+        for quantity, direction, aim in self.goals:
+            low, high = self.judged(found, quantity)
+            worse = low if direction > 0 else -high
+            columns.append(worse if aim is None else np.minimum(low - aim, aim - high))
+        return np.column_stack(columns)
 
 
-def _direction(sign: str) -> int:
-    """Return 1 if a rule with this comparison sign favours high values, and -1 if low ones."""
-    return 1 if sign[0] in ">=" else -1
+def check_intervals(numbers: Array) -> None:
+    """Refuse the gaps that a model of the oldest format has for intervals and verdicts."""
+    if np.isnan(numbers).any():
+        raise PolyloopError("The model has no intervals and no domain; train it again to get them.")
 
 
 def _about_classes(written: str, target: str, classes: Sequence[str]) -> str:

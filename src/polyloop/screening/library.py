@@ -18,20 +18,24 @@ from polyloop.tables.files.read import files_read
 from polyloop.tables.files.write import check_format
 from polyloop.tables.results.annotate import Mapper, annotate_pages
 from polyloop.tables.results.annotated import Annotated
-from polyloop.tables.results.jobs import prediction_job
+from polyloop.tables.results.jobs import Further, prediction_job
 from polyloop.tables.results.journal import journaled
 from polyloop.tables.solvents import in_solvents, solvent_title
 
 
 @contextmanager
 def predicting(
-    polymers: Any, models: ModelSet, output: PathLike | None, options: Mapping[str, Any]
+    polymers: Any,
+    models: ModelSet,
+    output: PathLike | None,
+    options: Mapping[str, Any],
+    further: Further | None = None,
 ) -> Iterator[Iterator[Annotated]]:
     """Yield an iterator over pages of predictions, for use in a `with` block.
 
     If the block is to write the file `output`, finished results are kept in a journal beside it
     until the block ends well, so that a stopped run can be resumed. `options` holds the keywords of
-    `polyloop.predict_to_file` that are set.
+    `polyloop.predict_to_file` that are set. `further` is as for `Job.also`.
     """
     resume = options.get("resume", False)
     if output is not None:
@@ -40,6 +44,7 @@ def predicting(
     elif resume:
         raise PolyloopError("Only a run that writes a file can be resumed; name it with `output`.")
     job = prediction_job(models, pick(PredictOptions, options))
+    job = job.also(further) if further else job
     pages, reading = open_pages(polymers, options)
     if solvents := as_list(options.get("solvent")):
         own = reading.with_names(job.names).notation.names

@@ -18,7 +18,7 @@ from polyloop.errors import PolyloopError
 from polyloop.learners.learner import Estimate
 
 CONFIDENCE = 0.9
-_LEVELS = np.r_[np.arange(1, 100) / 100, 0.995, 0.999]
+LEVELS = np.r_[np.arange(1, 100) / 100, 0.995, 0.999]
 _OWN_TERMS = 4
 _FITTED = 7  # about so many numbers are fitted to the held-out rows, which flatters a few of them
 _STUDENT_MARGIN = 1.15  # a student smooths over the signs of its teacher's worst errors
@@ -29,7 +29,7 @@ def as_confidence(given: float) -> float:
     """Return a confidence as a share, whether it is given as one or as a percentage."""
     is_number = isinstance(given, int | float | np.number)
     share = float(given / 100 if given > 1 else given) if is_number else np.nan
-    if not _LEVELS[0] <= round(share, 9) <= _LEVELS[-1]:
+    if not LEVELS[0] <= round(share, 9) <= LEVELS[-1]:
         raise PolyloopError(f"The confidence must be from 0.01 to 0.999; it is {given!r}.")
     return share
 
@@ -110,14 +110,14 @@ class Intervals:
         """Rebuild saved intervals. `terms` counts the learner's uncertainty terms."""
         return cls(
             np.abs(shaped(state, "weights", outputs, _OWN_TERMS + terms)),
-            shaped(state, "quantiles", outputs, len(_LEVELS)),
-            shaped(state, "constant", outputs, len(_LEVELS)),
+            shaped(state, "quantiles", outputs, len(LEVELS)),
+            shaped(state, "constant", outputs, len(LEVELS)),
             *(shaped(state, name, outputs) for name in ("widest", "reach", "familiar")),
         )
 
 
 def _at(quantiles: Array, confidence: float) -> Array:
-    return np.array([np.interp(confidence, _LEVELS, each) for each in quantiles])
+    return np.array([np.interp(confidence, LEVELS, each) for each in quantiles])
 
 
 def _terms(estimate: Estimate, novelty: Array) -> Array:
@@ -150,10 +150,10 @@ def _weigh(terms: Array, floor: Array, errors: Array) -> Array:
 
 
 def _quantiles(scores: Array) -> Array:
-    """Find the quantiles at `_LEVELS`. Beyond what so few scores show, the tail is Student's."""
+    """Find the quantiles at `LEVELS`. Beyond what so few scores show, the tail is Student's."""
     scores = np.sort(scores) if len(scores) else np.ones(1)
     rows = len(scores)
     reach = np.arange(rows + 1) / (rows + 1)
-    tail = stdtrit(min(rows, 4), (1 + np.append(_LEVELS, reach[-1])) / 2)
-    within = np.interp(_LEVELS, reach, np.append(0, scores))
-    return np.asarray(np.where(reach[-1] >= _LEVELS, within, scores[-1] * tail[:-1] / tail[-1]))
+    tail = stdtrit(min(rows, 4), (1 + np.append(LEVELS, reach[-1])) / 2)
+    within = np.interp(LEVELS, reach, np.append(0, scores))
+    return np.asarray(np.where(reach[-1] >= LEVELS, within, scores[-1] * tail[:-1] / tail[-1]))

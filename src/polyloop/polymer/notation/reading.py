@@ -137,7 +137,7 @@ def _read_composition(text: str, notation: Notation) -> Structure:
     parts = []
     for _, unit in terms:
         try:
-            parts.append(_ingredient(unit, notation))
+            parts.append(read_ingredient(unit, notation))
         except PolymerError as error:
             where = f"in the comonomer {shorten(unit)}, " if len(terms) > 1 or words else ""
             raise PolymerError(f"{where}{error}") from None
@@ -145,7 +145,7 @@ def _read_composition(text: str, notation: Notation) -> Structure:
 
 
 @lru_cache(maxsize=5_000)
-def _ingredient(text: str, notation: Notation) -> Ingredient:
+def read_ingredient(text: str, notation: Notation) -> Ingredient:
     """Read one term of a composition, which is a monomer or a single two-ended unit."""
     meaning: Meaning
     if "{" in text and not _is_poly(text):

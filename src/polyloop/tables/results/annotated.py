@@ -59,6 +59,18 @@ class Annotated:
         results = {name: each[np.array(places, int)] for name, each in self.results.items()}
         return replace(self, source=self.source.take(places), results=results)
 
+    def with_columns(self, **added: Array) -> Annotated:
+        """Return the same rows with more results, which become the last columns before `error`."""
+
+        def as_columns(results: Arrays) -> dict[str, Column]:
+            own = {
+                n: results[n].tolist() if a.dtype == object else results[n]
+                for n, a in added.items()
+            }
+            return {**self.as_columns(results), **own}
+
+        return replace(self, results={**self.results, **added}, as_columns=as_columns)
+
     def respelled(self, spell: Callable[[str], str]) -> Annotated:
         """Return the same rows, with the options in their errors in a front end's spelling."""
         errors = [error and spell(error) for error in self.results["error"]]

@@ -1,6 +1,6 @@
 """The computations that can be run on each row of a table."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -23,6 +23,8 @@ from polyloop.tables.table import Column
 
 UNITS = "repeat_units"  # a result of every job, if the table's first page has monomers
 
+Further = Mapping[str, Callable[[Inputs], Iterable[Any]]]  # by name, a result for each row
+
 _FLAGS, _NO_TEXT = np.array([False, True, None]), np.array("", object)
 
 
@@ -44,6 +46,22 @@ class Job:
     def titles(self) -> list[str]:
         """The titles of its columns."""
         return list(self.as_columns({**self.gaps, "error": np.array([""])}))
+
+    def also(self, further: Further) -> Job:
+        """Return the job with `further` results, which are for the caller and are no columns."""
+        gaps = {**self.gaps, **dict.fromkeys(further, _NO_TEXT[None])}
+        return replace(self, compute=partial(_with_further, self.compute, further), gaps=gaps)
+
+
+def _with_further(compute: Callable[[Inputs], Arrays], further: Further, inputs: Inputs) -> Arrays:
+    return {**compute(inputs), **{n: np.fromiter(f(inputs), object) for n, f in further.items()}}
+
+
+def _written(inputs: Inputs) -> list[str]:
+    return [polymer.written for polymer in inputs.polymers]
+
+
+WRITTEN: Further = {"written": _written}  # a text of each polymer that reads back with no option
 
 
 def canonical_job() -> Job:

@@ -4,6 +4,8 @@ Each public name is imported at its first use, since scikit-learn alone takes lo
 a prediction takes.
 """
 
+lazy from .api.design import design as design
+lazy from .api.design import design_library as design_library
 lazy from .api.distill import distill as distill
 lazy from .api.evaluate import Evaluation as Evaluation
 lazy from .api.evaluate import evaluate as evaluate

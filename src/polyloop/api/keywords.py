@@ -69,15 +69,48 @@ class ReadKeywords(TypedDict, total=False):
     strict: bool
 
 
+class StockKeywords(TypedDict, total=False):
+    """The options for reading monomers, or a table of them.
+
+    Other Parameters
+    ----------------
+    names : path or mapping, optional
+        A lab's own names, each with its monomer.
+    mechanism : str, optional
+        How the monomers polymerize, such as "vinyl". It is taken on trust that they then do.
+    polymer_column : str, optional
+        The column of monomers.
+    weight_fractions : bool, default False
+        Whether the least and greatest shares are by weight, where their titles do not say so.
+    shares : {"percent", "fractions"}, optional
+        What those shares are, where the table does not show it.
+    sheet, encoding, header_row, decimal, strict : optional
+        As for `predict`.
+    """
+
+    names: PathLike | Mapping[str, str] | None
+    mechanism: str | None
+    polymer_column: Names
+    weight_fractions: bool
+    shares: Literal["percent", "fractions"] | None
+    sheet: str | None
+    encoding: str | None
+    header_row: int | None
+    decimal: Literal["point", "comma"] | None
+    strict: bool
+
+
 def public[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Spell out `**reading` in a function's signature and docstring, and refuse other keywords."""
     # As texts, since evaluating `pd.DataFrame` would import pandas.
     signature = inspect.signature(function, annotation_format=Format.STRING)
     parameters, doc = dict(signature.parameters), inspect.getdoc(function) or ""
-    if parameters.pop("reading", None):
+    if reading := parameters.pop("reading", None):
+        keywords = StockKeywords if "StockKeywords" in reading.annotation else ReadKeywords
         for name, each in inspect.signature(ReadOptions).parameters.items():
-            parameters[name] = each.replace(kind=each.KEYWORD_ONLY)
-        shared = (inspect.getdoc(ReadKeywords) or "").partition("\n\n")[2]
+            if name in keywords.__optional_keys__:
+                parameters[name] = each.replace(kind=each.KEYWORD_ONLY)
+        shared = (inspect.getdoc(keywords) or "").partition("\n\n")[2]
         doc = doc.replace("\nExamples\n", f"\n{shared}\n\nExamples\n")
 
     @wraps(function)

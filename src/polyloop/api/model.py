@@ -186,6 +186,11 @@ def core_of(given: ModelLike) -> Predictor:
     return load(given)._core
 
 
+def model_files(given: Models) -> list[PathLike]:
+    """Return those of some models that are given by a path or a name."""
+    return [each for each in as_list(given) if not isinstance(each, Model)]
+
+
 def model_set(given: Models, targets: Names | None = (), solvents: Names | None = ()) -> ModelSet:
     """Open one model or several; with none, the installed ones that answer by default.
 

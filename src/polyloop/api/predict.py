@@ -1,14 +1,12 @@
 """Predicting for polymers, and screening a library by the predictions."""
 
-import os
 from collections.abc import Mapping
 from typing import Any, Unpack
 
 lazy import pandas as pd
 
 from polyloop.api.keywords import Names, Polymers, ReadKeywords, public
-from polyloop.api.model import Models, model_set, predicted_by
-from polyloop.options import as_list
+from polyloop.api.model import Models, model_files, model_set, predicted_by
 from polyloop.runtime.files import PathLike, check_destination
 from polyloop.runtime.progress import Progress, reporting
 from polyloop.screening.library import predicting
@@ -148,7 +146,7 @@ def predict_to_file(
     ...     predict_to_file(["PS", "PMMA"], f"{folder}/predictions.xlsx")
     """
     options = {**locals(), **reading}
-    check_destination(output, [n for n in as_list(model) if isinstance(n, str | os.PathLike)])
+    check_destination(output, model_files(model))
     models = predicted_by(model, target, solvent)
     with reporting(progress), predicting(polymers, models, output, options) as pages:
         write_pages((page.table() for page in pages), output)

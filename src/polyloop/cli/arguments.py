@@ -67,10 +67,16 @@ def add_predicting(parser: ArgumentParser) -> None:
     add("--solvent", metavar="NAME", help="a row for each, with chi and soluble", **SEVERAL)
     add_conditions(parser)
     add_confidence(parser)
-    add("--reasons", action="store_true", help="say why a polymer is out of the domain")
-    add("--nearest", type=int, metavar="N", help="show the N nearest training polymers")
+    add_details(parser)
     add("--resume", action="store_true", help="finish a stopped run with the same -o")
     add("--scheduler", metavar="ADDRESS", help="run on the workers of a Dask scheduler")
+
+
+def add_details(parser: ArgumentParser) -> None:
+    """Add the options that say more of each prediction."""
+    add = parser.add_argument
+    add("--reasons", action="store_true", help="say why a polymer is out of the domain")
+    add("--nearest", type=int, metavar="N", help="show the N nearest training polymers")
 
 
 def add_criteria(parser: ArgumentParser) -> Any:
@@ -108,17 +114,10 @@ def add_names(parser: ArgumentParser) -> None:
 
 
 def add_reading(parser: ArgumentParser) -> None:
-    """Add the options that say how to read a table, and `--jobs`."""
-    add = parser.add_argument_group("reading polymers").add_argument
-    add(
-        "--polymer-column",
-        metavar="COL",
-        help="found by itself if not named; several for the units of a copolymer",
-        **SEVERAL,
-    )
-    add("--fraction-column", metavar="COL", help="the fractions of those units", **SEVERAL)
-    add("--weight-fractions", action="store_true", help="they are by weight, not by mole")
-    add("--shares", choices=["percent", "fractions"], help="where the table does not show which")
+    """Add the options that say how to read a table of polymers, and `--jobs`."""
+    add_file_reading(group := parser.add_argument_group("reading polymers"))
+    add = group.add_argument
+    add("--fraction-column", metavar="COL", help="the shares of a copolymer's units", **SEVERAL)
     add(
         "--architecture",
         metavar="WORDS",
@@ -130,12 +129,25 @@ def add_reading(parser: ArgumentParser) -> None:
         help="join the first and last main-chain atoms of a SMILES that has no *",
     )
     add("--monomers", action="store_true", help="polymerize a SMILES that has no *")
+
+
+def add_file_reading(group: Any) -> None:
+    """Add the options that serve a table of monomers too, and `--jobs`."""
+    add = group.add_argument
+    add(
+        "--polymer-column",
+        metavar="COL",
+        help="found by itself if not named; several for the units of a copolymer",
+        **SEVERAL,
+    )
+    add("--weight-fractions", action="store_true", help="shares are by weight, not by mole")
+    add("--shares", choices=["percent", "fractions"], help="where the table does not show which")
     add(
         "--mechanism",
         metavar="WORD",
         help="vinyl, ring-opening, romp, ester..., where several fit; or the column that says",
     )
-    add_names(parser)
+    add_names(group)
     add("--sheet", help="the sheet of a workbook that has several")
     add("--header-row", type=int, metavar="N", help="found by itself; 0 if there is no header")
     add("--decimal", choices=["point", "comma"], help="the decimal sign, where 1,200 leaves doubt")

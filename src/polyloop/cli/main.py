@@ -17,6 +17,8 @@ from polyloop.version import __version__
 COMMANDS = {
     "predict": "predict the properties of polymers",
     "screen": "filter and rank a library of polymers by predicted properties",
+    "design": "find recipes of your monomers that meet a specification",
+    "suggest": "propose the next experiments from the measurements so far",
     "explain": "show which groups raise and lower a property",
     "serve": "open a web page and a JSON API for the models",
     "train": "train a model on a table of measurements",

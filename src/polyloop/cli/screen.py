@@ -25,6 +25,6 @@ def run(inputs: list[str], output: str | None = None, **options: Any) -> None:
     given = check_files(inputs, output, options)
     models = model_set(options.get("model"), (), options.get("solvent"))
     criteria = screen_criteria(options, models)
-    display = partial(show_shortlist, models.targets, criteria.named)
+    display = partial(show_shortlist, models.targets, criteria.units)
     with screening(given, models, criteria, output, options) as pages:
         output_pages(pages, output, display)

@@ -1,14 +1,14 @@
 """Lay out predictions for reading in a terminal."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 
 from polyloop.cli.output import MAX_COLUMNS, MAX_ROWS
 from polyloop.cli.terminal import draw, format_cell
 from polyloop.data.prediction import Prediction
+from polyloop.data.units import without_unit
 from polyloop.models.card import Predicted
 from polyloop.models.model_set import ModelSet
-from polyloop.models.wording import value_and_interval
+from polyloop.models.wording import everyday_unit, in_unit, value_and_interval
 from polyloop.tables.results.annotated import Annotated
 from polyloop.tables.results.jobs import UNITS
 from polyloop.tables.table import as_text
@@ -84,8 +84,8 @@ def _lines(found: Prediction, stated: Predicted, warning: str) -> list[list[str]
             warning * bool(found.in_domain == 0),
         ]
     ]
-    if everyday := _in_everyday_unit(found, stated):
-        lines.append(["", *value_and_interval(*everyday), everyday[1].unit, ""])
+    if (unit := everyday_unit(stated)) != stated.unit:
+        lines.append(["", *value_and_interval(*in_unit(found, stated, unit)), unit, ""])
     return lines + [
         [
             f"↳ {text}",
@@ -99,23 +99,13 @@ def _lines(found: Prediction, stated: Predicted, warning: str) -> list[list[str]
     ]
 
 
-def _in_everyday_unit(found: Prediction, stated: Predicted) -> tuple[Prediction, Predicted] | None:
-    """Turn kelvins into °C, and a logarithm into the number itself."""
-    ends = {name: getattr(found, name) for name in ("values", "low", "high")}
-    if stated.is_temperature:
-        ends, stated = {n: x - 273.15 for n, x in ends.items()}, replace(stated, unit="°C")
-    elif stated.unit.startswith("log10 "):
-        ends = {name: 10 ** each.clip(max=300) for name, each in ends.items()}
-        stated = replace(stated, unit=stated.unit.removeprefix("log10 "), logarithmic=True)
-    else:
-        return None
-    return replace(found, **ends), stated
-
-
-def show_shortlist(targets: Mapping[str, Predicted], named: Sequence[str], page: Annotated) -> bool:
+def show_shortlist(
+    targets: Mapping[str, Predicted], named: Mapping[str, str], page: Annotated
+) -> bool:
     """Draw a row for each screened polymer, with a column for each property in `named`.
 
-    Returns False, and draws nothing, if the page is too large to read.
+    `named` gives the unit that each is shown in. Returns False, and draws nothing, if the page is
+    too large to read.
     """
     if len(page.source) > MAX_ROWS or len(named) + len(page.source.header) > MAX_COLUMNS:
         return False
@@ -126,11 +116,11 @@ def show_shortlist(targets: Mapping[str, Predicted], named: Sequence[str], page:
     if "beaten_by" in page.results:
         header.append("beaten_by")
         columns.append(page.results["beaten_by"])
-    for name in named:
-        unit = "" if name.endswith((")", "]")) else targets[name].unit
-        header.append(", ".join(filter(None, (name, unit, targets[name].origin))))
+    for name in (name for name in named if name in targets):
         found = page.prediction[:, list(targets).index(name)]
-        columns.append([_cell(found[row], targets[name]) for row in range(len(page.source))])
+        found, stated = in_unit(found, targets[name], named[name])
+        header.append(", ".join(filter(None, (without_unit(name), stated.unit, stated.origin))))
+        columns.append([_cell(found[row], stated) for row in range(len(page.source))])
     if "p_success" in page.results:
         header.append("p_success")
         columns.append([f"{each:.0%}" for each in page.results["p_success"]])
@@ -144,7 +134,8 @@ def show_shortlist(targets: Mapping[str, Predicted], named: Sequence[str], page:
 
 def show_rows(models: ModelSet, page: Annotated) -> bool:
     """Draw all properties side by side, unless a row has an error or the page is too large."""
-    if is_drawn := page.is_good.all() and show_shortlist(models.targets, [*models.targets], page):
+    units = {name: stated.unit for name, stated in models.targets.items()}
+    if is_drawn := page.is_good.all() and show_shortlist(models.targets, units, page):
         _say_origins(models)
     return bool(is_drawn)
 

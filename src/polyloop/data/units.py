@@ -20,6 +20,12 @@ def unit_in_title(title: str) -> str:
     return found[1] if (found := _BRACKETED.search(title)) else ""
 
 
+def without_unit(title: str) -> str:
+    """Return a title such as "Tg (K)" without its unit, or whole if the brackets hold no unit."""
+    unit = unit_in_title(title)
+    return title[: -len(unit) - 2].rstrip() or title if unit and is_unit(unit) else title
+
+
 def is_unit(text: str) -> bool:
     """Tell whether a text is made of common units, or stands in brackets."""
     return len(text) <= 30 and bool(_KNOWN_UNIT.fullmatch(text))

@@ -1,8 +1,31 @@
 """Writing one prediction for a reader."""
 
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from polyloop.data.conversion import convert, unit_under_log
 from polyloop.data.prediction import Prediction
 from polyloop.models.card import Predicted
 from polyloop.rounding import rounded
+
+
+def everyday_unit(stated: Predicted) -> str:
+    """Return °C for a temperature, and Barrer for its logarithm; or else the unit as it is."""
+    return "°C" if stated.is_temperature else unit_under_log(stated.unit) or stated.unit
+
+
+def in_unit(found: Prediction, stated: Predicted, unit: str) -> tuple[Prediction, Predicted]:
+    """Convert one target's values and intervals to another `unit` of the same quantity."""
+    if unit == stated.unit:
+        return found, stated
+    converted = np.vectorize(partial(convert, unit=stated.unit, wanted=unit), [float])
+    ends = {name: converted(getattr(found, name)) for name in ("values", "low", "high")}
+    logarithmic = (stated.logarithmic or bool(unit_under_log(stated.unit))) > bool(
+        unit_under_log(unit)
+    )
+    return replace(found, **ends), replace(stated, unit=unit, logarithmic=logarithmic)
 
 
 def value_and_interval(found: Prediction, stated: Predicted) -> tuple[str, str]:

@@ -8,10 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from polyloop.arrays import Array
+from polyloop.data.conversion import convert, unit_under_log
 from polyloop.data.prediction import Prediction
 from polyloop.errors import PolyloopError, shorten
 from polyloop.models.card import Predicted
 from polyloop.models.model_set import find_probability, find_target, unknown_target
+from polyloop.models.wording import in_unit
 from polyloop.options import as_list
 from polyloop.screening.shortlist import MAX_KEPT
 from polyloop.tables.categories import find_level
@@ -179,6 +181,22 @@ class Criteria:
     def named(self) -> list[str]:
         """The targets that a goal or a rule names, or all targets if none is named."""
         return list(dict.fromkeys([each.target for each in self.quantities] or self.targets))
+
+    @property
+    def units(self) -> dict[str, str]:
+        """The unit in which to show each `named` target: its rule's, or else one that is no log."""
+        own = {name: self.targets[name].unit for name in self.named}
+        found = {name: unit_under_log(unit) or unit for name, unit in own.items()}
+        for rule, (name, of_class), _ in self.bounds:
+            if of_class is None and rule.unit and convert(1, rule.unit, own[name]) is not None:
+                found[name] = unit_under_log(rule.unit) or rule.unit
+        return found
+
+    def shown(self, found: Prediction, target: str) -> tuple[Prediction, Predicted]:
+        """Return one target's part of a prediction and its description, in its `units`."""
+        stated = self.targets[target]
+        unit = self.units.get(target) or unit_under_log(stated.unit) or stated.unit
+        return in_unit(self.column(found, target), stated, unit)
 
     def in_words(self) -> list[str]:
         """Say each rule on a prediction, and each goal, in a sentence."""

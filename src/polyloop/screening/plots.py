@@ -10,8 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from polyloop.arrays import Array
-from polyloop.data.conversion import unit_under_log
+from polyloop.data.conversion import convert
 from polyloop.data.prediction import Prediction
+from polyloop.data.units import without_unit
 from polyloop.screening.criteria import Criteria, Quantity
 from polyloop.screening.robeson import GasPair, gas_pairs
 
@@ -51,20 +52,18 @@ def plots_of(criteria: Criteria, listed: Prediction, others: Prediction) -> list
 
 
 def _axis(criteria: Criteria, quantity: Quantity, listed: Prediction, others: Prediction) -> Axis:
-    """Take one quantity out of the predictions. A logarithm is shown as the number itself."""
-    stated = quantity.stated(criteria.targets)
-    own, rest = (criteria.column(each, quantity.target) for each in (listed, others))
+    """Take one quantity out of the predictions, in the unit that it is shown in."""
+    (own, shown), (rest, _) = (criteria.shown(each, quantity.target) for each in (listed, others))
     ends, behind = np.array([own.values, own.low, own.high]), rest.values
+    stated = quantity.stated({quantity.target: shown})
     if (place := quantity.of_class) is not None:
         ends, behind = np.array([own.probabilities[:, place]] * 3), rest.probabilities[:, place]
     bounds = (each.limits for each in criteria.bounds if each.quantity == quantity and each.limits)
-    limits = np.array([x for each in bounds for x in (each.low, each.high) if np.isfinite(x)])
-    if plain := unit_under_log(stated.unit):
-        ends, behind, limits = (10 ** each.clip(-300, 300) for each in (ends, behind, limits))
-    unit = plain or stated.unit
-    label = stated.label + f" ({unit})" * (unit not in stated.label)
-    is_log = bool(plain) or stated.logarithmic
-    return Axis(label, ends, behind, own.in_domain == 0, is_log, tuple(limits))
+    unit = quantity.stated(criteria.targets).unit
+    ruled = (x for each in bounds for x in (each.low, each.high) if np.isfinite(x))
+    limits = tuple(convert(x, unit, stated.unit) or 0 for x in ruled)
+    label = without_unit(stated.label) + f" ({stated.unit})" * bool(stated.unit)
+    return Axis(label, ends, behind, own.in_domain == 0, stated.logarithmic, limits)
 
 
 def _ratio(faster: Axis, slower: Axis, label: str) -> Axis:

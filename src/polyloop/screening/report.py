@@ -9,6 +9,7 @@ import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.data.prediction import Prediction
+from polyloop.data.units import without_unit
 from polyloop.models.wording import value_and_interval
 from polyloop.pages import MAX_DRAWN_ATOMS, render
 from polyloop.polymer.polymer import Polymer
@@ -92,11 +93,17 @@ class ShortlistReport:
         """Gather what the page shows of one row."""
         polymer, source, results = Polymer(page.results["written"][row]), page.source, page.results
         cells = zip(source.header, (as_text(c[row]) for c in source.columns), strict=True)
+        predicted = list(self.criteria.targets)[: page.prediction.values.shape[1]]
         properties = [
-            (stated, *value_and_interval(own, stated), own.in_domain == 0)
-            for place, (name, stated) in enumerate(self.criteria.targets.items())
-            if name in self.criteria.named and place < page.prediction.values.shape[1]
-            for own in [page.prediction[row, place]]
+            (
+                without_unit(stated.label),
+                stated.unit,
+                *value_and_interval(own[0], stated),
+                own.in_domain[0] == 0,
+            )
+            for name in self.criteria.named
+            if name in predicted
+            for own, stated in [self.criteria.shown(page.prediction[row : row + 1], name)]
         ]
         return {
             "text": polymer.written,

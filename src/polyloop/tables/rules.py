@@ -8,7 +8,7 @@ import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.data.conversion import convert, unit_under_log
-from polyloop.data.units import plain_unit, same_unit, unit_in_title
+from polyloop.data.units import plain_unit, same_unit, without_unit
 from polyloop.errors import TableError, shorten
 from polyloop.tables.numbers import read_numbers
 
@@ -113,8 +113,8 @@ class Rule:
         other = other if self.unit in ("", "%") or same_unit(self.unit, unit) else self.unit
         again = [convert(x, unit, other, bool(_DIFFERENCE.search(self.name))) for x in ends]
         relation = _ORDERS.get(self.sign) or "not " * (self.sign == "!=") + "between"
-        name = label.removesuffix(f"({unit})").strip() if unit == unit_in_title(label) else label
-        words = f"{name} is {relation} {' and '.join(f'{x:.6g}' for x in ends)} {unit}".strip()
+        numbers = " and ".join(f"{x:.6g}" for x in ends)
+        words = f"{without_unit(label)} is {relation} {numbers} {unit}".strip()
         if other:
             words += f" ({' and '.join(f'{x:.5g}' for x in again)} {other})"
         return words

@@ -1,0 +1,1 @@
+"""From monomers and a specification to recipes."""

@@ -1,0 +1,209 @@
+"""Searching a space of recipes for the best few that are not near copies of each other.
+
+A small space is listed whole. In a large one, random recipes are bred: each generation changes the
+shares and the monomers of the best that differ, and the last ones only polish their shares.
+"""
+
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, permutations
+from typing import Any
+
+import numpy as np
+
+from polyloop.arrays import Array
+from polyloop.data.prediction import Prediction
+from polyloop.designing.recipe_models import RecipeModels
+from polyloop.designing.space import Members, Mixture, RecipeSpace
+from polyloop.errors import PolyloopError, PolymerError, shorten
+from polyloop.runtime.progress import log, track
+
+# A row for each recipe, and a column for each way of being good. Higher is better.
+Merits = Callable[[Prediction], Array]
+
+MAX_LISTED = 6_000  # recipes in a space that is listed whole
+GENERATIONS = 16
+_SEEDS, _CHILDREN, _PARENTS = 1_000, 250, 24
+_POLISHINGS = 12
+_MAX_SETS = 20_000  # choices of monomers, past which no listing is tried
+_AT_ONCE = 1_000  # recipes in one prediction
+_APART = (30, 15, 5)  # mol % by which recipes must differ; the next, if too few do
+_MAX_NAMED = 5
+
+
+@dataclass
+class Search:
+    """The recipes that were tried, with their predictions."""
+
+    models: RecipeModels
+    seed: int = 0
+    mixtures: list[Mixture] = field(default_factory=list)
+    is_complete: bool = False  # whether they are all that there are
+    _parts: list[Prediction] = field(default_factory=list)
+    _tried: set[Mixture] = field(default_factory=set)
+    _units: dict[Any, int] = field(default_factory=dict)  # a number for what each monomer leaves
+    _makeups: list[list[tuple[int, int]]] = field(default_factory=list)  # those, with their shares
+
+    def __post_init__(self) -> None:
+        self._random, space = random.Random(self.seed), self.space
+        listed = []
+        if (space.sets_at_most <= _MAX_SETS and space.max_monomers <= 4) or len(
+            space.stock.items
+        ) < 4:
+            listed = list(islice(space.every(1), MAX_LISTED + 1))
+            self.is_complete = len(listed) <= MAX_LISTED
+        self._try(listed if self.is_complete else self._seeds())
+        self._check_unused()
+
+    @property
+    def space(self) -> RecipeSpace:
+        """The recipes that it may try."""
+        return self.models.space
+
+    @property
+    def prediction(self) -> Prediction:
+        """The prediction for each of the `mixtures`."""
+        self._parts = [Prediction.join(self._parts)] if len(self._parts) > 1 else self._parts
+        return self._parts[0]
+
+    def improve(self, merits: Merits, generations: int = GENERATIONS) -> None:
+        """Try further recipes, in search of higher `merits`."""
+        if self.is_complete:
+            return
+        for number in track(
+            range(generations + _POLISHINGS), "Searching", generations + _POLISHINGS
+        ):
+            best = self.varied(ranked(merits(self.prediction)), _PARENTS)
+            parents = [self.mixtures[row] for row in best]
+            near = [
+                x for each in parents[: 1 if number < generations else 3] for x in self._near(each)
+            ]
+            if number < generations:
+                children = (self._child(parents) for _ in range(4 * _CHILDREN))
+                new = (each for each in children if each and each not in self._tried)
+                near += islice(new, _CHILDREN)
+            if not self._try(near) and number >= generations:
+                break
+
+    def varied(self, order: Array, count: int) -> list[int]:
+        """Choose up to `count` rows, in `order`, so that no two are near copies."""
+        units, shares = np.array(self._makeups)[order].T
+        apart, chosen = np.full(len(order), 100), list[int]()
+        for least in _APART:
+            while len(chosen) < count and (apart >= least).any():
+                chosen.append(place := int((apart >= least).argmax()))
+                same = units[:, None] == units[:, place, None]
+                common = np.minimum(shares[:, None], shares[:, place, None]) * same
+                apart = np.minimum(apart, 100 - common.sum(axis=(0, 1)))
+        return [int(order[place]) for place in sorted(chosen)]
+
+    def _try(self, mixtures: Iterable[Mixture]) -> int:
+        """Predict for those of `mixtures` that are new, and count them."""
+        new = [each for each in dict.fromkeys(mixtures) if each not in self._tried]
+        self._tried.update(new)
+        for start in track(starts := range(0, len(new), _AT_ONCE), "Predicting", len(starts)):
+            taken, _, found = self.models.predict(new[start : start + _AT_ONCE])
+            self.mixtures += taken
+            self._parts.append(found)
+            self._makeups += map(self._makeup, taken)
+        return len(new)
+
+    def _makeup(self, mixture: Mixture) -> list[tuple[int, int]]:
+        """List a mixture's units with their shares. A diacid and its ester give the same one."""
+        residues = self.space.chemistry(mixture.members).recipe.residues
+        units = [self._units.setdefault(frozenset(x), len(self._units)) for x in residues]
+        spare = [(-1, 0)] * (self.space.max_monomers - len(units))
+        return [*zip(units, mixture.shares, strict=True), *spare]
+
+    def _seeds(self) -> Iterator[Mixture]:
+        """Yield each monomer's simplest recipe, and then random ones, with each monomer in turn."""
+        space, usable = self.space, []
+        for member in space.optional:
+            if simplest := self._grown({*space.required, member}, 0):
+                usable.append(member)
+                yield from filter(None, [space.nearest(dict.fromkeys(simplest, 1))])
+        for number in range(_SEEDS if usable or space.required else 0):
+            start = {*space.required, *usable[number % max(len(usable), 1) :][:1]}
+            start = start if len(start) <= space.max_monomers else {*space.required}
+            members = self._grown(start, self._random.randint(2, max(space.max_monomers, 2)))
+            wish = {member: self._random.expovariate() for member in members}
+            yield from filter(None, [space.nearest(wish)])
+
+    def _grown(self, start: set[int], size: int) -> Members:
+        """Add random monomers until there are `size` that polymerize; or return () if none do."""
+        space, members = self.space, tuple(sorted(start))
+        while len(members) < space.max_monomers and (
+            len(members) < size or not space.can_make(members)
+        ):
+            first = self._random.randrange(len(space.optional) or 1)
+            others = (
+                x for x in space.optional[first:] + space.optional[:first] if x not in members
+            )
+            larger = (tuple(sorted((*members, other))) for other in others)
+            if not (found := next(filter(space.can_make, larger), None)):
+                break
+            members = found
+        return members if space.can_make(members) else ()
+
+    def _near(self, parent: Mixture) -> Iterator[Mixture]:
+        """Yield the mixtures with a little of one monomer in place of another."""
+        for (giver, taker), amount in (
+            (p, x) for p in permutations(parent.members, 2) for x in (1, 3)
+        ):
+            wish = parent.by_member
+            wish[giver], wish[taker] = wish[giver] - amount, wish[taker] + amount
+            yield from filter(None, [self.space.nearest({n: x for n, x in wish.items() if x > 0})])
+
+    def _child(self, parents: Sequence[Mixture]) -> Mixture | None:
+        """Change one of the `parents` at random. The better ones are chosen more often."""
+        luck, space = self._random, self.space
+        one, other = (parents[int(len(parents) * luck.random() ** 2)] for _ in range(2))
+        wish: dict[int, float] = {**one.by_member}
+        move = luck.choice(("shares", "shares", "swap", "swap", "add", "add", "blend"))
+        if move == "blend":
+            part = luck.random()
+            for member, share in other.by_member.items():
+                wish[member] = wish.get(member, 0) + share * part / (1 - part)
+        elif move == "shares" or not space.optional:
+            size = luck.choice((2, 5, 15))
+            wish = {member: share + luck.gauss(0, size) for member, share in wish.items()}
+        elif (new := luck.choice(space.optional)) not in wish:
+            giver = luck.choice(one.members)
+            wish[new] = wish[giver] * (1 if move == "swap" else luck.random() ** 2)
+            wish[giver] -= wish[new]
+            wish[new] = max(wish[new], 1)
+        kept = sorted(wish, key=lambda n: (n not in space.required, -wish[n] * luck.random()))
+        kept = [n for n in kept if wish[n] >= 0.5 or n in space.required][: space.max_monomers]
+        return space.nearest({member: wish[member] for member in kept})
+
+    def _check_unused(self) -> None:
+        """Name the monomers that are in no recipe, and refuse a stock that gives none."""
+        space, used = self.space, {n for each in self.mixtures for n in each.members}
+        unused = [n for n in (*space.required, *space.optional) if n not in used]
+        causes = [self._why_unused(member) for member in unused[:_MAX_NAMED]]
+        said = "; ".join(dict.fromkeys(causes)) + "; and more" * (len(unused) > _MAX_NAMED)
+        if not self.mixtures:
+            raise PolyloopError(
+                f"These monomers give no recipe: {said or 'each has a share of 0'}."
+            )
+        if unused:
+            log.warning("Monomers that are in no recipe: %s. %s.", len(unused), said)
+
+    def _why_unused(self, member: int) -> str:
+        space, name = self.space, shorten(self.space.stock.items[member].name)
+        if self._grown(members := {*space.required, member}, 0):
+            return (
+                f"{name} fits no recipe within the limits on shares, on monomers and of the model"
+            )
+        try:
+            space.chemistry(tuple(sorted(members)))
+        except PolymerError as error:
+            return str(error).rstrip(".")
+        return f"{name} has no partner"
+
+
+def ranked(merits: Array) -> Array:
+    """Order rows by the best rank that they have in any column, and then by that column."""
+    ranks = np.argsort(np.argsort(-merits, axis=0, kind="stable"), axis=0)
+    return np.argsort((ranks * merits.shape[1] + np.arange(merits.shape[1])).min(axis=1))

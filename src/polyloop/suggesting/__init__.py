@@ -1,0 +1,1 @@
+"""From the measurements so far to the next experiments."""

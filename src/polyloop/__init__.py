@@ -20,6 +20,7 @@ lazy from .api.predict import predict_to_file as predict_to_file
 lazy from .api.predict import screen as screen
 lazy from .api.reading import canonicalize as canonicalize
 lazy from .api.reading import inspect_table as inspect_table
+lazy from .api.suggest import suggest as suggest
 lazy from .api.train import train as train
 lazy from .data.prediction import Posterior as Posterior
 lazy from .datasets.catalogue import PublicDataset as PublicDataset

@@ -140,8 +140,15 @@ def train(
     return announced(result, read)
 
 
-def trainers_of(methods: Sequence[str], options: Mapping[str, Any]) -> list[Trainer]:
-    """Make a `Trainer` for each method. A setting that is None takes the method's default."""
+def trainers_of(
+    methods: Sequence[str],
+    options: Mapping[str, Any],
+    with_prior: Sequence[str] = (DEFAULT_METHOD,),
+) -> list[Trainer]:
+    """Make a `Trainer` for each method. A setting that is None takes the method's default.
+
+    The methods `with_prior` take the built-in model as one, unless `options` say otherwise.
+    """
     kinds = {name: learner_type(name).settings_type for name in methods}
     given = {n: options[n] for n in NetworkSettings().options() if options.get(n) is not None}
     known = [each.name for kind in kinds.values() for each in fields(kind)]
@@ -150,7 +157,7 @@ def trainers_of(methods: Sequence[str], options: Mapping[str, Any]) -> list[Trai
     model = None if start in (None, NO_MODEL) else core_of(start)
     for name, kind in kinds.items():
         source, prior = model, None
-        if name == DEFAULT_METHOD and start != NO_MODEL and model in (None, built_in_model()):
+        if name in with_prior and start != NO_MODEL and model in (None, built_in_model()):
             source, prior = None, built_in_model()
         how = pick(TrainOptions, options), source, options.get("keep_structures", False), prior
         trainers.append(Trainer(name, pick(kind, given), *how))

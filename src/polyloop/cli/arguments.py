@@ -164,6 +164,14 @@ class _ColumnsOrAll(Action):
         setattr(namespace, self.dest, True if before is True or not values else before + values)
 
 
+def add_columns(group: Any) -> None:
+    """Add the options that say what is learned from beside the structure, and on which scale."""
+    add = group.add_argument
+    add("--feature-column", metavar="COL", help="conditions: numbers or categories", **SEVERAL)
+    add("--molecule-column", metavar="COL", help="solvents, salts or plasticizers", **SEVERAL)
+    add("--scale", choices=SCALES, help="on which the targets are learned (default: auto)")
+
+
 def add_learning(parser: ArgumentParser, several_methods: bool) -> None:
     """Add the arguments that `train` and `evaluate` share."""
     parser.add_argument("data", metavar="DATA", help="a table, a data set's name, or -")
@@ -189,10 +197,8 @@ def add_learning(parser: ArgumentParser, several_methods: bool) -> None:
     )
     add("--seed", type=int, metavar="N", help="default: 0")
 
-    add = parser.add_argument_group("choosing rows and columns").add_argument
-    add("--feature-column", metavar="COL", help="conditions: numbers or categories", **SEVERAL)
-    add("--molecule-column", metavar="COL", help="solvents, salts or plasticizers", **SEVERAL)
-    add("--scale", choices=SCALES, help="on which the targets are learned (default: auto)")
+    add_columns(group := parser.add_argument_group("choosing rows and columns"))
+    add = group.add_argument
     add(
         "--per-unit",
         nargs="*",

@@ -1,7 +1,7 @@
 """The `polyloop design` command finds recipes of some monomers that meet a specification."""
 
 from argparse import ArgumentParser
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from polyloop.api.design import IN_A_DESIGN, IN_A_LIBRARY, every_recipe, recipe_models
@@ -17,13 +17,10 @@ from polyloop.cli.arguments import (
     add_output,
 )
 from polyloop.cli.output import check_files, output_pages
-from polyloop.cli.sheets import show_shortlist
+from polyloop.cli.sheets import show_briefly
 from polyloop.designing.design import design_recipes
 from polyloop.designing.library import DEFAULT_STEP
 from polyloop.errors import PolyloopError
-from polyloop.tables.results.annotated import Annotated
-from polyloop.tables.results.jobs import UNITS
-from polyloop.tables.table import Table
 
 _ONLY_SEARCH = ("maximize", "minimize", "top", "report", "reasons", "nearest", "seed")
 
@@ -62,12 +59,4 @@ def run(
         return
     models = recipe_models(given, options, IN_A_DESIGN)
     page, named = design_recipes(models, options)
-    output_pages([page], output, lambda x: show_shortlist(models.models.targets, named, brief(x)))
-
-
-def brief(page: Annotated) -> Annotated:
-    """Leave out what repeats a recipe, which a terminal has no room for."""
-    source = page.source
-    shown = {title: source[title] for title in source.header if title != "polymer"}
-    results = {name: each for name, each in page.results.items() if name != UNITS}
-    return replace(page, source=Table.of(shown), results=results)
+    output_pages([page], output, partial(show_briefly, models.models.targets, named))

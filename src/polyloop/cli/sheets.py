@@ -1,6 +1,7 @@
 """Lay out predictions for reading in a terminal."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from polyloop.cli.output import MAX_COLUMNS, MAX_ROWS
 from polyloop.cli.terminal import draw, format_cell
@@ -11,7 +12,7 @@ from polyloop.models.model_set import ModelSet
 from polyloop.models.wording import everyday_unit, in_unit, value_and_interval
 from polyloop.tables.results.annotated import Annotated
 from polyloop.tables.results.jobs import UNITS
-from polyloop.tables.table import as_text
+from polyloop.tables.table import Table, as_text
 
 _OUTSIDE = "OUT OF DOMAIN"
 
@@ -130,6 +131,19 @@ def show_shortlist(
             columns.append(page.results[name])
     draw(header, zip(*columns, strict=True))
     return True
+
+
+def show_briefly(
+    targets: Mapping[str, Predicted], named: Mapping[str, str], page: Annotated
+) -> bool:
+    """Do as `show_shortlist`, without empty columns and without those that repeat a recipe."""
+    source, results = page.source, dict(page.results)
+    cells = zip(source.header, source.columns, strict=True)
+    shown = {title: column for title, column in cells if any(map(as_text, column))}
+    if "by_mole" in shown:
+        shown.pop("polymer", None)
+        results.pop(UNITS, None)
+    return show_shortlist(targets, named, replace(page, source=Table.of(shown), results=results))
 
 
 def show_rows(models: ModelSet, page: Annotated) -> bool:

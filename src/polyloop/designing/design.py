@@ -28,7 +28,7 @@ from polyloop.tables.table import Column, Table
 DEFAULT_TOP, MAX_TOP = 10, 1_000
 _DIRECTIONS = 24  # in which several goals are weighed
 _FAILS = -1e6  # the merit of a recipe that just misses the specification
-_FOR_ONE_RULE = 4  # generations that look for a rule's own limit
+_FOR_ONE_RULE = 0.15  # of a search's effort, to find how far one rule alone can be met
 
 
 def design_recipes(

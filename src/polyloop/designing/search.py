@@ -23,9 +23,10 @@ from polyloop.runtime.progress import log, track
 Merits = Callable[[Prediction], Array]
 
 MAX_LISTED = 6_000  # recipes in a space that is listed whole
-GENERATIONS = 16
-_SEEDS, _CHILDREN, _PARENTS = 1_000, 250, 24
-_POLISHINGS = 12
+_SEEDS, _CHILDREN, _PARENTS = 1_000, 250, 48
+_GENERATIONS, _POLISHINGS = 16, 12
+_LEADERS, _PATIENCE = 5, 8  # it stops once so many of the best have stood for so many generations
+_QUICK = 50_000  # a learner's `chunk_chars`, as a distilled model has
 _MAX_SETS = 20_000  # choices of monomers, past which no listing is tried
 _AT_ONCE = 1_000  # recipes in one prediction
 _APART = (30, 15, 5)  # mol % by which recipes must differ; the next, if too few do
@@ -67,24 +68,25 @@ class Search:
         self._parts = [Prediction.join(self._parts)] if len(self._parts) > 1 else self._parts
         return self._parts[0]
 
-    def improve(self, merits: Merits, generations: int = GENERATIONS) -> None:
-        """Try further recipes, in search of higher `merits`."""
+    def improve(self, merits: Merits, effort: float = 1) -> None:
+        """Try further recipes, in search of higher `merits`. A quick model gets more of them."""
         if self.is_complete:
             return
-        for number in track(
-            range(generations + _POLISHINGS), "Searching", generations + _POLISHINGS
-        ):
-            best = self.varied(ranked(merits(self.prediction)), _PARENTS)
-            parents = [self.mixtures[row] for row in best]
-            near = [
-                x for each in parents[: 1 if number < generations else 3] for x in self._near(each)
-            ]
-            if number < generations:
-                children = (self._child(parents) for _ in range(4 * _CHILDREN))
-                new = (each for each in children if each and each not in self._tried)
-                near += islice(new, _CHILDREN)
-            if not self._try(near) and number >= generations:
+        is_quick = all(m.learner.chunk_chars >= _QUICK for m in self.models.models.models)
+        generations, leaders = round(effort * _GENERATIONS * (1 + is_quick)), []
+        for _ in track(range(generations), "Searching", generations):
+            leaders.append((parents := self._best(merits, _PARENTS))[:_LEADERS])
+            if leaders.count(leaders[-1]) > _PATIENCE:
                 break
+            children = (self._child(parents) for _ in range(4 * _CHILDREN))
+            new = (each for each in children if each and each not in self._tried)
+            self._try([*self._near(parents[0]), *islice(new, _CHILDREN)])
+        for _ in range(_POLISHINGS):
+            if not self._try(x for each in self._best(merits, _LEADERS) for x in self._near(each)):
+                break
+
+    def _best(self, merits: Merits, count: int) -> list[Mixture]:
+        return [self.mixtures[n] for n in self.varied(ranked(merits(self.prediction)), count)]
 
     def varied(self, order: Array, count: int) -> list[int]:
         """Choose up to `count` rows, in `order`, so that no two are near copies."""

@@ -16,6 +16,7 @@ from polyloop.arrays import Array, StateDict, inside, shaped, within
 from polyloop.data.conditions import ColumnKind
 from polyloop.features.periodic.table import Periodic
 from polyloop.learners.ensemble import Ensemble
+from polyloop.learners.ensemble_inputs import EnsembleInputs
 from polyloop.learners.gp.kernels import GPSettings
 from polyloop.learners.gp.learner import MAX_ROWS_TUNED, GaussianProcess, covariance
 from polyloop.learners.learner import Estimate, HeldOut, TrainingData, TrainOptions
@@ -46,25 +47,29 @@ class Prior:
         features: Array,
         count: int,
         data: TrainingData,
-        plain: tuple[Ensemble, HeldOut],
+        plain: tuple[Ensemble | GaussianProcess, HeldOut],
         is_seen: Array,
         options: TrainOptions,
     ) -> tuple[Prior | None, HeldOut]:
         """Weigh a model's `features`, of which `count` are predictions, against the table.
 
-        `plain` are the ensemble and the held-out estimates that lack them. Rows that the model has
+        `plain` are the learner and the held-out estimates that lack them. Rows that the model has
         seen, which `is_seen` marks, would overrate it, so they can only lower its weight. Returns
         the prior, or None if no output follows it; and the estimates with its help.
         """
-        (ensemble, held_out), spread = plain, features.std(axis=0)
+        (learner, held_out), spread = plain, features.std(axis=0)
+        if isinstance(learner, Ensemble):
+            base, sharing = learner.process, learner.sharing
+        else:
+            base, sharing = learner, np.eye(data.values.shape[1])
         spread[count:] = np.sqrt(np.mean(spread[count:] ** 2))  # an idle unit stays idle
         factors = (spread > _LEAST_SPREAD) / np.maximum(spread, _LEAST_SPREAD)
         scaling = np.array([features.mean(axis=0), factors])
         features, data = (
             _standardised(features, scaling),
-            replace(data, inputs=data.inputs.periodic),
+            replace(data, inputs=_periodic(data.inputs)),
         )
-        slopes, chances = _relations(ensemble.process, data, features[:, :count], options.seed)
+        slopes, chances = _relations(base, data, features[:, :count], options.seed)
         if not (is_related := chances >= _LEAST_CHANCE).any():
             return None, held_out
 
@@ -74,7 +79,7 @@ class Prior:
         kinds += [ColumnKind.PRIOR_GUESS] * len(chances)
         rest = data.less(guess, np.hstack([features, guess]), kinds)
         process, found = GaussianProcess.learn(rest, list(held_out), GPSettings(), options)
-        own = {f: (guess[f.held] + each.values) @ ensemble.sharing for f, each in found.items()}
+        own = {f: (guess[f.held] + each.values) @ sharing for f, each in found.items()}
         errors, changes = np.full((2, *guess.shape), np.nan)
         for fold in (fold for fold in held_out if fold.is_main):
             errors[fold.held] = data.values[fold.held] - held_out[fold].values
@@ -83,16 +88,16 @@ class Prior:
         usual = _USUAL_WEIGHT * (1 - _told_by_others(data.values))
         unseen = _weigh(errors[~is_seen], changes[~is_seen], usual)
         weights = np.minimum(unseen, _weigh(errors, changes, usual))
-        prior = cls(scaling, slopes, process, ensemble.sharing, weights * is_related)
+        prior = cls(scaling, slopes, process, sharing, weights * is_related)
         return prior, {fold: prior._blend(each, own[fold]) for fold, each in held_out.items()}
 
     def improve(
-        self, plain: Estimate, inputs: Periodic, conditions: Array, features: Array
+        self, plain: Estimate, inputs: EnsembleInputs | Periodic, conditions: Array, features: Array
     ) -> Estimate:
         """Mix its own estimate of some rows into a `plain` one."""
         features = _standardised(features, self.scaling)
         guess = features[:, : len(self.slopes)] @ self.slopes
-        rest = self.process.predict(inputs, np.hstack([conditions, features, guess]))
+        rest = self.process.predict(_periodic(inputs), np.hstack([conditions, features, guess]))
         return self._blend(plain, (guess + rest) @ self.sharing)
 
     def _blend(self, plain: Estimate, own: Array) -> Estimate:
@@ -113,6 +118,10 @@ class Prior:
         process = GaussianProcess.from_state_dict(within("gp", state), settings, width, outputs)
         slopes, weights = shaped(state, "slopes", count, outputs), shaped(state, "weights", outputs)
         return cls(scaling, slopes, process, shaped(state, "sharing", outputs, outputs), weights)
+
+
+def _periodic(inputs: EnsembleInputs | Periodic) -> Periodic:
+    return inputs if isinstance(inputs, Periodic) else inputs.periodic
 
 
 def _standardised(features: Array, scaling: Array) -> Array:

@@ -111,6 +111,13 @@ class Predictor:
         spread = target.scale * sizes
         return Posterior(mean * sizes, covariance * np.outer(spread, spread), noise * spread**2)
 
+    def correlations(self, inputs: Inputs, place: int) -> Array:
+        """Tell how the rows' true values of the target at `place` go together: (rows, rows)."""
+        given = self._learner_inputs(inputs)
+        covariance = self.learner.covariance(*given, self._first_outputs[place])[0]
+        spread = np.sqrt(np.maximum(covariance.diagonal(), 1e-9))
+        return np.asarray(covariance / np.outer(spread, spread)).clip(-1, 1)
+
     def learned_descriptors(self, inputs: Inputs) -> Array:
         """Return the last hidden layer of its network: (rows, width)."""
         hidden = self.learner.learned_descriptors(*self._learner_inputs(inputs))
@@ -122,7 +129,7 @@ class Predictor:
         found = self.learner.estimate(features, conditions)
         if self.prior and self.prior_model:
             known = inputs.polymers.features(prior_features, self.prior_model)
-            found = self.prior.improve(found, features.periodic, conditions, known)
+            found = self.prior.improve(found, features, conditions, known)
         guess = self.transfer[0] + source_predictions(inputs, self.source) @ self.transfer[1:]
         return replace(found, values=found.values + guess)
 

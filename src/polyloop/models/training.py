@@ -73,7 +73,7 @@ class Trainer:
     options: TrainOptions
     source: Predictor | None = None  # the model to start from
     keep_structures: bool = False
-    prior_model: Predictor | None = None  # what the default method may take as its `Prior`
+    prior_model: Predictor | None = None  # what "auto" or "gp" may take as its `Prior`
 
     def __post_init__(self) -> None:
         if self.source and len(self.source.lineage) >= MAX_DEPTH:

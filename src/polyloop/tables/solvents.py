@@ -1,7 +1,6 @@
 """Repeat each row of a table once for each of some solvents."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -46,10 +45,4 @@ def in_solvents(pages: Iterable[Table], title: str, solvents: Sequence[str]) -> 
             )
         for rows in blocks(np.arange(len(page)), _ROWS_AT_ONCE // len(solvents)) or [np.arange(0)]:
             part, cells = page.take(rows.repeat(len(solvents)).tolist()), [*solvents] * len(rows)
-            yield replace(
-                part,
-                header=[*part.header, title],
-                columns=[*part.columns, cells],
-                frame=None if part.frame is None else part.frame.assign(**{title: cells}),
-                kinds=part.kinds and [*part.kinds, str],
-            )
+            yield part.with_column(title, cells)

@@ -193,6 +193,17 @@ class Table:
         frame = None if self.frame is None else self.frame.iloc[list(indices)]
         return replace(self, columns=columns, rows=[self.rows[n] for n in indices], frame=frame)
 
+    def with_column(self, title: str, cells: Column) -> Table:
+        """Return the table with a last column, which takes the place of any of that title."""
+        kept = [n for n in range(len(self.header)) if n not in self.matches(title)]
+        return replace(
+            self,
+            header=[*(self.header[n] for n in kept), title],
+            columns=[*(self.columns[n] for n in kept), cells],
+            frame=None if self.frame is None else self.frame.iloc[:, kept].assign(**{title: cells}),
+            kinds=self.kinds and [*(self.kinds[n] for n in kept), None],
+        )
+
     def with_polymers_as_text(self) -> Table:
         """Return the table with any `Polymer` or RDKit molecule in it as text, for output."""
         if self.path:  # a file holds no such objects

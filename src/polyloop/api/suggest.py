@@ -15,6 +15,7 @@ from polyloop.api.train import announced, trainers_of
 from polyloop.data.targets import ScaleOption
 from polyloop.datasets.resolve import open_data, open_pages, with_conditions
 from polyloop.errors import PolyloopError
+from polyloop.learners.gp.kernels import GPSettings
 from polyloop.models.model_set import ModelSet
 from polyloop.options import as_list, pick
 from polyloop.runtime.files import PathLike, check_report
@@ -178,6 +179,7 @@ def _campaign(sources: Sequence[Any], options: Mapping[str, Any]) -> tuple[Campa
         table, how = joined(tables, list(dict.fromkeys(titles)))
     read = read_measurements(table, targets, how, chosen)
     (trainer,) = trainers_of([method], options, METHODS)
+    trainer = replace(trainer, settings=GPSettings.quick()) if method == "gp" else trainer
     trained = announced(trainer.fit(read.dataset), read)
     models = ModelSet([*map(core_of, [trained, *as_list(options.get("model"))])])
     criteria = Criteria.of(pick(ScreenOptions, options), models.targets)
@@ -192,7 +194,7 @@ def _campaign(sources: Sequence[Any], options: Mapping[str, Any]) -> tuple[Campa
 def _is_candidates(data: Any, options: Mapping[str, Any]) -> bool:
     both = data, options.get("candidates")
     if all(isinstance(each, str | os.PathLike) for each in both):
-        return len(set(map(os.path.realpath, both))) == 1  # type: ignore[arg-type]
+        return len(set(map(os.path.realpath, both))) == 1
     return data is both[1]
 
 

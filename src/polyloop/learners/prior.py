@@ -7,6 +7,7 @@ process and the default method, which is trained as if there were no prior.
 
 from dataclasses import dataclass, replace
 from itertools import permutations
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -15,11 +16,14 @@ lazy from scipy.special import softmax
 from polyloop.arrays import Array, StateDict, inside, shaped, within
 from polyloop.data.conditions import ColumnKind
 from polyloop.features.periodic.table import Periodic
-from polyloop.learners.ensemble import Ensemble
 from polyloop.learners.ensemble_inputs import EnsembleInputs
 from polyloop.learners.gp.kernels import GPSettings
 from polyloop.learners.gp.learner import MAX_ROWS_TUNED, GaussianProcess, covariance
 from polyloop.learners.learner import Estimate, HeldOut, TrainingData, TrainOptions
+from polyloop.options import pick
+
+if TYPE_CHECKING:  # it imports LightGBM, which a process alone does not need
+    from polyloop.learners.ensemble import Ensemble
 
 MAX_POLYMERS = 2_000  # a larger table learns nothing from a prior that repays its time
 _SLOPE_VARIANCE = 0.5  # of a target against a prediction, both in standard deviations
@@ -58,10 +62,10 @@ class Prior:
         the prior, or None if no output follows it; and the estimates with its help.
         """
         (learner, held_out), spread = plain, features.std(axis=0)
-        if isinstance(learner, Ensemble):
-            base, sharing = learner.process, learner.sharing
-        else:
+        if isinstance(learner, GaussianProcess):
             base, sharing = learner, np.eye(data.values.shape[1])
+        else:
+            base, sharing = learner.process, learner.sharing
         spread[count:] = np.sqrt(np.mean(spread[count:] ** 2))  # an idle unit stays idle
         factors = (spread > _LEAST_SPREAD) / np.maximum(spread, _LEAST_SPREAD)
         scaling = np.array([features.mean(axis=0), factors])
@@ -78,7 +82,8 @@ class Prior:
         kinds += [ColumnKind.PRIOR_DESCRIPTOR] * (features.shape[1] - count)
         kinds += [ColumnKind.PRIOR_GUESS] * len(chances)
         rest = data.less(guess, np.hstack([features, guess]), kinds)
-        process, found = GaussianProcess.learn(rest, list(held_out), GPSettings(), options)
+        settings = pick(GPSettings, vars(base.settings))
+        process, found = GaussianProcess.learn(rest, list(held_out), settings, options)
         own = {f: (guess[f.held] + each.values) @ sharing for f, each in found.items()}
         errors, changes = np.full((2, *guess.shape), np.nan)
         for fold in (fold for fold in held_out if fold.is_main):

@@ -24,12 +24,6 @@ from polyloop.tables.table import Column, NumberStyle, Table, as_text
 _POLYMER = "polymer"
 
 
-def cases_of(inputs: Inputs) -> list[str]:
-    """Write a text for each row, which those of the same chain, length and conditions share."""
-    chains = (f"{p.canonical}~{p.degree_of_polymerization}" for p in inputs.polymers)
-    return list(map("\t".join, zip(chains, *inputs.condition_keys(), strict=True)))
-
-
 def _polymers(table: Table, reading: ReadOptions, titles: Sequence[str]) -> list[Polymer | Fault]:
     """Read each row's polymer, which is in none of the columns with these `titles`."""
     roles = reading.locate(table, [n for title in titles for n in table.matches(title)])

@@ -1,8 +1,8 @@
 """Choosing the next batch of experiments from a stream of candidates, or from monomers."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import cycle
 from typing import Any
 
@@ -25,15 +25,14 @@ from polyloop.screening.report import ShortlistReport
 from polyloop.screening.screen import eligible
 from polyloop.screening.specification import Specification
 from polyloop.suggesting.acquisition import Acquisition, choose_batch
-from polyloop.suggesting.history import cases_of
 from polyloop.suggesting.reasons import reasons_for
 from polyloop.tables.conditions import fixed_values
 from polyloop.tables.results.annotated import Annotated, RowCount
-from polyloop.tables.results.jobs import WRITTEN
+from polyloop.tables.results.jobs import WRITTEN, Further
 from polyloop.tables.table import Table
 
 MAX_BATCH = 1_000
-_SPARE = 150  # more candidates than a batch has, from which it is chosen for variety
+_SPARE = 100  # more candidates than a batch has, from which it is chosen for variety
 _MAX_PENDING = 200  # of the latest, that a batch is kept apart from; none is ever repeated
 _SEARCH_EFFORT = 0.25  # of a design's; a batch needs a good region, and not its best point
 
@@ -56,8 +55,8 @@ class Campaign:
     @cached_property
     def _cases(self) -> dict[str, int | None]:
         """All that is measured or pending. A pending case has its row among those `begun`."""
-        begun = {case: row for row, case in enumerate(cases_of(self.begun))}
-        return begun | dict.fromkeys(cases_of(self.dataset.inputs))
+        begun = {case: row for row, case in enumerate(_cases_of(self.begun))}
+        return begun | dict.fromkeys(_cases_of(self.dataset.inputs))
 
     @cached_property
     def pending(self) -> Inputs:
@@ -94,20 +93,16 @@ class Campaign:
         self, candidates: Any, options: Mapping[str, Any], report: ShortlistReport
     ) -> Annotated:
         """Predict for the `candidates`, as `predicting` does, and choose a batch of them."""
-        further = {**WRITTEN, "case": cases_of}
-        further |= {
-            f"at {c.name}": partial(_condition_values, c.name) for c in self.model.conditions
-        }
         seen = RowCount()
-        with predicting(candidates, self.models, None, options, further) as pages:
-            page, new = self._most_promising(eligible(pages, self.criteria, report, seen))
+        with predicting(candidates, self.models, None, options, self._further) as pages:
+            page = self._most_promising(eligible(pages, self.criteria, report, seen))
         if not len(page.source):
             raise PolyloopError(
                 "No candidate is left: each is measured or pending, or fails a rule on its columns."
             )
         report.say(
             f"Measured rows: {len(self.dataset):,}. Pending: {len(self.pending):,}. "
-            f"New candidates: {new:,} of {seen.rows:,}."
+            f"Candidates: {seen.good:,}."
         )
         if len(page.source) < self.count:
             report.say(f"There are too few new candidates for a batch of {self.count:,}.", True)
@@ -127,16 +122,25 @@ class Campaign:
         source = _to_fill_in(page.source, fixed, self.dataset.targets)
         return replace(page, source=source).with_columns(p_success=chance.round(4), why=why)
 
-    def _most_promising(self, pages: Iterable[Annotated]) -> tuple[Annotated, int]:
-        """Keep the distinct new rows that are worth most. Also count the rows that are new."""
-        kept, new = list[Annotated](), 0
+    def _most_promising(self, pages: Iterable[Annotated]) -> Annotated:
+        """Keep the distinct rows that are worth most, of those neither measured nor pending."""
+        kept, case_of = list[Annotated](), lru_cache(10_000)(_case_of)
         for page in pages:
-            rows = [n for n, case in enumerate(page.results["case"]) if case not in self._cases]
-            page, new = Annotated.join([*kept, page.take(rows)]), new + len(rows)
-            order = ranked(self.acquisition.worth(page.prediction))
-            firsts = np.sort(np.unique(page.results["case"][order], return_index=True)[1])
-            kept = [page.take(order[firsts[: self.count + _SPARE]].tolist())]
-        return kept[0], new
+            page, rows = Annotated.join([*kept, page]), dict[str, int]()
+            for row in ranked(self.acquisition.worth(page.prediction)).tolist():
+                given = (page.results[name][row] for name in self._further)
+                if (case := case_of(*given)) not in self._cases:
+                    rows.setdefault(case, row)
+                if len(rows) == self.count + _SPARE:
+                    break
+            kept = [page.take(list(rows.values()))]
+        return kept[0]
+
+    @cached_property
+    def _further(self) -> Further:
+        """What gives a candidate back as inputs: its text, and then its conditions."""
+        names = (each.name for each in self.model.conditions)
+        return {**WRITTEN, **{f"at {name}": partial(_condition_values, name) for name in names}}
 
     def _correlations(self, page: Annotated) -> Array:
         """Tell how the true values of a page's rows and the pending ones go together."""
@@ -149,6 +153,16 @@ class Campaign:
         names = [target.name for target in self.model.targets]
         places = [n for n, name in enumerate(names) if name in self.criteria.named] or [0]
         return np.array([self.model.correlations(Inputs(polymers, values), n) for n in places])
+
+
+def _case_of(text: str, *conditions: Any) -> str:
+    """Write a text that the rows of one chain under the same conditions share."""
+    return "\t".join([Polymer(text).canonical, *map(str, conditions)])
+
+
+def _cases_of(inputs: Inputs) -> Iterator[str]:
+    written = (polymer.written for polymer in inputs.polymers)
+    return map(_case_of, written, *inputs.condition_values.values(), strict=True)
 
 
 def _condition_values(name: str, inputs: Inputs) -> Array:

@@ -36,12 +36,21 @@ class Periodic:
 
     @classmethod
     def of(
-        cls, polymers: PolymerBatch, columns: tuple[str, ...], n_jobs: int | None = 1
+        cls,
+        polymers: PolymerBatch,
+        columns: tuple[str, ...],
+        counted: bool = False,
+        n_jobs: int | None = 1,
     ) -> Periodic:
-        """Compute the named columns. The counts come only with the full bands, being as costly."""
+        """Compute the named columns.
+
+        All counts come with the full bands. Without those, the counts of environments and spacings
+        come only if the result is to be `counted`.
+        """
         sequences, cell = polymers.sequences, polymers.cell
         if set(columns).isdisjoint(bands.NAMES):
-            return cls(polymers.mixture, columns, *_describe(columns, (sequences, cell)))
+            dense, counts = _describe(columns, (sequences, cell))
+            return cls(polymers.mixture, columns, dense, _counts(cell) if counted else counts)
         runs = chunks((each.chain.size for each in sequences), _ATOMS_AT_ONCE)
         tasks = ((sequences[run], cell.take(np.r_[run])) for run in runs)
         found = parallel_imap(partial(_describe, columns), tasks, n_jobs)
@@ -95,13 +104,20 @@ def _describe(columns: Sequence[str], task: tuple[Sequence[RepeatSequence], Cell
             edges[ladders] = bands.edges(build_cell([sequences[n].smallest() for n in ladders]))
         found.update(zip(bands.EDGES, edges.T, strict=True))
     if not set(columns).isdisjoint(bands.NAMES):
-        fine, coarse = fine_colours(cell), coarse_colours(cell, 2)
-        solved, counts = _bands_of_smallest(sequences, cell, coarse[-1])
+        solved, counts = _bands_of_smallest(sequences, cell, coarse_colours(cell, 2)[-1])
         found.update(zip(bands.NAMES, solved.T, strict=True))
-        counts["fine"] = count_colours(cell, fine, cell.share)
-        counts["near"] = count_colours(cell, fine[:2] + coarse[:2], cell.share)
-        counts["spacing"] = spacings(cell)
+        counts |= _counts(cell)
     return np.column_stack([found[name] for name in columns]), counts
+
+
+def _counts(cell: Cell) -> dict[str, SparseCounts]:
+    """Count the atoms' environments, and the spacings of groups along the backbone."""
+    fine = fine_colours(cell)
+    return {
+        "fine": count_colours(cell, fine, cell.share),
+        "near": count_colours(cell, fine[:2] + coarse_colours(cell, 1), cell.share),
+        "spacing": spacings(cell),
+    }
 
 
 def _bands_of_smallest(

@@ -4,17 +4,20 @@ A kernel's name is a product of factors, joined by `*`. A factor compares some c
 kernel or linearly, or else is the Tanimoto similarity of the counts of that name.
 """
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from math import prod
+from typing import Any
 
 import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.data.conditions import ColumnKind
 from polyloop.features.periodic import bands
-from polyloop.features.periodic.table import COUNTS, Periodic
+from polyloop.features.periodic.table import COUNTS, Periodic, descriptor_names
+from polyloop.graph.batch import PolymerBatch
 from polyloop.graph.sparse_counts import SparseCounts, overlaps, tanimoto
 from polyloop.learners.learner import PeriodicSettings, feature_names
 
@@ -47,6 +50,24 @@ class GPSettings(PeriodicSettings):
 
     counts: tuple[str, ...] = feature_names(lambda: COUNTS)
     kernels: tuple[str, ...] = feature_names(lambda: KERNELS)
+
+    @classmethod
+    def quick(cls) -> GPSettings:
+        """Take the band edges in place of the full bands, which cost most in a large unit.
+
+        A model with these settings is for use in memory, and cannot be saved.
+        """
+        kernels = [
+            re.sub(r"\b(?:bands|edges)\b", "band_edges", name)
+            for name in KERNELS
+            if name not in ("homo", "lumo", "bands")
+        ]
+        return cls((*descriptor_names(), *bands.EDGES), COUNTS[:3], tuple(kernels))
+
+    def inputs(self, polymers: PolymerBatch, n_jobs: int | None = 1) -> Any:
+        if set(self.columns).isdisjoint(bands.NAMES):
+            return polymers.features(Periodic.of, self.columns, True)
+        return PeriodicSettings.inputs(self, polymers, n_jobs)
 
     def kernels_for(self, kinds: Collection[int]) -> list[str]:
         """List the kernels that apply to a table with these `kinds` of columns of conditions."""
@@ -128,9 +149,10 @@ def _of_kinds(kinds: Collection[int], stretch: float, points: Points) -> Array:
 
 # The columns that each factor compares, by Matérn's kernel or by their product.
 _COLUMNS: dict[str, Callable[[Points], Array]] = {
-    "descriptors": partial(_named, bands.NAMES, False),
+    "descriptors": partial(_named, (*bands.NAMES, *bands.EDGES), False),
     "bands": partial(_named, bands.NAMES, True),
     "edges": partial(_named, ("homo", "lumo", "gap"), True),
+    "band_edges": partial(_named, bands.EDGES, True),
     "polarity": partial(_named, _POLARITY, True),
     "conditions": partial(_of_kinds, (ColumnKind.NUMBER,), 1),
     "molecules": partial(_of_kinds, _LEADING, 1),

@@ -1,6 +1,16 @@
-"""Numbers as text, with no more digits than are worth reading."""
+"""Numbers with no more digits than are worth reading."""
 
 import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def to_digits(values: NDArray[np.float64], digits: int) -> NDArray[np.float64]:
+    """Round positive numbers to so many significant digits."""
+    places = (digits - 1 - np.floor(np.log10(values))).clip(max=308)
+    up, down = 10 ** np.maximum(places, 0), 10 ** np.maximum(-places, 0)  # whole, and so exact
+    return np.asarray(np.rint(values * up / down) / up * down)
 
 
 def plain(value: float) -> str:

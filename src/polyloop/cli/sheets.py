@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from polyloop.cli.output import MAX_COLUMNS, MAX_ROWS
 from polyloop.cli.terminal import draw, format_cell
 from polyloop.data.prediction import Prediction
@@ -122,7 +124,7 @@ def show_shortlist(
         found, stated = in_unit(found, targets[name], named[name])
         header.append(", ".join(filter(None, (without_unit(name), stated.unit, stated.origin))))
         columns.append([_cell(found[row], stated) for row in range(len(page.source))])
-    if "p_success" in page.results:
+    if np.any(page.results.get("p_success", 1) != 1):  # with no rule, success is sure
         header.append("p_success")
         columns.append([f"{each:.0%}" for each in page.results["p_success"]])
     for name in ("unmet", "why"):

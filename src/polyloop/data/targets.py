@@ -15,6 +15,7 @@ from polyloop.arrays import Array
 from polyloop.data.scales import Scale
 from polyloop.data.units import unit_in_title
 from polyloop.errors import TableError
+from polyloop.rounding import to_digits
 
 ScaleOption = Literal["auto", "linear", "log", "classes"]
 SCALES = get_args(ScaleOption)
@@ -113,7 +114,7 @@ class Target:
         """Turn a number's output into its unit. Digits past a millionth of the spread are noise."""
         scaled = standard * self.scale + self.mean
         if self.logarithmic:
-            return np.char.mod("%.6g", self.transform.backward(scaled) * sizes).astype(float)
+            return to_digits(self.transform.backward(scaled) * sizes, 6)
         digits = 6 - math.floor(math.log10(self.scale))
         return np.asarray(self.transform.backward(scaled) * sizes).round(digits)
 

@@ -1,4 +1,4 @@
-"""The shortlist of a design, and the reason if no recipe meets the specification."""
+"""The shortlist of a design: the best recipes that meet a specification, or else the nearest."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,14 +9,14 @@ import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.data.prediction import Prediction
+from polyloop.designing.obstacles import obstacle_in_words
 from polyloop.designing.recipe_models import PRICE, RecipeModels
 from polyloop.designing.search import Search, ranked
 from polyloop.designing.space import Mixture
-from polyloop.errors import PolyloopError, shorten
+from polyloop.errors import PolyloopError
 from polyloop.models.predictor import PredictOptions
-from polyloop.models.wording import value_and_interval
 from polyloop.options import pick
-from polyloop.screening.criteria import Bound, Criteria, ScreenOptions
+from polyloop.screening.criteria import Criteria, ScreenOptions
 from polyloop.screening.report import ShortlistReport
 from polyloop.screening.specification import Specification, directions
 from polyloop.tables.reading import ReadOptions
@@ -28,6 +28,10 @@ from polyloop.tables.table import Column, Table
 DEFAULT_TOP, MAX_TOP = 10, 1_000
 _DIRECTIONS = 24  # in which several goals are weighed
 _FAILS = -1e6  # the merit of a recipe that just misses the specification
+_FOR_ANY_MISS = (
+    0.1  # spreads; of two recipes about as far off, one that misses fewer rules is nearer
+)
+_PLOTTED = 1_000  # of the recipes that were tried
 _FOR_ONE_RULE = 0.15  # of a search's effort, to find how far one rule alone can be met
 
 
@@ -35,50 +39,56 @@ def design_recipes(
     every: RecipeModels, options: Mapping[str, Any]
 ) -> tuple[Annotated, dict[str, str]]:
     """Search for recipes. Return the shortlist, and the units of the targets asked about."""
-    asked = every.criteria(wishes := pick(ScreenOptions, options))
+    asked = every.criteria(pick(ScreenOptions, options))
     if not asked.quantities:
         raise PolyloopError("Say what is wanted with `where`, `maximize` or `minimize`.")
-    if (top := wishes.top or DEFAULT_TOP) > MAX_TOP:
+    if (top := asked.options.top or DEFAULT_TOP) > MAX_TOP:
         raise PolyloopError(f"`top` may be up to {MAX_TOP:,}; a library lists every recipe.")
     job = prediction_job(every.models, pick(PredictOptions, options)).also(WRITTEN)
-    whole = Specification(asked, every.models)
     report = ShortlistReport.begin("Design", asked, options.get("report"))
+    search = Search(every.only(asked.named), options.get("seed", 0))
+    chosen = _shortlist(search, replace(asked, targets=search.models.targets), top, report)
 
-    models = every.only(asked.named)
-    specification = Specification(replace(asked, targets=models.targets), models.models)
-    search = Search(models, options.get("seed", 0))
-    search.improve(partial(merits, specification))
-    if not (is_met := specification.criteria.passes(search.prediction).any()):
-        obstacle = _obstacle(search, specification)
-        is_met = specification.criteria.passes(search.prediction).any()
-    order, passes = (
-        ranked(merits(specification, search.prediction)),
-        specification.criteria.passes(search.prediction),
-    )
-    chosen = [search.mixtures[row] for row in search.varied(order[passes[order] == is_met], top)]
-    tried = f"{'all ' * search.is_complete}{len(search.mixtures):,} recipes"
-    if is_met:
-        report.say(
-            f"Tried {tried}"
-            + f", of which {passes.sum():,} meet the rules" * bool(asked.bounds)
-            + "."
-        )
-    else:
-        report.say(
-            f"Tried {tried}, and none meets the specification. {obstacle} The nearest are listed.",
-            True,
-        )
-
+    # The texts are read back, so each row holds just what `predict` says of it.
     table, found = recipe_table(every, chosen), every.predict(chosen)[2]
-    texts = Table.of({"polymer": table["polymer"]})
-    page = replace(annotate(texts, ReadOptions(), job, 1, every.conditions), source=table)
-    page = page.with_columns(p_success=whole.chance(found).round(4), unmet=unmet(asked, found))
+    page = annotate(
+        Table.of({"polymer": table["polymer"]}), ReadOptions(), job, 1, every.conditions
+    )
+    chance = Specification(asked, every.models).chance(found).round(4)
+    page = replace(page, source=table, reading=None)
+    page = page.with_columns(p_success=chance, unmet=unmet(asked, found))
     if report.path:
-        sample = np.random.default_rng(0).permutation(len(search.mixtures))[:1_000]
+        sample = np.random.default_rng(0).permutation(len(search.mixtures))[:_PLOTTED]
         report.consider(every.predict([search.mixtures[row] for row in sample])[2])
-    page = Annotated.join(report.listing([replace(page, reading=None)]))
+    (page,) = report.listing([page])
     report.save(found)
     return page, asked.units
+
+
+def _shortlist(
+    search: Search, criteria: Criteria, top: int, report: ShortlistReport
+) -> list[Mixture]:
+    """Find up to `top` varied recipes that pass or, if none does, that come nearest."""
+    specification = Specification(criteria, search.models.models)
+    search.improve(partial(merits, specification))
+    for bound in criteria.bounds if len(criteria.bounds) > 1 else ():
+        if not criteria.meets(search.prediction, bound).any():  # to see how far it can be met
+            alone = replace(specification, criteria=replace(criteria, bounds=[bound], goals=[]))
+            search.improve(partial(merits, alone), _FOR_ONE_RULE)
+    passes, order = (
+        criteria.passes(search.prediction),
+        ranked(merits(specification, search.prediction)),
+    )
+    tried = f"Tried {'all ' * search.is_complete}{len(passes):,} recipes"
+    if passes.any():
+        order = order[passes[order]]
+        report.say(
+            tried + f", of which {len(order):,} meet the rules" * bool(criteria.bounds) + "."
+        )
+    else:
+        obstacle = obstacle_in_words(search, specification)
+        report.say(f"{tried}, and none meets the specification. {obstacle}", is_warning=True)
+    return [search.mixtures[row] for row in search.varied(order, top)]
 
 
 def recipe_table(models: RecipeModels, mixtures: Sequence[Mixture]) -> Table:
@@ -99,10 +109,10 @@ def merits(specification: Specification, found: Prediction) -> Array:
     """
     criteria = specification.criteria
     passes = criteria.passes(found)
-    missed = np.sum(
-        [np.zeros(len(passes)), *(specification.shortfall(found, b) for b in criteria.bounds)],
-        axis=0,
-    )
+    missed = np.zeros(len(passes))
+    for bound in criteria.bounds:
+        shortfall = specification.shortfall(found, bound)
+        missed += shortfall + _FOR_ANY_MISS * (shortfall > 0)
     if criteria.options.in_domain:
         missed += ~criteria.is_inside(found)
     if not passes.any():
@@ -130,36 +140,3 @@ def unmet(criteria: Criteria, found: Prediction) -> Array:
         met["the domain"] = criteria.is_inside(found)
     rows = range(len(found.values))
     return np.array(["; ".join(t for t, each in met.items() if not each[n]) for n in rows], object)
-
-
-def _obstacle(search: Search, specification: Specification) -> str:
-    """Say which rule cannot be met at all, or else which ones cannot be met together."""
-    criteria, sentences = specification.criteria, []
-    for bound in criteria.bounds:
-        alone = replace(specification, criteria=replace(criteria, bounds=[bound], goals=[]))
-        if len(criteria.bounds) > 1 and not criteria.meets(search.prediction, bound).any():
-            search.improve(partial(merits, alone), _FOR_ONE_RULE)
-        if not criteria.meets(search.prediction, bound).any():
-            row = int(specification.shortfall(search.prediction, bound).argmin())
-            reached = _reached(search, criteria, bound, row)
-            sentences.append(f"{shorten(bound.rule.text)} stands in the way: {reached}.")
-    if sentences:
-        return " ".join(sentences)
-    row = int(merits(specification, search.prediction)[:, 0].argmax())
-    missed = unmet(criteria, search.prediction[row : row + 1])[0]
-    return f"Each rule can be met, but not with the others: the nearest recipe misses {missed}."
-
-
-def _reached(search: Search, criteria: Criteria, bound: Bound, row: int) -> str:
-    """Describe the recipe that comes nearest to one rule."""
-    found, stated = criteria.shown(search.prediction[row : row + 1], bound.quantity.target)
-    value, interval = value_and_interval(found[0], stated)
-    words = f"the nearest is {search.space.in_words(search.mixtures[row], False)}, with {value}"
-    words += f" {stated.unit}" * bool(stated.unit) + f" ({interval})" * bool(
-        found.low[0] != found.high[0]
-    )
-    trusting = replace(criteria, is_wary=False, options=replace(criteria.options, safe=False))
-    if count := trusting.meets(search.prediction, bound).sum():
-        why = "" if criteria.options.safe else ", and they are out of the model's domain"
-        words += f". Of {count:,} recipes the value meets it, but the interval does not{why}"
-    return words

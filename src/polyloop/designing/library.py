@@ -1,15 +1,16 @@
 """Listing every recipe on a grid of shares, with its predictions, a page at a time."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import batched
-from math import comb
 
 import numpy as np
 
-from polyloop.arrays import Arrays
+from polyloop.arrays import Arrays, concatenate
 from polyloop.designing.recipe_models import PRICE, RecipeModels
-from polyloop.designing.space import Mixture
+from polyloop.designing.space import MAX_GRID, Members
+from polyloop.designing.unused import check_unused
 from polyloop.errors import PolyloopError
 from polyloop.runtime.parallel import parallel_imap
 from polyloop.runtime.progress import log, track
@@ -22,7 +23,8 @@ from polyloop.tables.table import Column, Table
 STEPS = (1, 2, 5, 10, 25, 50)  # mol %
 DEFAULT_STEP = 10
 MAX_ROWS = 10**10
-_PAGE = 1_024  # recipes: the pairs of two blocks of monomers
+_AT_ONCE = 1_024  # recipes in one prediction: the pairs of two blocks of monomers
+_PAGE_ROWS = 10_000
 
 
 def library_pages(
@@ -32,38 +34,45 @@ def library_pages(
     space = models.space
     if step not in STEPS:
         raise PolyloopError(f"`step` must be one of {', '.join(map(str, STEPS))} mol %.")
-    most = min(space.max_monomers, len(space.stock.items))
-    if (rows := space.sets_at_most * max(comb(100 // step - 1, n) for n in range(most))) > MAX_ROWS:
+    if (grid := space.grid_at_most(step)) > MAX_GRID or grid * space.choices_at_most > MAX_ROWS:
         raise PolyloopError(
-            f"The library may have {rows:.0e} rows, and the limit is {MAX_ROWS:.0e}; "
+            f"A library may have up to {MAX_ROWS:,} rows, and {MAX_GRID:,} of the same monomers; "
             "lower `max_monomers`, or raise `step`."
         )
     for line in criteria.in_words():
         log.info("%s", line)
     as_columns = prediction_job(models.models, models.options).as_columns
-    work, listed = partial(_page, models, criteria), 0
-    pages = parallel_imap(work, batched(space.every(step), _PAGE, strict=False), n_jobs)
-    for count, columns, results in track(pages, "Predicting", None):
+    work, listed, used = partial(_page, models, criteria, step), 0, set[int]()
+    choices = batched(space.choices(), max(min(_AT_ONCE, _PAGE_ROWS // grid), 1), strict=False)
+    for count, members, results in track(parallel_imap(work, choices, n_jobs), "Predicting", None):
         listed += count
+        used |= members
+        columns: dict[str, Column] = {"polymer": results["polymer"].tolist()}
+        columns |= {PRICE: results[PRICE]} if models.has_price else {}
         chances = {"p_success": results["p_success"]} if criteria.bounds else {}
-        yield Annotated(Table.of(columns), results, as_columns).with_columns(**chances)
-    if not listed:
-        raise PolyloopError(
-            f"These monomers give no recipe in steps of {step} mol %; `polyloop.design` with a "
-            "goal says why, and `step=1` fits any limits on shares."
-        )
+        table = replace(Table.of(columns), kinds=[str, None][: len(columns)])
+        if used:  # with no recipe at all, not even a header is written
+            yield Annotated(table, results, as_columns).with_columns(**chances)
+    check_unused(space, used, ", `step`")
     log.info("Listed %s recipes.", f"{listed:,}")
 
 
 def _page(
-    models: RecipeModels, criteria: Criteria, mixtures: Sequence[Mixture]
-) -> tuple[int, dict[str, Column], Arrays]:
-    """Predict for some mixtures. Return their number, and the rows that meet the rules."""
-    taken, texts, found = models.predict(mixtures)
-    rows = np.flatnonzero(criteria.passes(found)) if taken else np.zeros(0, int)
-    found, columns = found[rows], dict[str, Column](polymer=[texts[n] for n in rows])
-    if models.has_price:
-        columns[PRICE] = np.array([models.space.price(taken[n]) for n in rows], float)
-    results = {**found[:, : len(models.models.targets)].arrays()}
-    results["p_success"] = Specification(criteria, models.models).chance(found).round(4)
-    return len(taken), columns, results | {"error": np.full(len(rows), "", object)}
+    models: RecipeModels, criteria: Criteria, step: int, choices: Sequence[Members]
+) -> tuple[int, set[int], Arrays]:
+    """Predict for some choices of monomers.
+
+    Returns the number of their recipes, the monomers in those, and the rows that pass.
+    """
+    mixtures, parts, made = list(models.space.mixtures(choices, step)), [], []
+    for some in [*batched(mixtures, _AT_ONCE, strict=False)] or [()]:
+        taken, texts, found = models.predict(some)
+        results = {**found[:, : len(models.models.targets)].arrays()}
+        results["polymer"], results["error"] = np.array([texts, [""] * len(texts)], object)
+        results["p_success"] = Specification(criteria, models.models).chance(found).round(4)
+        if models.has_price:
+            results[PRICE] = np.array(list(map(models.space.price, taken)), float)
+        passes = criteria.passes(found)
+        parts.append({name: each[passes] for name, each in results.items()})
+        made += taken
+    return len(made), set().union(*(each.members for each in made)), concatenate(parts)

@@ -89,7 +89,8 @@ class RecipeModels:
             except PolymerError:  # it is too large, or its ends cannot join
                 continue
         values = {name: each.repeat(len(built)) for name, each in self._condition_values.items()}
-        found = Prediction.empty(0, len(self.models.targets), 0)
+        classes = max(len(each.classes) for each in self.models.targets.values())
+        found = Prediction.empty(0, len(self.models.targets), classes)
         if built:
             found = self.models.predict(Inputs(PolymerBatch(built.values()), values), self.options)
         if self.has_price:

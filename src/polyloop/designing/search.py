@@ -15,9 +15,9 @@ import numpy as np
 from polyloop.arrays import Array
 from polyloop.data.prediction import Prediction
 from polyloop.designing.recipe_models import RecipeModels
-from polyloop.designing.space import Members, Mixture, RecipeSpace
-from polyloop.errors import PolyloopError, PolymerError, shorten
-from polyloop.runtime.progress import log, track
+from polyloop.designing.space import MAX_GRID, Members, Mixture, RecipeSpace
+from polyloop.designing.unused import check_unused
+from polyloop.runtime.progress import track
 
 # A row for each recipe, and a column for each way of being good. Higher is better.
 Merits = Callable[[Prediction], Array]
@@ -27,10 +27,9 @@ _SEEDS, _CHILDREN, _PARENTS = 1_000, 250, 48
 _GENERATIONS, _POLISHINGS = 16, 12
 _LEADERS, _PATIENCE = 5, 8  # it stops once so many of the best have stood for so many generations
 _QUICK = 50_000  # a learner's `chunk_chars`, as a distilled model has
-_MAX_SETS = 20_000  # choices of monomers, past which no listing is tried
+_MAX_CHOICES = 20_000  # of monomers, past which no listing is tried
 _AT_ONCE = 1_000  # recipes in one prediction
 _APART = (30, 15, 5)  # mol % by which recipes must differ; the next, if too few do
-_MAX_NAMED = 5
 
 
 @dataclass
@@ -49,13 +48,11 @@ class Search:
     def __post_init__(self) -> None:
         self._random, space = random.Random(self.seed), self.space
         listed = []
-        if (space.sets_at_most <= _MAX_SETS and space.max_monomers <= 4) or len(
-            space.stock.items
-        ) < 4:
-            listed = list(islice(space.every(1), MAX_LISTED + 1))
+        if space.choices_at_most <= _MAX_CHOICES and space.grid_at_most(1) <= MAX_GRID:
+            listed = list(islice(space.mixtures(space.choices(), 1), MAX_LISTED + 1))
             self.is_complete = len(listed) <= MAX_LISTED
         self._try(listed if self.is_complete else self._seeds())
-        self._check_unused()
+        check_unused(space, {member for each in self.mixtures for member in each.members})
 
     @property
     def space(self) -> RecipeSpace:
@@ -178,31 +175,6 @@ class Search:
         kept = sorted(wish, key=lambda n: (n not in space.required, -wish[n] * luck.random()))
         kept = [n for n in kept if wish[n] >= 0.5 or n in space.required][: space.max_monomers]
         return space.nearest({member: wish[member] for member in kept})
-
-    def _check_unused(self) -> None:
-        """Name the monomers that are in no recipe, and refuse a stock that gives none."""
-        space, used = self.space, {n for each in self.mixtures for n in each.members}
-        unused = [n for n in (*space.required, *space.optional) if n not in used]
-        causes = [self._why_unused(member) for member in unused[:_MAX_NAMED]]
-        said = "; ".join(dict.fromkeys(causes)) + "; and more" * (len(unused) > _MAX_NAMED)
-        if not self.mixtures:
-            raise PolyloopError(
-                f"These monomers give no recipe: {said or 'each has a share of 0'}."
-            )
-        if unused:
-            log.warning("Monomers that are in no recipe: %s. %s.", len(unused), said)
-
-    def _why_unused(self, member: int) -> str:
-        space, name = self.space, shorten(self.space.stock.items[member].name)
-        if self._grown(members := {*space.required, member}, 0):
-            return (
-                f"{name} fits no recipe within the limits on shares, on monomers and of the model"
-            )
-        try:
-            space.chemistry(tuple(sorted(members)))
-        except PolymerError as error:
-            return str(error).rstrip(".")
-        return f"{name} has no partner"
 
 
 def ranked(merits: Array) -> Array:

@@ -2,11 +2,13 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations, combinations_with_replacement, groupby, pairwise, product
 from numbers import Integral
+from operator import itemgetter
 from typing import NamedTuple
 
 from polyloop.designing.compatibility import Caps, kind_of, routes_for
@@ -26,6 +28,7 @@ from polyloop.polymer.polymerization.residue import AA, AB, BB
 from polyloop.polymer.polymerization.rules import rule_book
 
 MAX_MONOMERS = 6  # in one recipe
+MAX_GRID = 200_000  # mixtures of one choice of monomers; four monomers in steps of 1 mol % fit
 _BLOCK = 32  # monomers. The pairs of two blocks share most environments, and so most of the work.
 _SLACK = 1e-9
 
@@ -106,7 +109,7 @@ class RecipeSpace:
 
     def chemistry(self, members: Members) -> Chemistry:
         """Say how some monomers polymerize, or raise a `PolymerError` that says why they do not."""
-        return _chemistry(tuple(self.monomers[n] for n in members), self.request)
+        return _chemistry(tuple(map(self.monomers.__getitem__, members)), self.request)
 
     def can_make(self, members: Members) -> bool:
         """Tell whether some monomers give a polymer."""
@@ -163,20 +166,31 @@ class RecipeSpace:
             shares = whole
         return None
 
-    def every(self, step: int) -> Iterator[Mixture]:
-        """Yield each allowed mixture whose shares are multiples of `step`, which divides 50."""
-        for members in filter(self.can_make, self._sets()):
-            for shares in _grid(self.chemistry(members).sides, step):
-                if self.allows(mixture := Mixture(members, shares)):
-                    yield mixture
+    def mixtures(self, choices: Iterable[Members], step: int) -> Iterator[Mixture]:
+        """Yield each allowed mixture of some `choices` in multiples of `step`, which divides 50."""
+        for members in choices:
+            with suppress(PolymerError):
+                chemistry = self.chemistry(members)
+                grid = (Mixture(members, shares) for shares in _grid(chemistry.sides, step))
+                is_free = () in chemistry.routes and not self._has_limits
+                yield from grid if is_free else filter(self.allows, grid)
+
+    @cached_property
+    def _has_limits(self) -> bool:
+        return any(item.least > 0 or item.most < 100 for item in self.stock.items)
+
+    def grid_at_most(self, step: int) -> int:
+        """The most mixtures that one choice of monomers has in multiples of `step`."""
+        most = min(self.max_monomers, len(self.stock.items))
+        return max(math.comb(100 // step - 1, cuts) for cuts in range(most))
 
     @property
-    def sets_at_most(self) -> int:
+    def choices_at_most(self) -> int:
         """The number of choices of monomers, whether they polymerize or not."""
         room = self.max_monomers - len(self.required)
         return sum(math.comb(len(self.optional), size) for size in range(room + 1))
 
-    def _sets(self) -> Iterator[Members]:
+    def choices(self) -> Iterator[Members]:
         """Yield the choices of monomers whose groups fit, a few blocks of like ones at a time."""
         alike = defaultdict[Groups, list[int]](list)
         for member in self.optional:
@@ -209,7 +223,7 @@ class RecipeSpace:
 
 
 def _largest_first(mixture: Mixture) -> list[tuple[int, int]]:
-    return sorted(mixture.by_member.items(), key=lambda pair: -pair[1])
+    return sorted(zip(*mixture, strict=True), key=itemgetter(1), reverse=True)
 
 
 @lru_cache(maxsize=5_000)
@@ -238,15 +252,18 @@ def _halves(sides: Sequence[Sequence[int]], step: int) -> range:
     return range(0, 1) if not sides[AA] else range(step, 50, step) if sides[AB] else range(50, 51)
 
 
-def _grid(sides: Sequence[Sequence[int]], step: int) -> Iterator[tuple[int, ...]]:
-    """Yield all balanced shares that are multiples of `step`."""
+@lru_cache(maxsize=100)
+def _grid(sides: Sequence[Sequence[int]], step: int) -> list[tuple[int, ...]]:
+    """List all balanced shares that are multiples of `step`."""
     places = [place for side in sides for place in side]
     order = sorted(range(len(places)), key=places.__getitem__)
+    found = []
     for half in _halves(sides, step):
         totals = zip((half, 100 - 2 * half, half), sides, strict=True)
         for parts in product(*(_splits(total, len(side), step) for total, side in totals)):
             shares = sum(parts, ())
-            yield tuple(shares[n] for n in order)
+            found.append(tuple(shares[n] for n in order))
+    return found
 
 
 def _splits(total: int, parts: int, step: int) -> list[tuple[int, ...]]:

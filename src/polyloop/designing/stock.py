@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from rdkit import Chem
@@ -15,6 +15,7 @@ from polyloop.polymer.notation.reading import read_ingredient
 from polyloop.polymer.polymerization.monomer import Monomer
 
 MAX_STOCK = 5_000
+_LONG_NAME = 30  # characters; a set's monomer with more goes by its abbreviation
 _ACRYLICS = ("acrylates", "methacrylates", "acrylamides")
 
 
@@ -106,5 +107,7 @@ def stock_of(given: Iterable[str], names: LabNames) -> Stock:
                 raise PolymerError(
                     f"{shorten(each)} is no monomer: {str(error).rstrip('.')}.{hint}"
                 ) from None
+            if each != text and len(each) > _LONG_NAME and (listed := compounds.find_monomer(each)):
+                item = replace(item, name=min([each, *listed.abbreviations[:1]], key=len))
             found.setdefault(structure_of(item), item)
     return Stock(tuple(found.values()))

@@ -10,7 +10,6 @@ from polyloop.arrays import Array
 from polyloop.data.dataset import Fault
 from polyloop.designing.stock import Stock, Stocked, check_size, stock_of, structure_of
 from polyloop.errors import PolymerError, TableError, shorten
-from polyloop.polymer.naming.lab_names import LabNames
 from polyloop.runtime.progress import log
 from polyloop.tables.faults import report
 from polyloop.tables.files.read import read_input
@@ -32,6 +31,7 @@ _BESIDE_LIMIT = {
     *("share", "frac", "fraction", "percent", "pct", "content", "amount", "level", "loading"),
     *("feed", "bound", "limit", "allowed", "x", "f"),
 }
+_STRUCTURE = {"smiles", "structure"}
 _CURRENCY = re.compile(r"[$€£¥₹]|\b(?:USD|EUR|GBP|CHF|JPY|CNY)\b")
 
 
@@ -44,6 +44,9 @@ def read_stock(given: Any, reading: ReadOptions) -> Stock:
         return stock_of(texts, names)
     check_size(len(table))
     used = _roles(table)
+    drawn = [title for title in table.header if _STRUCTURE & {*words_of(title)}]
+    if len(drawn) == 1 and not reading.polymer_column:  # a structure is surer than a name
+        reading = replace(reading, polymer_column=drawn[0])
     roles = reading.locate(table, used.values())
     if (place := roles.polymers) is None:
         raise TableError(
@@ -54,7 +57,6 @@ def read_stock(given: Any, reading: ReadOptions) -> Stock:
     prices, unit = _prices(table, used.get(PRICE))
     announce(table, roles, {n: role for role, n in used.items()})
     items = _items(table, place, reading, least)
-    say_assumptions((as_text(table.columns[place][row]) for row in items), set(), names)
     is_molar = bool(re.search(r"(?:/|per )\s*mol", unit or ""))
     found = dict[str, tuple[int, Stocked]]()
     for row, item in items.items():
@@ -148,19 +150,21 @@ def _prices(table: Table, place: int | None) -> tuple[Array, str | None]:
 
 def _items(table: Table, place: int, reading: ReadOptions, least: Array) -> dict[int, Stocked]:
     """Read each row's monomer, and report the bad rows. One that every recipe needs is an error."""
-    names: LabNames = reading.notation.names
+    names = reading.notation.names
     labels = [n for n, title in enumerate(table.header) if n != place and _is_name(title)]
-    found, faults = {}, []
+    found, texts = {}, []
     for row, text in enumerate(map(as_text, table.columns[place])):
+        label = as_text(table.columns[labels[0]][row]) if labels else ""
+        texts.append(text := text or label)
         try:
             if cause := table.faults.get(table.rows[row], "" if text else "no monomer is given"):
                 raise PolymerError(cause)
             item = Stocked.read(text, names)
-            label = as_text(table.columns[labels[0]][row]) if labels else ""
             found[row] = replace(item, name=label or item.name)
         except PolymerError as error:
-            faults.append(Fault(table.rows[row], text, str(error)))
-            report(table.name, faults[-1:], reading.strict or least[row] > 0)
+            fault = Fault(table.rows[row], text, str(error))
+            report(table.name, [fault], reading.strict or least[row] > 0)
+    say_assumptions(texts, set(), names)
     if not found:
         raise TableError(f"No row of {table.name} has a monomer.")
     return found

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,15 +84,13 @@ class Unit:
         unit may have cis or trans, which depends on what lies beyond its ends.
         """
         head, tail = self.ends
-        before, after = self.atoms[:, :tail], self.atoms[:, tail + 1 :]
-        atoms = np.concatenate([before, other.atoms[:, 1:], after], 1)
-        # Bonds are sorted by their source, so the first two of `other` are those of its head.
-        place, added = self.bonds[0].searchsorted(tail, "right"), other.bonds[:, 2:]
-        bonds = np.concatenate([self.bonds[:, :place], added, self.bonds[:, place:]], 1)
-        shifts = (bonds[:2] > tail) * (other.size - 2)
-        shifts[:, place : place + added.shape[1]] = tail - 1
-        bonds[:2] += shifts
-        return Unit(atoms, bonds, (head, other.ends[1] + tail - 1))
+        atoms_before, atoms_after, before, after = _opened_at_tail(self, other.size)
+        atoms, bonds = _without_head(other, tail)
+        return Unit(
+            np.concatenate([atoms_before, atoms, atoms_after], 1),
+            np.concatenate([before, bonds, after], 1),
+            (head, other.ends[1] + tail - 1),
+        )
 
     @classmethod
     def of(cls, unit: OpenUnit) -> Unit:
@@ -137,6 +136,24 @@ class Unit:
         if unit.has_geometry:
             bonds[4] = geometries(mol, atoms, bonds, ends)
         return cls(atoms, bonds, ends)
+
+
+# A library joins each of some units with each of some others, so their halves are kept.
+@lru_cache(maxsize=2_000)
+def _opened_at_tail(unit: Unit, size: int) -> tuple[NDArray[np.int16], ...]:
+    """Split a unit's atoms and bonds at its tail, renumbered for a unit of `size` to go between."""
+    tail, bonds = unit.ends[1], unit.bonds.copy()
+    place = bonds[0].searchsorted(tail, "right")
+    bonds[:2] += (bonds[:2] > tail) * (size - 2)
+    return unit.atoms[:, :tail], unit.atoms[:, tail + 1 :], bonds[:, :place], bonds[:, place:]
+
+
+@lru_cache(maxsize=2_000)
+def _without_head(unit: Unit, start: int) -> tuple[NDArray[np.int16], ...]:
+    """Return a unit's atoms and bonds without its head, with the atoms numbered from `start`."""
+    bonds = unit.bonds[:, 2:].copy()  # they are sorted by their source, so the head's come first
+    bonds[:2] += start - 1
+    return unit.atoms[:, 1:], bonds
 
 
 def _backbone(path: tuple[int, ...], rings: Sequence[tuple[int, ...]]) -> set[int]:

@@ -10,6 +10,7 @@ import numpy as np
 from polyloop.arrays import Array
 from polyloop.data.conversion import convert, unit_under_log
 from polyloop.data.prediction import Prediction
+from polyloop.data.units import without_unit
 from polyloop.errors import PolyloopError, shorten
 from polyloop.models.card import Predicted
 from polyloop.models.model_set import find_probability, find_target, unknown_target
@@ -202,9 +203,9 @@ class Criteria:
         """Say each rule on a prediction, and each goal, in a sentence."""
         lines = [f"Rule: {bound.in_words(self.targets)}." for bound in self.bounds]
         for quantity, direction, aim in self.goals:
-            label = quantity.stated(self.targets).label
-            extreme = "highest" if direction > 0 else "lowest"
-            lines.append(f"Goal: {label} {extreme if aim is None else f'nearest to {aim:g}'}.")
+            stated, wish = quantity.stated(self.targets), "high" if direction > 0 else "low"
+            wish = wish if aim is None else f"near {aim:g} {stated.unit}".rstrip()
+            lines.append(f"Goal: {without_unit(stated.label)} as {wish} as possible.")
         return lines
 
     def column(self, found: Prediction, target: str) -> Prediction:

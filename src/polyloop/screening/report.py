@@ -92,7 +92,9 @@ class ShortlistReport:
     def _card(self, page: Annotated, row: int) -> dict[str, Any]:
         """Gather what the page shows of one row."""
         polymer, source, results = Polymer(page.results["written"][row]), page.source, page.results
-        cells = zip(source.header, (as_text(c[row]) for c in source.columns), strict=True)
+        cells = dict(zip(source.header, (as_text(c[row]) for c in source.columns), strict=True))
+        if "by_mole" in cells:  # it says the same
+            cells.pop("polymer", None)
         predicted = list(self.criteria.targets)[: page.prediction.values.shape[1]]
         properties = [
             (
@@ -108,7 +110,7 @@ class ShortlistReport:
         return {
             "text": polymer.written,
             "svg": polymer.svg() if polymer.chain.size <= MAX_DRAWN_ATOMS else "",
-            "cells": [cell for cell in cells if cell[1]][:_MAX_CELLS],
+            "cells": [cell for cell in cells.items() if cell[1]][:_MAX_CELLS],
             "properties": properties,
             **{n: results[n][row] if n in results else None for n in ("p_success", "unmet", "why")},
         }

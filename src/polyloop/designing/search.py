@@ -44,6 +44,7 @@ class Search:
     _tried: set[Mixture] = field(default_factory=set)
     _units: dict[Any, int] = field(default_factory=dict)  # a number for what each monomer leaves
     _makeups: list[list[tuple[int, int]]] = field(default_factory=list)  # those, with their shares
+    _has_trace: list[bool] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._random, space = random.Random(self.seed), self.space
@@ -85,10 +86,14 @@ class Search:
     def _best(self, merits: Merits, count: int) -> list[Mixture]:
         return [self.mixtures[n] for n in self.varied(ranked(merits(self.prediction)), count)]
 
-    def varied(self, order: Array, count: int) -> list[int]:
-        """Choose up to `count` rows, in `order`, so that no two are near copies."""
+    def varied(self, order: Array, count: int, with_best: bool = True) -> list[int]:
+        """Choose up to `count` rows, in `order`, so that no two are near copies.
+
+        A recipe with a needless trace of a monomer is a last resort, unless it is the best.
+        """
         units, shares = np.array(self._makeups)[order].T
-        apart, chosen = np.full(len(order), 100), list[int]()
+        apart, chosen = np.where(np.array(self._has_trace)[order], _APART[-1], 100), list[int]()
+        apart[: int(with_best)] = 100
         for least in _APART:
             while len(chosen) < count and (apart >= least).any():
                 chosen.append(place := int((apart >= least).argmax()))
@@ -106,6 +111,7 @@ class Search:
             self.mixtures += taken
             self._parts.append(found)
             self._makeups += map(self._makeup, taken)
+            self._has_trace += map(self.space.has_trace, taken)
         return len(new)
 
     def _makeup(self, mixture: Mixture) -> list[tuple[int, int]]:

@@ -30,6 +30,7 @@ from polyloop.polymer.polymerization.rules import rule_book
 MAX_MONOMERS = 6  # in one recipe
 MAX_GRID = 200_000  # mixtures of one choice of monomers; four monomers in steps of 1 mol % fit
 _BLOCK = 32  # monomers. The pairs of two blocks share most environments, and so most of the work.
+_TRACE = 5  # mol %
 _SLACK = 1e-9
 
 Members = tuple[int, ...]  # places in the stock, in rising order
@@ -139,6 +140,11 @@ class RecipeSpace:
             all(sum(mixture.shares[n] for n in capped) <= 50 for capped in caps)
             for caps in self.chemistry(mixture.members).routes
         )
+
+    def has_trace(self, mixture: Mixture) -> bool:
+        """Tell whether a mixture has very little of a monomer on which the user set no limit."""
+        items = (self.stock.items[n] for n, x in zip(*mixture, strict=True) if x < _TRACE)
+        return any(item.least == 0 and item.most == 100 for item in items)
 
     def nearest(self, wish: Mapping[int, float]) -> Mixture | None:
         """Return an allowed mixture with about these amounts of these monomers, or None."""

@@ -1,6 +1,7 @@
 """What an experiment is worth: what it may gain, if the rules hold, and what it would teach."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 lazy from scipy.special import ndtri
@@ -80,10 +81,13 @@ class Acquisition:
                 direction * ndtri(criteria.judged(found, quantity)[0].clip(1e-6, 1 - 1e-6))
             )
         usual = np.median(criteria.column(self.measured, quantity.target).values)
+        # Where goals trade off, all of the measured front counts as a gain, so a batch spans it.
+        front = criteria.column(self.best, quantity.target).values
+        usual = direction * min(direction * usual, (direction * front).min())
         hoped = self._reach(found, quantity.target)[direction > 0]
         return np.asarray(direction * (hoped - self.specification.standard(quantity, usual)))
 
-    @property
+    @cached_property
     def best(self) -> Prediction:
         """The measured rows that no other beats, among those that meet the rules if any does."""
         criteria = self.specification.criteria

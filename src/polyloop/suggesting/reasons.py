@@ -17,7 +17,7 @@ def reasons_for(acquisition: Acquisition, found: Prediction, is_for_variety: Arr
     chances = {}
     if criteria.bounds:
         chances["meet the rules"] = specification.chance(found)
-    if criteria.goals:
+    if criteria.goals and criteria.passes(acquisition.measured).any():
         chances[_success_in_words(acquisition)] = acquisition.chance_to_beat(found)
     is_inside, doubts, reasons = criteria.is_inside(found), acquisition.doubt(found), []
     for row, doubt in enumerate(doubts):
@@ -26,9 +26,7 @@ def reasons_for(acquisition: Acquisition, found: Prediction, is_for_variety: Arr
         parts = [f"{_percent(each[row])} chance to {what}" for what, each in chances.items()]
         if teaches:
             parts.append(
-                "its prediction is unsure"
-                if is_inside[row]
-                else "it is unlike all that was measured"
+                "its prediction is unsure" if is_inside[row] else "it goes beyond what was measured"
             )
         else:
             parts.append("it builds on what was measured")

@@ -86,7 +86,7 @@ class Campaign:
         search = Search(models, seed)
         search.improve(merits, _SEARCH_EFFORT)
         count = self.count + _SPARE + min(len(self._cases), MAX_BATCH)
-        rows = search.varied(ranked(merits(search.prediction)), count)
+        rows = search.varied(ranked(merits(search.prediction)), count, with_best=False)
         return recipe_table(models, [search.mixtures[row] for row in rows])
 
     def next_batch(

@@ -8,6 +8,7 @@ from functools import cache
 from polyloop.errors import PolymerError, TableError, shorten
 from polyloop.polymer.naming.monomer_names import is_listed_monomer
 from polyloop.polymer.naming.polymers import assumed_meaning, split_molar_mass
+from polyloop.polymer.notation.composition import is_composition
 from polyloop.polymer.notation.detection import looks_like_polymer, looks_like_structure
 from polyloop.polymer.notation.named import is_name
 from polyloop.polymer.notation.options import Notation
@@ -183,5 +184,6 @@ class Contents:
 
     def _canonical(self, column: int, text: str) -> str:
         is_monomer, names = column in self.monomer_columns, self.notation.names
-        polymer = Polymer(text, implicit_ends=not is_monomer, monomers=is_monomer, names=names)
-        return polymer.canonical
+        # In a recipe, a SMILES without ends is a monomer unless the user has said otherwise.
+        is_unit = not is_monomer and (self.notation.implicit_ends or not is_composition(text))
+        return Polymer(text, implicit_ends=is_unit, monomers=is_monomer, names=names).canonical

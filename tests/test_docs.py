@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from polyloop import Polymer
+from polyloop.designing.stock import shipped_sets
 from polyloop.polymer.naming.compounds import monomers, solvents
 from polyloop.polymer.naming.polymers import listed
 
@@ -27,7 +28,7 @@ def test_the_tutorial_runs(run, tmp_path):
     shutil.copytree(ROOT / "docs/tutorial", tmp_path, dirs_exist_ok=True)
     page = (ROOT / "docs/tutorial.md").read_text("utf-8")
     results = [run(*shlex.split(line)) for line in re.findall(r"^polyloop (.*)", page, re.M)]
-    assert [status for status, _, _ in results] == [0] * 7
+    assert [status for status, _, _ in results] == [0] * 10
     assert "Left out 1 of" in results[0][2]
     assert "kelvin among °C" in results[0][2]
     assert "unseen element Si" in results[3][1]
@@ -35,6 +36,10 @@ def test_the_tutorial_runs(run, tmp_path):
     assert shortlist["Tg (°C)_pred"].min() > 100
     assert shortlist.density_pred.is_monotonic_increasing
     assert len(shortlist) == 5
+    recipes = pd.read_excel("recipes.xlsx", engine="openpyxl")
+    assert recipes["Tg (°C)_pred"].between(40, 60).all()
+    assert recipes.price.is_monotonic_increasing
+    assert "Pending: 3." in results[8][2]
 
 
 def test_the_copolymers_on_the_polymer_page():
@@ -48,6 +53,11 @@ def test_the_recipes_on_the_monomer_page():
     examples = re.findall(r"^\| `(.*)` \| `(.*)` \|$", page, re.M)
     assert len(examples) > 8
     assert [recipe for recipe, same in examples if Polymer(recipe) != Polymer(same)] == []
+
+
+def test_the_design_page_lists_the_shipped_sets():
+    page = (ROOT / "docs/design.md").read_text("utf-8")
+    assert [name for name in shipped_sets() if f"`{name}`" not in page] == []
 
 
 def test_the_examples_and_the_counts_on_the_page_of_names():

@@ -1,3 +1,3 @@
 """The version of polyloop."""
 
-__version__ = "0.8.0"
+__version__ = "0.9.0"

@@ -105,6 +105,14 @@ def test_rules_may_be_on_the_candidates_columns_and_on_other_models(family, rest
     assert batch.density_low.max() < 1.05
 
 
+def test_a_rule_on_a_column_of_the_measurements_alone_chooses_among_them(family, rest):
+    wrong = family[:25].assign(lab=["ours"] * 20 + ["theirs"] * 5, cost=99)
+    wrong.loc[20:, "y"] += 500
+    options = {"maximize": "y", "candidates": rest.assign(cost=1)}
+    batch = suggest(wrong, where=["lab = ours", "cost < 5"], **options)
+    assert batch.y_pred.tolist() == suggest(family[:20], **options).y_pred.tolist()
+
+
 def test_a_polymer_may_come_again_under_other_conditions():
     data = {"polymer": ["PS", "PE", "PVC"] * 2, "T": [20] * 3 + [50] * 3, "y": [3, 1, 2, 5, 3, 4]}
     options = {"maximize": "y", "feature_column": "T"}

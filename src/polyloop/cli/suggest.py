@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from polyloop.api.design import IN_A_DESIGN
-from polyloop.api.suggest import BATCH, METHODS, inputs_of_suggest, next_batch
+from polyloop.api.suggest import BATCH, METHODS, next_batch
 from polyloop.cli.arguments import (
     SEVERAL,
     add_columns,
@@ -19,6 +19,7 @@ from polyloop.cli.output import output_pages
 from polyloop.cli.sheets import show_briefly
 from polyloop.options import as_list
 from polyloop.runtime.files import check_destination
+from polyloop.suggesting.sources import files_of
 from polyloop.tables.files.write import check_format
 
 
@@ -49,6 +50,6 @@ def run(data: list[str], output: str | None = None, **options: Any) -> None:
     if output:
         check_format(output)
         models = [*as_list(options.get("model")), options.get("from_model", "")]
-        check_destination(output, [*inputs_of_suggest(data, options), *models])
+        check_destination(output, [*files_of(data, options), *models])
     batch, criteria = next_batch(data, options)
     output_pages([batch], output, partial(show_briefly, criteria.targets, criteria.units))

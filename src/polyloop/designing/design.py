@@ -82,9 +82,12 @@ def _shortlist(
     tried = f"Tried {'all ' * search.is_complete}{len(passes):,} recipes"
     if passes.any():
         order = order[passes[order]]
-        report.say(
-            tried + f", of which {len(order):,} meet the rules" * bool(criteria.bounds) + "."
-        )
+        met = f", of which {len(order):,} meet the rules" * bool(criteria.bounds)
+        report.say(f"{tried}{met}.")
+        if doubted := replace(criteria, is_wary=False).passes(search.prediction).sum() - len(order):
+            report.say(
+                f"Left out as out of the domain, with too wide an interval: {doubted:,} more."
+            )
     else:
         obstacle = obstacle_in_words(search, specification)
         report.say(f"{tried}, and none meets the specification. {obstacle}", is_warning=True)

@@ -1,6 +1,7 @@
 """Reading a table of monomers, with their least and greatest shares and their prices."""
 
 import re
+import unicodedata
 from dataclasses import replace
 from typing import Any
 
@@ -57,7 +58,7 @@ def read_stock(given: Any, reading: ReadOptions) -> Stock:
     prices, unit = _prices(table, used.get(PRICE))
     announce(table, roles, {n: role for role, n in used.items()})
     items = _items(table, place, reading, least)
-    is_molar = bool(re.search(r"(?:/|per )\s*mol", unit or ""))
+    is_molar = bool(re.search(r"(?i)(?:/|per )\s*mol", unit or ""))
     found = dict[str, tuple[int, Stocked]]()
     for row, item in items.items():
         price = prices[row] * (1_000 / item.monomer.mass if is_molar else 1)
@@ -72,7 +73,7 @@ def read_stock(given: Any, reading: ReadOptions) -> Stock:
     stocked = tuple(item for _, item in found.values())
     if unit is not None and (unpriced := [x.name for x in stocked if np.isnan(x.price)]):
         log.warning("Recipes with these have no price: %s.", shorten(", ".join(unpriced), 200))
-    return Stock(stocked, by_weight, unit and re.sub(r"\bmole?\b", "kg", unit))
+    return Stock(stocked, by_weight, unit and re.sub(r"(?i)\bmole?\b", "kg", unit))
 
 
 def _roles(table: Table) -> dict[str, int]:
@@ -144,8 +145,10 @@ def _prices(table: Table, place: int | None) -> tuple[Array, str | None]:
         raise TableError(f"'{title}' is for a volume; give prices for a mass or a mole.")
     bare = [_CURRENCY.sub("", x).strip() if isinstance(x, str) else x for x in cells]
     style = style_of(replace(table, columns=[bare], header=[title], styles={}), 0)
-    unit = style.unit or "".join(re.findall(r"(?i)(?:/|per )\s*\w+$", title.replace("_", " ")))
-    return _checked(table, place, read_numbers(bare, style)), "".join(signs) * (not unit) + unit
+    words = re.split(r"[\s_()\[\],]+", unicodedata.normalize("NFKC", title))
+    unit = " ".join(word for word in words if word and word.casefold() not in _WORDS[PRICE])
+    unit = style.unit or (unit if re.search(r"/|\bper\b", unit) else "".join(signs))
+    return _checked(table, place, read_numbers(bare, style)), unit
 
 
 def _items(table: Table, place: int, reading: ReadOptions, least: Array) -> dict[int, Stocked]:

@@ -23,7 +23,7 @@ from polyloop.tables.reading import ReadOptions
 from polyloop.tables.results.annotate import annotate
 from polyloop.tables.results.annotated import Annotated
 from polyloop.tables.results.jobs import WRITTEN, prediction_job
-from polyloop.tables.table import Column, Table
+from polyloop.tables.table import Column, NumberStyle, Table
 
 DEFAULT_TOP, MAX_TOP = 10, 1_000
 _DIRECTIONS = 24  # in which several goals are weighed
@@ -102,7 +102,8 @@ def recipe_table(models: RecipeModels, mixtures: Sequence[Mixture]) -> Table:
     columns["by_weight"] = [space.in_words(each, True) for each in mixtures]
     if models.has_price:
         columns[PRICE] = np.array([float(f"{space.price(each):.5g}") for each in mixtures])
-    return Table.of(columns, "the recipes")
+    unit = NumberStyle("point", space.stock.price_unit or "")
+    return replace(Table.of(columns, "the recipes"), styles={3: unit} if models.has_price else {})
 
 
 def merits(specification: Specification, found: Prediction) -> Array:

@@ -10,6 +10,7 @@ from rdkit import Chem
 from polyloop.errors import PolyloopError, PolymerError, fold, nearest, shorten
 from polyloop.polymer.naming import compounds
 from polyloop.polymer.naming.lab_names import LabNames
+from polyloop.polymer.notation.drawings import is_drawing
 from polyloop.polymer.notation.options import PLAIN, notation_for
 from polyloop.polymer.notation.reading import read_ingredient
 from polyloop.polymer.polymerization.monomer import Monomer
@@ -35,7 +36,7 @@ class Stocked:
         found = read_ingredient(given, notation_for(False, True, names))
         if not isinstance(found, Monomer):
             raise PolymerError("it is a polymer or several monomers; give each monomer by itself")
-        if given not in names and given.isprintable() and " + " not in given:
+        if given not in names and not (is_drawing(given) or " + " in given):
             return cls(given, compounds.assumed_monomer(given) or given)
         smiles = Chem.MolToSmiles(found.mol) + found.ions
         return cls(given if given in names else smiles, smiles)

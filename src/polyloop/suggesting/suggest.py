@@ -171,10 +171,8 @@ def _condition_values(name: str, inputs: Inputs) -> Array:
 
 def _to_fill_in(table: Table, fixed: Mapping[str, Any], targets: Sequence[str]) -> Table:
     """Add a column for each fixed condition, and an empty one for each target that has none."""
-    for title, value in (
-        {t: np.nan for t in targets if not table.matches(t)} | dict(fixed)
-    ).items():
-        table = table.with_column(
-            title, np.full(len(table), value) if title not in fixed else [value] * len(table)
-        )
+    for title, value in fixed.items():
+        table = table.with_column(title, [value] * len(table))
+    for title in (title for title in targets if not table.matches(title)):
+        table = table.with_column(title, np.full(len(table), np.nan))
     return table

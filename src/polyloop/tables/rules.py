@@ -15,7 +15,7 @@ from polyloop.tables.numbers import read_numbers
 _RULE = re.compile(r"(.+?)(<=|>=|==|!=|!~|=|<|>|~)(.*)", re.DOTALL)
 _SIGNS = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!="})
 _PLUS_MINUS = re.compile(r"±|\+/?[-−]")
-_UNIT = re.compile(r"(?![eE][+−-]?\d)(?:[°℃℉%]|[^\W\d_]).*")
+_UNIT = re.compile(r"(?![eE][+−-]?\d)(?:[°℃℉%$€£¥₹]|[^\W\d_]).*")
 _DIFFERENCE = re.compile(r"Δ|delta|shift|diff(?:erence)?\b", re.I)
 _ORDERS = {"<": "below", "<=": "at most", ">": "above", ">=": "at least"}
 _OTHERS = {"=": "is", "!=": "is not", "~": "contains", "!~": "does not contain"}

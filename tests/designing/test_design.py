@@ -213,6 +213,13 @@ def test_a_table_gives_limits_prices_and_names(brief, run, tmp_path):
     assert polyloop.predict("a.csv", "builtin").tg_pred.tolist() == pytest.approx(found.tg_pred)
 
 
+def test_a_recipe_of_unknown_price_meets_no_limit_and_comes_last():
+    table = {"monomer": ["MMA", "styrene", "n-butyl acrylate"], "price": [2, None, 1]}
+    assert set(design(table, where="price < 5", max_monomers=1).price) == {1, 2}
+    found = design(table, minimize="price", maximize="refractive_index", max_monomers=1)
+    assert found.price.isna().tolist() == [False, False, True]
+
+
 def test_shares_may_be_fractions_and_prices_for_a_mole():
     table = {"monomer": ["MMA", "styrene"], "max": [0.3, None], "cost ($/mol)": [1, None]}
     stock = read_stock(table, ReadOptions(monomers=True))

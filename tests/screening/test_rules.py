@@ -100,6 +100,8 @@ def test_a_screen_says_its_rules_and_keeps_to_them(caplog):
     assert found.polymer.tolist() == wanted.polymer.tolist() != []
     assert "O2 permeability is below -1.30103 log10 Barrer (0.05 Barrer)" in caplog.text
     assert "glass transition is above 303.15 K (30 °C)" in caplog.text
+    sure = polyloop.screen(SOME, "builtin", where="perm_O2_high < 0.5 Barrer").polymer.tolist()
+    assert sure == everything.polymer[10**everything.perm_O2_high < 0.5].tolist() != []
     nearest = polyloop.screen(SOME, "builtin", where="tg = 360 ± 40", top=3)
     assert nearest.tg_pred.tolist() == sorted(everything.tg_pred, key=lambda x: abs(x - 360))[:3]
 

@@ -28,9 +28,7 @@ from polyloop.tables.table import Column, NumberStyle, Table
 DEFAULT_TOP, MAX_TOP = 10, 1_000
 _DIRECTIONS = 24  # in which several goals are weighed
 _FAILS = -1e6  # the merit of a recipe that just misses the specification
-_FOR_ANY_MISS = (
-    0.1  # spreads; of two recipes about as far off, one that misses fewer rules is nearer
-)
+_FOR_ANY_MISS = 0.1  # spreads; of two recipes as far off, one that misses fewer rules is nearer
 _PLOTTED = 1_000  # of the recipes that were tried
 _FOR_ONE_RULE = 0.15  # of a search's effort, to find how far one rule alone can be met
 
@@ -75,10 +73,8 @@ def _shortlist(
         if not criteria.meets(search.prediction, bound).any():  # to see how far it can be met
             alone = replace(specification, criteria=replace(criteria, bounds=[bound], goals=[]))
             search.improve(partial(merits, alone), _FOR_ONE_RULE)
-    passes, order = (
-        criteria.passes(search.prediction),
-        ranked(merits(specification, search.prediction)),
-    )
+    passes = criteria.passes(search.prediction)
+    order = ranked(merits(specification, search.prediction))
     tried = f"Tried {'all ' * search.is_complete}{len(passes):,} recipes"
     if passes.any():
         order = order[passes[order]]
@@ -128,7 +124,10 @@ def merits(specification: Specification, found: Prediction) -> Array:
             goal.direction * specification.standard(goal.quantity, goal.direction * each)
             for goal, each in zip(criteria.goals, criteria.objectives(found).T, strict=True)
         ]
-    ).clip(-1e12, 1e12)
+    )
+    if (is_priced := passes & np.isfinite(values).all(axis=1)).any():
+        passes = is_priced
+    values = values.clip(-1e12, 1e12)
     corners = values[passes][values[passes].argmax(axis=0)]  # the best recipe for each goal
     behind = (corners.max(axis=0) - values) / np.maximum(np.ptp(corners, axis=0), 1e-3)
     weights = directions(len(criteria.goals), _DIRECTIONS)

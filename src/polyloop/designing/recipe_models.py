@@ -34,6 +34,7 @@ class RecipeModels:
     models: ModelSet
     conditions: Mapping[str, Any]
     options: PredictOptions
+    homopolymers_only: str  # the name of a method that takes no others, among all of the user's
 
     @classmethod
     def of(cls, space: RecipeSpace, models: ModelSet, options: Mapping[str, Any]) -> RecipeModels:
@@ -45,7 +46,8 @@ class RecipeModels:
                 raise PolyloopError("A recipe is designed for one `solvent` at a time.")
             conditions[title] = solvents[0]
         level = {key: options[key] for key in ["confidence"] if key in options}
-        return cls(space, models, conditions, PredictOptions(**level))
+        only = max(model.homopolymers_only for model in models.models)
+        return cls(space, models, conditions, PredictOptions(**level), only)
 
     @property
     def has_price(self) -> bool:
@@ -81,7 +83,7 @@ class RecipeModels:
 
     def predict(self, mixtures: Sequence[Mixture]) -> tuple[list[Mixture], list[str], Prediction]:
         """Return those of some mixtures that the models take, their texts and their predictions."""
-        only, built = max(model.homopolymers_only for model in self.models.models), {}
+        only, built = self.homopolymers_only, {}
         for mixture in mixtures:
             try:
                 if not unsupported_reason(only, polymer := self.space.polymer(mixture)):
@@ -96,8 +98,7 @@ class RecipeModels:
         if self.has_price:
             # An unknown price meets no limit on it.
             prices = np.nan_to_num([[self.space.price(x) for x in built]], nan=np.inf).T
-            exact = Prediction(
-                prices, prices, prices, np.ones_like(prices), prices[..., None][..., :0]
-            )
+            no_classes = np.empty((*prices.shape, 0))
+            exact = Prediction(prices, prices, prices, np.ones_like(prices), no_classes)
             found = Prediction.join([found, exact], axis=1)
         return list(built), [each.written for each in built.values()], found

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from polyloop.screening.shortlist import shortlist
 from polyloop.tables.files.read import files_read
 from polyloop.tables.results.annotated import Annotated, RowCount
 from polyloop.tables.results.jobs import WRITTEN
+from polyloop.tables.table import NumberStyle, Table
 from polyloop.tables.where import column_title, in_words, meets
 
 DEFAULT_TOP = 100
@@ -68,7 +70,7 @@ def eligible(
     for number, page in enumerate(seen.of(pages)):
         passes = page.is_good
         for rule in criteria.rules:
-            if column_title(table := page.table(), rule.name) is None:
+            if column_title(table := _with_units(page.table(), criteria), rule.name) is None:
                 unknown = unknown_target(rule.name, criteria.targets)
                 raise PolyloopError(f"{unknown} Nor is it a column.")
             passes &= meets(table, rule)
@@ -79,6 +81,14 @@ def eligible(
         yield page
     if seen.rows:
         seen.check()
+
+
+def _with_units(table: Table, criteria: Criteria) -> Table:
+    """Give the columns of values and intervals their targets' units, for rules that name them."""
+    for (name, stated), end in product(criteria.targets.items(), ("pred", "low", "high")):
+        if (title := f"{name}_{end}") in table.header:
+            table.styles[table.header.index(title)] = NumberStyle("point", stated.unit)
+    return table
 
 
 def _passing(

@@ -72,7 +72,8 @@ class Specification:
         )
         if bound.limits:
             least, most = self.standard(bound.quantity, np.r_[bound.limits.low, bound.limits.high])
-            gap = np.maximum(least - low, high - most)
+            with np.errstate(invalid="ignore"):  # an unknown price is infinite
+                gap = np.fmax(least - low, high - most)
         else:
             gap = 1 - low if bound.goal.direction > 0 else low
         return np.asarray(~self.criteria.meets(found, bound) * gap.clip(_LEAST_SHORTFALL, 1e3))

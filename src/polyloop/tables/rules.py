@@ -12,8 +12,8 @@ from polyloop.data.units import plain_unit, same_unit, without_unit
 from polyloop.errors import TableError, shorten
 from polyloop.tables.numbers import read_numbers
 
-_RULE = re.compile(r"(.+?)(<=|>=|==|!=|!~|=|<|>|~)(.*)", re.DOTALL)
-_SIGNS = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!="})
+_RULE = re.compile(r"(.+?)(<=|>=|==|!=|!~|=|<|>|~|≤|≥|≠)(.*)", re.DOTALL)
+_SIGNS = {"≤": "<=", "≥": ">=", "≠": "!=", "==": "="}
 _PLUS_MINUS = re.compile(r"±|\+/?[-−]")
 _UNIT = re.compile(r"(?![eE][+−-]?\d)(?:[°℃℉%$€£¥₹]|[^\W\d_]).*")
 _DIFFERENCE = re.compile(r"Δ|delta|shift|diff(?:erence)?\b", re.I)
@@ -50,12 +50,12 @@ class Rule:
     @classmethod
     def read(cls, text: str) -> Rule:
         """Split a rule, or raise `TableError` if it is none."""
-        if (parts := _RULE.fullmatch(text.translate(_SIGNS))) is None:
+        if (parts := _RULE.fullmatch(text)) is None:
             raise TableError(
                 f"{shorten(text)} is no rule; write COLUMN, one of = != < <= > >= ~ !~, "
                 "and a value."
             )
-        sign, value = parts[2].replace("==", "="), parts[3].strip().strip("'\"")
+        sign, value = _SIGNS.get(parts[2], parts[2]), parts[3].strip().strip("'\"")
         (number, unit), *margins = map(_quantity, _PLUS_MINUS.split(value, 1))
         if sign in _ORDERS and (math.isnan(number) or margins):
             raise TableError(f"The rule {shorten(text)} needs a number after {sign}.")

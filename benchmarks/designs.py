@@ -5,7 +5,7 @@ Run nothing else meanwhile.
 
 import logging
 import sys
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,8 @@ from processes import measure, median_cost
 from rdkit import Chem
 
 import polyloop
+from polyloop.arrays import blocks
+from polyloop.runtime.parallel import parallel_map
 
 TWENTY = [
     *("MMA", "n-butyl acrylate", "styrene", "acrylic acid", "2-ethylhexyl acrylate", "HEMA"),
@@ -102,6 +104,10 @@ def made_up_monomers(end: str, other_end: str, count: int) -> list[str]:
     return np.random.default_rng(0).permutation(found)[:count].tolist()
 
 
+def units_of(recipes: np.ndarray) -> list[str]:
+    return [polyloop.Polymer(text).units for text in recipes]
+
+
 def library_costs(folder: Path, count: int) -> list:
     """List and predict all pairs of diacids and diols, and then predict for the same SMILES."""
     diacids, diols = (
@@ -111,7 +117,8 @@ def library_costs(folder: Path, count: int) -> list:
     pd.Series(diacids + diols, name="monomer").to_csv(folder / "monomers.csv", index=False)
     ours = measure([*POLYLOOP, "design", "monomers.csv", "--all", "-o", "pairs.parquet"], folder)
     pairs = pd.read_parquet(folder / "pairs.parquet", columns=["polymer", "tg_pred"])
-    units = pd.DataFrame({"smiles": [polyloop.Polymer(text).units for text in pairs.polymer]})
+    parts = parallel_map(units_of, blocks(pairs.polymer.to_numpy(), 50_000), -1, "Writing units")
+    units = pd.DataFrame({"smiles": list(chain.from_iterable(parts))})
     units.to_csv(folder / "units.csv", index=False)
     theirs = measure([*POLYLOOP, "predict", "units.csv", "-o", "units.parquet"], folder)
     again = pd.read_parquet(folder / "units.parquet", columns=["tg_pred"]).tg_pred

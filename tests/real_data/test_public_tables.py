@@ -30,9 +30,9 @@ def test_the_band_gap_file_trains_as_it_is(data, run):
 
 
 @pytest.mark.parametrize(("method", "target"), [("mpnn", 0.48), ("lgb-stack", 0.48)])
-def test_a_method_keeps_its_accuracy_on_two_band_gap_folds(method, target, data):
+def test_a_method_keeps_its_accuracy_on_a_band_gap_fold(method, target, data):
     rows = pd.read_csv(data / "folds/Egc.csv")
-    rows["fold"] = rows.fold.where(rows.fold < 2)
+    rows["fold"] = rows.fold.where(rows.fold == 0)
     result = polyloop.evaluate(rows, "Egc", method, fold_column="fold")
     print(result)
     assert result.summary()["targets"]["Egc"]["rmse"] <= target

@@ -7,7 +7,8 @@ shares and the monomers of the best that differ, and the last ones only polish t
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, permutations
+from functools import cache
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ Merits = Callable[[Prediction], Array]
 MAX_LISTED = 6_000  # recipes in a space that is listed whole
 _SEEDS, _CHILDREN, _PARENTS = 1_000, 250, 48
 _GENERATIONS, _POLISHINGS = 16, 12
+_NEAR, _AROUND_BEST = 30, 200  # other shares that are tried for a good recipe, and for the best
 _LEADERS, _PATIENCE = 5, 8  # it stops once so many of the best have stood for so many generations
 _QUICK = 50_000  # a learner's `chunk_chars`, as a distilled model has
 _MAX_CHOICES = 20_000  # of monomers, past which no listing is tried
@@ -78,9 +80,11 @@ class Search:
                 break
             children = (self._child(parents) for _ in range(4 * _CHILDREN))
             new = (each for each in children if each and each not in self._tried)
-            self._try([*self._near(parents[0]), *islice(new, _CHILDREN)])
+            self._try([*self._near(parents[0], _NEAR), *islice(new, _CHILDREN)])
         for _ in range(_POLISHINGS):
-            if not self._try(x for each in self._best(merits, _LEADERS) for x in self._near(each)):
+            best, *others = self._best(merits, _LEADERS)
+            near = (x for each in others for x in self._near(each, _NEAR))
+            if not self._try([*self._near(best, _AROUND_BEST), *near]):
                 break
 
     def _best(self, merits: Merits, count: int) -> list[Mixture]:
@@ -151,14 +155,11 @@ class Search:
             members = found
         return members if space.can_make(members) else ()
 
-    def _near(self, parent: Mixture) -> Iterator[Mixture]:
-        """Yield the mixtures with a little of one monomer in place of another."""
-        for (giver, taker), amount in (
-            (p, x) for p in permutations(parent.members, 2) for x in (1, 3)
-        ):
-            wish = parent.by_member
-            wish[giver], wish[taker] = wish[giver] - amount, wish[taker] + amount
-            yield from filter(None, [self.space.nearest({n: x for n, x in wish.items() if x > 0})])
+    def _near(self, parent: Mixture, count: int) -> Iterator[Mixture]:
+        """Yield the `count` nearest mixtures of the same monomers, or of fewer."""
+        for change in _changes(len(parent.members))[:count]:
+            shares = zip(parent.members, np.add(parent.shares, change).tolist(), strict=True)
+            yield from filter(None, [self.space.nearest({n: x for n, x in shares if x > 0})])
 
     def _child(self, parents: Sequence[Mixture]) -> Mixture | None:
         """Change one of the `parents` at random. The better ones are chosen more often."""
@@ -181,6 +182,15 @@ class Search:
         kept = sorted(wish, key=lambda n: (n not in space.required, -wish[n] * luck.random()))
         kept = [n for n in kept if wish[n] >= 0.5 or n in space.required][: space.max_monomers]
         return space.nearest({member: wish[member] for member in kept})
+
+
+@cache
+def _changes(monomers: int) -> Array:
+    """List small changes of so many shares that add up to 0, the smallest first."""
+    reach = 10 if monomers < 5 else 2
+    free = np.array(list(product(range(-reach, reach + 1), repeat=monomers - 1)), int)
+    changes = np.column_stack([free, -free.sum(axis=1)])
+    return np.asarray(changes[np.argsort((changes**2).sum(axis=1), kind="stable")][1:])
 
 
 def ranked(merits: Array) -> Array:

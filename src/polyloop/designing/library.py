@@ -24,7 +24,7 @@ STEPS = (1, 2, 5, 10, 25, 50)  # mol %
 DEFAULT_STEP = 10
 MAX_ROWS = 10**10
 _AT_ONCE = 1_024  # recipes in one prediction: the pairs of two blocks of monomers
-_PAGE_ROWS = 10_000
+_PART_ROWS, _PARTS_IN_A_PAGE = 10_000, 8
 
 
 def library_pages(
@@ -42,11 +42,13 @@ def library_pages(
     for line in criteria.in_words():
         log.info("%s", line)
     as_columns = prediction_job(models.models, models.options).as_columns
-    work, listed, used = partial(_page, models, criteria, step), 0, set[int]()
-    choices = batched(space.choices(), max(min(_AT_ONCE, _PAGE_ROWS // grid), 1), strict=False)
-    for count, members, results in track(parallel_imap(work, choices, n_jobs), "Predicting", None):
-        listed += count
-        used |= members
+    work, listed, used = partial(_part, models, criteria, step), 0, set[int]()
+    choices = batched(space.choices(), max(min(_AT_ONCE, _PART_ROWS // grid), 1), strict=False)
+    parts = track(parallel_imap(work, choices, n_jobs), "Predicting", None)
+    # A Parquet file's index is in memory until the end, and grows with the number of pages.
+    for some in batched(parts, _PARTS_IN_A_PAGE, strict=False):
+        counts, members, found = zip(*some, strict=True)
+        listed, used, results = listed + sum(counts), used.union(*members), concatenate(found)
         columns: dict[str, Column] = {"polymer": results["polymer"].tolist()}
         columns |= {PRICE: results[PRICE]} if models.has_price else {}
         chances = {"p_success": results["p_success"]} if criteria.bounds else {}
@@ -57,7 +59,7 @@ def library_pages(
     log.info("Listed %s recipes.", f"{listed:,}")
 
 
-def _page(
+def _part(
     models: RecipeModels, criteria: Criteria, step: int, choices: Sequence[Members]
 ) -> tuple[int, set[int], Arrays]:
     """Predict for some choices of monomers.

@@ -15,6 +15,7 @@ from polyloop.arrays import Array
 from polyloop.features.periodic.atoms import volume
 from polyloop.features.periodic.pi_systems import PiSystems
 from polyloop.graph.cell import Cell
+from polyloop.graph.colours import distinct
 
 _SIGMA = 2.2  # the edges of the sigma bands, which hide any pi level past them
 _WAVES = np.linspace(0, np.pi, 4)
@@ -51,7 +52,8 @@ def bands(cell: Cell) -> Bands:
     velocities = 1j * _advance(cell)[:, None] * terms
     features = np.tile([_NO_PI_SYSTEM.get(name, 0.0) for name in NAMES], (cell.polymers, 1))
     frontier = np.zeros((2, len(cell.element)))
-    for cells, atoms, matrices in system.matrices(np.hstack([terms, velocities]), len(_WAVES)):
+    terms = np.hstack([terms, velocities])
+    for cells, atoms, matrices in system.matrices(cell.polymer, terms, len(_WAVES)):
         hamiltonian, velocity = np.split(matrices, 2, axis=1)
         electrons, filled = system.electrons[atoms], system.filled[cells]
         features[cells], frontier[:, atoms] = _solve(hamiltonian, velocity, electrons, filled)
@@ -64,15 +66,24 @@ def bands(cell: Cell) -> Bands:
 def edges(cell: Cell) -> Array:
     """Compute only the band edges and the gap, from a real Hamiltonian: (chains, 3).
 
-    A single strand has its band edges at k = 0 or pi, so any multiple of its unit will do.
+    A single strand has its band edges at k = 0 or pi, so any multiple of its unit will do. Each
+    distinct fragment, such as an ester or a phenyl, is solved once.
     """
     system = PiSystems.of(cell)
     terms = -system.hopping[:, None] * np.where(cell.step[:, None], [1, -1], 1)
-    found = np.tile([-_SIGMA, _SIGMA], (cell.polymers, 1))
-    for cells, _, matrices in system.matrices(terms, 2):
-        levels = _frontier_levels(np.linalg.eigvalsh(matrices), system.filled[cells])
-        found[cells] = np.column_stack([levels[1].max(axis=1), levels[2].min(axis=1)])
-    return np.column_stack([found, found[:, 1] - found[:, 0]])
+    levels = np.full((2, len(cell.element)), _SIGMA)  # one for each atom, at each wave number
+    for _, atoms, matrices in system.matrices(system.fragments(), terms, 2):
+        entries = np.ascontiguousarray(matrices).reshape(len(atoms), -1)
+        examples, kinds = distinct(entries.view(f"V{entries[0].nbytes}").ravel())
+        levels[:, atoms] = np.linalg.eigvalsh(matrices[examples])[kinds].swapaxes(0, 1)
+    # Shifting each chain's levels above those of the one before sorts all of them at once.
+    order = np.argsort(levels.clip(-_SIGMA, _SIGMA, out=levels) + 3 * _SIGMA * cell.polymer)
+    levels, sizes = np.take_along_axis(levels, order, 1), np.bincount(cell.polymer)
+    first_empty = np.cumsum(sizes) - sizes + system.filled
+    full, empty = (levels.take(first_empty + n, 1, mode="clip") for n in (-1, 0))
+    valence = np.where(system.filled > 0, full.max(axis=0), -_SIGMA)
+    conduction = np.where(system.filled < sizes, empty.min(axis=0), _SIGMA)
+    return np.column_stack([valence, conduction, conduction - valence])
 
 
 def _frontier_levels(energy: Array, filled: Array) -> list[Array]:

@@ -48,28 +48,37 @@ class PiSystems:
         coulomb += 0.8 * cell.charge + 1.5 * pull
         return cls(cell, in_pi, electrons, _filled_bands(cell, electrons, in_pi), coulomb, hopping)
 
-    def matrices(self, terms: Array, hamiltonians: int) -> Iterator[tuple[Array, Array, Array]]:
-        """Yield chains whose pi systems have one size, with their atoms and their matrices.
-
-        Those are (chains, columns, atoms, atoms): each column of `terms` has a value for each edge,
-        and makes one matrix. The first `hamiltonians` have the atoms' energies on the diagonal.
-        """
+    def fragments(self) -> Array:
+        """Number each atom's fragment: the p orbitals that are conjugated with its own."""
         cell, in_pi = self.cell, self.in_pi
-        source, target, atoms = cell.source, cell.target, np.flatnonzero(in_pi)
+        return _joined(cell, in_pi[cell.source] & in_pi[cell.target])
+
+    def matrices(
+        self, parts: Array, terms: Array, hamiltonians: int
+    ) -> Iterator[tuple[Array, Array, Array]]:
+        """Yield the `parts` whose pi systems have one size, with their atoms and their matrices.
+
+        `parts` numbers each atom's chain or fragment. The matrices are (parts, columns, atoms,
+        atoms): each column of `terms` has a value for each edge, and makes one matrix. The first
+        `hamiltonians` have the atoms' energies on the diagonal.
+        """
+        source, target, in_pi = self.cell.source, self.cell.target, self.in_pi
+        atoms = np.flatnonzero(in_pi)[np.argsort(parts[in_pi], kind="stable")]
         edges = np.flatnonzero(in_pi[source] & in_pi[target])
-        sizes = np.bincount(cell.polymer[atoms], minlength=cell.polymers)
-        starts, owner = np.cumsum(sizes) - sizes, cell.polymer[source[edges]]
-        place = np.cumsum(in_pi) - 1 - starts[cell.polymer]
+        sizes = np.bincount(parts[atoms])
+        starts, owner = np.cumsum(sizes) - sizes, parts[source[edges]]
+        place = np.zeros(len(parts), int)
+        place[atoms] = np.arange(len(atoms)) - starts[parts[atoms]]
         for size in np.unique(sizes[sizes > 0]).tolist():
-            for cells in blocks(np.flatnonzero(sizes == size), _ENTRIES_AT_ONCE // size**2 + 1):
-                number = np.full(cell.polymers, -1)
-                number[cells] = np.arange(len(cells))
-                here, bonds = atoms[starts[cells, None] + np.arange(size)], number[owner] >= 0
+            for some in blocks(np.flatnonzero(sizes == size), _ENTRIES_AT_ONCE // size**2 + 1):
+                number = np.full(len(sizes), -1)
+                number[some] = np.arange(len(some))
+                here, bonds = atoms[starts[some, None] + np.arange(size)], number[owner] >= 0
                 at = number[owner[bonds]], place[source[edges[bonds]]], place[target[edges[bonds]]]
-                found = np.zeros((len(cells), size, size, terms.shape[1]), terms.dtype)
+                found = np.zeros((len(some), size, size, terms.shape[1]), terms.dtype)
                 np.add.at(found, at, terms[edges[bonds]])
                 found[:, range(size), range(size), :hamiltonians] -= self.coulomb[here, None]
-                yield cells, here, np.moveaxis(found, -1, 1)
+                yield some, here, np.moveaxis(found, -1, 1)
 
 
 def _pi_electrons(cell: Cell) -> tuple[Array, Array]:
@@ -89,11 +98,15 @@ def _filled_bands(cell: Cell, electrons: Array, in_pi: Array) -> Array:
     N=C=O has three electrons in one plane by the count above, and four in truth. Counted over a
     whole cell, two such groups would share one level and pass for a metal.
     """
-    within = (cell.order > 1) & in_pi[cell.source] & in_pi[cell.target]
-    source, target = cell.source[within], cell.target[within]
-    group = np.arange(len(in_pi))  # its lowest atom
+    group = _joined(cell, (cell.order > 1) & in_pi[cell.source] & in_pi[cell.target])
+    levels = (np.bincount(group, electrons * in_pi, len(group)) + 1) // 2
+    return np.bincount(cell.polymer, levels, cell.polymers).astype(int)
+
+
+def _joined(cell: Cell, edges: Array) -> Array:
+    """Return, for each atom, the lowest atom that a path over the marked `edges` reaches."""
+    source, target, group = cell.source[edges], cell.target[edges], np.arange(len(cell.element))
     while (group[source] != group[target]).any():
         np.minimum.at(group, target, group[source])
         group = group[group]
-    levels = (np.bincount(group, electrons * in_pi, len(group)) + 1) // 2
-    return np.bincount(cell.polymer, levels, cell.polymers).astype(int)
+    return group

@@ -12,7 +12,7 @@ _SIZES: dict[str, dict[str, float]] = {
     "stress": {"Pa": 1, "kPa": 1e3, "MPa": 1e6, "N/mm2": 1e6, "GPa": 1e9, "psi": 6894.757}
     | {"ksi": 6894757, "bar": 1e5, "atm": 101325},
     "density": {"g/cm3": 1, "g/cc": 1, "g/mL": 1, "g/ml": 1, "kg/L": 1, "kg/m3": 1e-3},
-    "molar mass": {"g/mol": 1, "Da": 1, "kg/mol": 1e3, "kDa": 1e3},
+    "molar mass": {"g/mol": 1, "gmol-1": 1, "Da": 1, "kg/mol": 1e3, "kgmol-1": 1e3, "kDa": 1e3},
     "energy": {"eV": 1, "meV": 1e-3},
     "molar energy": {"J/mol": 1, "kJ/mol": 1e3, "kcal/mol": 4184},
     "permeability": {"Barrer": 1, "barrer": 1},

@@ -21,7 +21,6 @@ def _table() -> dict[str, Any]:
     return found | {"kinds": {kind: Chem.MolFromSmarts(x) for kind, x in found["kinds"].items()}}
 
 
-@lru_cache(maxsize=20_000)
 def kind_of(monomer: Monomer, rule: Rule) -> str:
     """Name the kind of a monomer on which `rule` acts."""
     if not isinstance(rule, ChainRule):

@@ -23,7 +23,7 @@ from polyloop.tables.reading import ReadOptions
 from polyloop.tables.results.annotate import annotate
 from polyloop.tables.results.annotated import Annotated
 from polyloop.tables.results.jobs import WRITTEN, prediction_job
-from polyloop.tables.table import Column, NumberStyle, Table
+from polyloop.tables.table import Column, Layout, NumberStyle, Table
 
 DEFAULT_TOP, MAX_TOP = 10, 1_000
 _DIRECTIONS = 24  # in which several goals are weighed
@@ -96,10 +96,11 @@ def recipe_table(models: RecipeModels, mixtures: Sequence[Mixture]) -> Table:
     columns["polymer"] = list(map(space.written, mixtures))
     columns["by_mole"] = [space.in_words(each, False) for each in mixtures]
     columns["by_weight"] = [space.in_words(each, True) for each in mixtures]
+    styles = {}
     if models.has_price:
+        styles[len(columns)] = NumberStyle("point", space.stock.price_unit or "")
         columns[PRICE] = np.array([float(f"{space.price(each):.5g}") for each in mixtures])
-    unit = NumberStyle("point", space.stock.price_unit or "")
-    return replace(Table.of(columns, "the recipes"), styles={3: unit} if models.has_price else {})
+    return replace(Table.of(columns, "the recipes"), styles=styles, layout=Layout(is_ours=True))
 
 
 def merits(specification: Specification, found: Prediction) -> Array:

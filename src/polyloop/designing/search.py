@@ -145,11 +145,9 @@ class Search:
         while len(members) < space.max_monomers and (
             len(members) < size or not space.can_make(members)
         ):
-            first = self._random.randrange(len(space.optional) or 1)
-            others = (
-                x for x in space.optional[first:] + space.optional[:first] if x not in members
-            )
-            larger = (tuple(sorted((*members, other))) for other in others)
+            others = [other for other in space.partners(members) if other not in members]
+            first = self._random.randrange(len(others) or 1)
+            larger = (tuple(sorted((*members, other))) for other in others[first:] + others[:first])
             if not (found := next(filter(space.can_make, larger), None)):
                 break
             members = found

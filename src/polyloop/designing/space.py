@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations, combinations_with_replacement, groupby, pairwise, product
@@ -24,14 +23,15 @@ from polyloop.polymer.polymerization.mechanism import (
 )
 from polyloop.polymer.polymerization.monomer import Groups, Monomer
 from polyloop.polymer.polymerization.recipe import Recipe
-from polyloop.polymer.polymerization.residue import AA, AB, BB
-from polyloop.polymer.polymerization.rules import rule_book
+from polyloop.polymer.polymerization.residue import AA, AB, BB, Residue
+from polyloop.polymer.polymerization.rules import Rule, rule_book
 
 MAX_MONOMERS = 6  # in one recipe
 MAX_GRID = 200_000  # mixtures of one choice of monomers; four monomers in steps of 1 mol % fit
 _BLOCK = 32  # monomers. The pairs of two blocks share most environments, and so most of the work.
 _TRACE = 5  # mol %
 _SLACK = 1e-9
+_RANDOM = Architecture()
 
 Members = tuple[int, ...]  # places in the stock, in rising order
 
@@ -81,7 +81,7 @@ class RecipeSpace:
         """Make the space in which monomers react by a `mechanism`, or else as the rules say."""
         request, rest = split_request(mechanism or "")
         if rest:
-            known = ", ".join(dict.fromkeys(rule_book().words.values()))
+            known = rule_book().choices
             raise PolyloopError(f"{shorten(rest)} is no mechanism; `mechanism` may be {known}.")
         return cls(stock, max_monomers, request)
 
@@ -107,6 +107,18 @@ class RecipeSpace:
         """Tell quickly, from their groups alone, whether some monomers may have a mechanism."""
         found = fitting(tuple(self.monomers[n].groups for n in members), self.request)
         return len(found) == 1 and not found[0].branching
+
+    @cached_property
+    def _alike(self) -> list[list[int]]:
+        """The optional monomers, in lists of those that have the same groups."""
+        alike = defaultdict[Groups, list[int]](list)
+        for member in self.optional:
+            alike[self.monomers[member].groups].append(member)
+        return list(alike.values())
+
+    def partners(self, members: Members) -> list[int]:
+        """List the optional monomers whose groups fit with those of some `members`."""
+        return sorted(n for each in self._alike if self.fits([*members, each[0]]) for n in each)
 
     def chemistry(self, members: Members) -> Chemistry:
         """Say how some monomers polymerize, or raise a `PolymerError` that says why they do not."""
@@ -175,11 +187,15 @@ class RecipeSpace:
     def mixtures(self, choices: Iterable[Members], step: int) -> Iterator[Mixture]:
         """Yield each allowed mixture of some `choices` in multiples of `step`, which divides 50."""
         for members in choices:
-            with suppress(PolymerError):
-                chemistry = self.chemistry(members)
-                grid = (Mixture(members, shares) for shares in _grid(chemistry.sides, step))
-                is_free = () in chemistry.routes and not self._has_limits
-                yield from grid if is_free else filter(self.allows, grid)
+            try:
+                _, sides, routes = self.chemistry(members)
+            except PolymerError:
+                continue
+            is_free = () in routes and not self._has_limits
+            for shares in _grid(sides, step):
+                mixture = Mixture(members, shares)
+                if is_free or self.allows(mixture):
+                    yield mixture
 
     @cached_property
     def _has_limits(self) -> bool:
@@ -198,10 +214,7 @@ class RecipeSpace:
 
     def choices(self) -> Iterator[Members]:
         """Yield the choices of monomers whose groups fit, a few blocks of like ones at a time."""
-        alike = defaultdict[Groups, list[int]](list)
-        for member in self.optional:
-            alike[self.monomers[member].groups].append(member)
-        blocks = [x[n : n + _BLOCK] for x in alike.values() for n in range(0, len(x), _BLOCK)]
+        blocks = [x[n : n + _BLOCK] for x in self._alike for n in range(0, len(x), _BLOCK)]
         for size in range(not self.required, self.max_monomers - len(self.required) + 1):
             for chosen in combinations_with_replacement(blocks, size):
                 if self.fits([*self.required, *(block[0] for block in chosen)]):
@@ -211,8 +224,13 @@ class RecipeSpace:
 
     def written(self, mixture: Mixture) -> str:
         """Write a mixture as a recipe that reads back with no option."""
-        terms = (f"{x}% {self.stock.items[n].text}" for n, x in _largest_first(mixture))
-        return f"{self.request}: " * bool(self.request) + " + ".join(terms)
+        items = self.stock.items
+        terms = [f"{x}% {items[n].text}" for n, x in _largest_first(mixture)]
+        return self._opening + " + ".join(terms)
+
+    @cached_property
+    def _opening(self) -> str:
+        return f"{self.request}: " if self.request else ""
 
     def in_words(self, mixture: Mixture, by_weight: bool) -> str:
         """Write a mixture by mole or by weight, with the user's names."""
@@ -234,18 +252,24 @@ def _largest_first(mixture: Mixture) -> list[tuple[int, int]]:
 
 @lru_cache(maxsize=5_000)
 def _chemistry(monomers: tuple[Monomer, ...], request: Request) -> Chemistry:
-    recipe, rules = Recipe.of(monomers, request, _RANDOM), choose_mechanism(monomers, request).rules
-    if len({frozenset(each) for each in recipe.residues}) < len(monomers):
+    parts = map(_part_of, monomers, choose_mechanism(monomers, request).rules, strict=True)
+    residues, units, ends, kinds = zip(*parts, strict=True)
+    if len(set(units)) < len(monomers):
         raise PolymerError("two of the monomers leave the same unit in the chain")
-    kinds = tuple(kind_of(monomer, own[0]) for monomer, own in zip(monomers, rules, strict=True))
     # A user who names the mechanism vouches for it.
     if not (routes := ((),) if request.name else routes_for(kinds)):
         cause = "do not copolymerize" if len(monomers) > 1 else "does not polymerize by itself"
         raise PolymerError(f"{' and '.join(map(str, monomers))} {cause}")
-    return Chemistry(recipe, _sides(tuple(recipe.kinds)), routes)
+    return Chemistry(Recipe(monomers, residues, _RANDOM), _sides(ends), routes)
 
 
-_RANDOM = Architecture()
+@lru_cache(maxsize=20_000)
+def _part_of(
+    monomer: Monomer, rules: tuple[Rule, ...]
+) -> tuple[dict[Residue, float], frozenset[Residue], int, str]:
+    """Return a monomer's residues, also as a set; whether it is AA, AB or BB; and its family."""
+    residues = monomer.residues(rules)
+    return residues, frozenset(residues), next(iter(residues)).kind, kind_of(monomer, rules[0])
 
 
 @lru_cache(maxsize=1_000)

@@ -22,9 +22,8 @@ def in_unit(found: Prediction, stated: Predicted, unit: str) -> tuple[Prediction
         return found, stated
     converted = np.vectorize(partial(convert, unit=stated.unit, wanted=unit), [float])
     ends = {name: converted(getattr(found, name)) for name in ("values", "low", "high")}
-    logarithmic = (stated.logarithmic or bool(unit_under_log(stated.unit))) > bool(
-        unit_under_log(unit)
-    )
+    spans_decades = stated.logarithmic or bool(unit_under_log(stated.unit))
+    logarithmic = spans_decades and not unit_under_log(unit)
     return replace(found, **ends), replace(stated, unit=unit, logarithmic=logarithmic)
 
 
@@ -36,9 +35,7 @@ def value_and_interval(found: Prediction, stated: Predicted) -> tuple[str, str]:
     if classes := stated.classes:
         ranked = sorted(zip(found.probabilities, classes, strict=False), key=lambda x: -x[0])
         return ranked[0][1], ", ".join(f"{name} {chance:.0%}" for chance, name in ranked[:3])
-    width, numbers = (
-        float(found.high - found.low),
-        map(float, (found.values, found.low, found.high)),
-    )
+    width = float(found.high - found.low)
+    numbers = map(float, (found.values, found.low, found.high))
     value, low, high = (rounded(x, min(width, x) if stated.logarithmic else width) for x in numbers)
     return value, low and f"{low} to {high}"

@@ -86,11 +86,8 @@ class Polymer:
     def _built(cls, written: str, structure: Structure) -> Polymer:
         """Pair a text that states no length with the structure that reading it would give."""
         polymer = cls.__new__(cls)
-        polymer.written, polymer.structure, polymer.degree_of_polymerization = (
-            written,
-            structure,
-            None,
-        )
+        polymer.written, polymer.structure = written, structure
+        polymer.degree_of_polymerization = None
         return polymer
 
     def _with_units(self) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ from polyloop.screening.report import ShortlistReport
 from polyloop.screening.shortlist import shortlist
 from polyloop.tables.files.read import files_read
 from polyloop.tables.results.annotated import Annotated, RowCount
-from polyloop.tables.results.jobs import WRITTEN
+from polyloop.tables.results.jobs import WRITTEN, number_titles
 from polyloop.tables.table import NumberStyle, Table
 from polyloop.tables.where import column_title, in_words, meets
 
@@ -69,24 +68,26 @@ def eligible(
     """Yield the rows of each page that have a prediction, and meet the rules on other columns."""
     for number, page in enumerate(seen.of(pages)):
         passes = page.is_good
+        table = _with_units(page, criteria) if criteria.rules else page.source
         for rule in criteria.rules:
-            if column_title(table := _with_units(page.table(), criteria), rule.name) is None:
+            if column_title(table, rule.name) is None:
                 unknown = unknown_target(rule.name, criteria.targets)
                 raise PolyloopError(f"{unknown} Nor is it a column.")
             passes &= meets(table, rule)
             if not number:
                 report.say(f"Rule: {in_words(table, rule)}.")
-        page = page.take(np.flatnonzero(passes).tolist())
+        page = page if passes.all() else page.take(np.flatnonzero(passes).tolist())
         report.consider(page.prediction)
         yield page
     if seen.rows:
         seen.check()
 
 
-def _with_units(table: Table, criteria: Criteria) -> Table:
-    """Give the columns of values and intervals their targets' units, for rules that name them."""
-    for (name, stated), end in product(criteria.targets.items(), ("pred", "low", "high")):
-        if (title := f"{name}_{end}") in table.header:
+def _with_units(page: Annotated, criteria: Criteria) -> Table:
+    """Lay out a page with units on its values and intervals, for rules that name those columns."""
+    table = page.table()
+    for name, stated in criteria.targets.items():
+        for title in () if stated.classes else number_titles(name):
             table.styles[table.header.index(title)] = NumberStyle("point", stated.unit)
     return table
 

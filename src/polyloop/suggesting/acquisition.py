@@ -14,9 +14,7 @@ from polyloop.screening.specification import Specification, directions
 
 _HOPE = 0.68  # a candidate counts with the better end of this interval: one standard deviation
 _SHARPNESS = 4  # of the bend at which a gain over the usual measured value begins
-_FALL = (
-    4.0  # of the logarithm of worth, for each spread by which even the hoped value misses a rule
-)
+_FALL = 4.0  # of the logarithm of worth, for each spread by which the hoped value misses a rule
 _MAX_DIRECTIONS = 12
 _LEAST_WEIGHT = 0.1  # of a goal
 _TINY = 1e-12
@@ -51,12 +49,10 @@ class Acquisition:
         if not criteria.goals:
             return np.asarray(worth)
         gains = np.column_stack([self._gain(found, goal) for goal in criteria.goals])
-        gain = _SHARPNESS * (gains[:, None] / self.weights * self.weights.max(axis=1)[:, None]).min(
-            axis=2
-        )
-        return np.asarray(
-            worth + np.where(gain < -20, gain, np.log(np.logaddexp(0, gain.clip(-20))))
-        )
+        weighed = gains[:, None] / self.weights * self.weights.max(axis=1)[:, None]
+        gain = _SHARPNESS * weighed.min(axis=2)
+        softened = np.where(gain < -20, gain, np.log(np.logaddexp(0, gain.clip(-20))))
+        return np.asarray(worth + softened)
 
     def doubt(self, found: Prediction) -> Array:
         """Tell how little is known of each row: from 0 if it is sure to about 1 for a guess."""
@@ -77,9 +73,8 @@ class Acquisition:
         """Return how far the hoped value of a goal lies beyond the usual measured one."""
         (quantity, direction, _), criteria = goal, self.specification.criteria
         if quantity.of_class is not None:
-            return np.asarray(
-                direction * ndtri(criteria.judged(found, quantity)[0].clip(1e-6, 1 - 1e-6))
-            )
+            chance = criteria.judged(found, quantity)[0]
+            return np.asarray(direction * ndtri(chance.clip(1e-6, 1 - 1e-6)))
         usual = np.median(criteria.column(self.measured, quantity.target).values)
         # Where goals trade off, all of the measured front counts as a gain, so a batch spans it.
         front = criteria.column(self.best, quantity.target).values
@@ -102,10 +97,8 @@ class Acquisition:
         chances = np.ones((len(best.values), len(found.values)))
         for quantity, direction, _ in criteria.goals:
             if quantity.of_class is None:
-                errors, own = (
-                    specification.errors[quantity.target],
-                    criteria.column(found, quantity.target),
-                )
+                errors = specification.errors[quantity.target]
+                own = criteria.column(found, quantity.target)
                 limits = criteria.column(best, quantity.target).values
                 below = np.array([errors.below(x, own, specification.confidence) for x in limits])
             else:  # to be of a class, or not, is all that can be gained
@@ -129,9 +122,8 @@ def choose_batch(worth: Array, correlations: Array, count: int) -> list[int]:
         if step < len(pending):
             row = pending[step]
         else:
-            scores = (
-                worth[:, len(chosen) % worth.shape[1]] + np.log(left[:, :rows].mean(axis=0)) / 2
-            )
+            untold = np.log(left[:, :rows].mean(axis=0)) / 2
+            scores = worth[:, len(chosen) % worth.shape[1]] + untold
             scores[chosen] = -np.inf
             chosen.append(row := int(scores.argmax()))
         shared = correlations[:, row] - np.einsum("str,st->tr", told[:step], told[:step, :, row])

@@ -19,14 +19,14 @@ from polyloop.tables.faults import report
 from polyloop.tables.limits import ranges_in
 from polyloop.tables.numbers import style_of
 from polyloop.tables.reading import ReadOptions, announce, given_polymers
+from polyloop.tables.roles.roles import Roles
 from polyloop.tables.table import Column, NumberStyle, Table, as_text
 
 _POLYMER = "polymer"
 
 
-def _polymers(table: Table, reading: ReadOptions, titles: Sequence[str]) -> list[Polymer | Fault]:
-    """Read each row's polymer, which is in none of the columns with these `titles`."""
-    roles = reading.locate(table, [n for title in titles for n in table.matches(title)])
+def _polymers(table: Table, reading: ReadOptions, roles: Roles) -> list[Polymer | Fault]:
+    """Read each row's polymer."""
     texts, causes = reading.texts(table, roles)
     parsed = reading.parse(texts, given_polymers(table, roles), roles.monomers)
     return [
@@ -46,7 +46,9 @@ def rows_of(
     found = list[Polymer]()
     parts = [{c.name: np.zeros(0, object if c.is_molecule else float) for c in conditions}]
     for table, reading in tables:
-        polymers = _polymers(table, reading, [*targets, *(each.name for each in conditions)])
+        titles = [*targets, *(each.name for each in conditions)]
+        roles = reading.locate(table, [n for title in titles for n in table.matches(title)])
+        polymers = _polymers(table, reading, roles)
         texts = [each.written if isinstance(each, Polymer) else "" for each in polymers]
         sources = [condition_source(each, table, texts, {}) for each in conditions]
         values, faults = read_conditions(conditions, sources, reading.notation.names)
@@ -68,8 +70,8 @@ def joined(
     units = [style_of(first, first.find(title)).unit for title in titles]
     pages = []
     for table, reading in tables:
-        polymers = _polymers(table, reading, titles)
-        announce(table, reading.locate(table, [table.find(title) for title in titles]), {})
+        announce(table, roles := reading.locate(table, list(map(table.find, titles))), {})
+        polymers = _polymers(table, reading, roles)
         report(table.name, [each for each in polymers if isinstance(each, Fault)], reading.strict)
         columns = [polymers, *map(partial(_plain_cells, table), titles, units, strict=True)]
         page = Table(table.name, [_POLYMER, *titles], columns, table.rows, {})

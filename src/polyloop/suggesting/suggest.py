@@ -124,7 +124,7 @@ class Campaign:
 
     def _most_promising(self, pages: Iterable[Annotated]) -> Annotated:
         """Keep the distinct rows that are worth most, of those neither measured nor pending."""
-        kept, case_of = list[Annotated](), lru_cache(10_000)(_case_of)
+        kept, case_of = list[Annotated](), lru_cache(10_000)(_case_of_text)
         for page in pages:
             page, rows = Annotated.join([*kept, page]), dict[str, int]()
             for row in ranked(self.acquisition.worth(page.prediction)).tolist():
@@ -155,14 +155,17 @@ class Campaign:
         return np.array([self.model.correlations(Inputs(polymers, values), n) for n in places])
 
 
-def _case_of(text: str, *conditions: Any) -> str:
+def _case_of(polymer: Polymer, *conditions: Any) -> str:
     """Write a text that the rows of one chain under the same conditions share."""
-    return "\t".join([Polymer(text).canonical, *map(str, conditions)])
+    return "\t".join([polymer.canonical, *map(str, conditions)])
+
+
+def _case_of_text(text: str, *conditions: Any) -> str:
+    return _case_of(Polymer(text), *conditions)
 
 
 def _cases_of(inputs: Inputs) -> Iterator[str]:
-    written = (polymer.written for polymer in inputs.polymers)
-    return map(_case_of, written, *inputs.condition_values.values(), strict=True)
+    return map(_case_of, inputs.polymers, *inputs.condition_values.values(), strict=True)
 
 
 def _condition_values(name: str, inputs: Inputs) -> Array:

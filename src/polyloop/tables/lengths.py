@@ -8,6 +8,7 @@ import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.data.conditions import LENGTH
+from polyloop.data.conversion import convert
 from polyloop.errors import TableError
 from polyloop.polymer.polymer import Polymer
 from polyloop.runtime.progress import log
@@ -16,8 +17,6 @@ from polyloop.tables.numbers import read_numbers, style_of
 from polyloop.tables.table import Table
 
 _MN = re.compile(r"\s*m_?n(?:[ ,_]+(?:gpc|sec|nmr))?\s*(?:[(\[/,_ ]\s*(.*?)[)\]]?)?\s*", re.I)
-_GRAMS = {"g/mol": 1, "gmol-1": 1, "da": 1, "kg/mol": 1_000, "kgmol-1": 1_000, "kda": 1_000}
-_PLAIN = str.maketrans("−⁻¹", "--1", " ·^")
 
 
 def column_lengths(table: Table) -> Array:
@@ -26,7 +25,7 @@ def column_lengths(table: Table) -> Array:
     return read_numbers(table[LENGTH]).values if has_column else np.full(len(table), np.nan)
 
 
-def mass_column(table: Table, used: Collection[int]) -> tuple[int, int] | None:
+def mass_column(table: Table, used: Collection[int]) -> tuple[int, float] | None:
     """Find the column of Mn, other than the `used` ones, and its unit in g/mol.
 
     A column with no unit is not taken, since 400 may be an oligomer or 400 kg/mol.
@@ -35,7 +34,7 @@ def mass_column(table: Table, used: Collection[int]) -> tuple[int, int] | None:
     for place, title in enumerate(table.header):
         if place not in used and (match := _MN.fullmatch(normalize("NFKC", title))):
             unit = match[1] or style_of(table, place).unit
-            if factor := _GRAMS.get(unit.casefold().translate(_PLAIN)):
+            if factor := convert(1, unit.casefold().replace("da", "Da"), "g/mol"):
                 found.append((place, factor))
             elif "mw" not in unit.casefold():
                 log.warning(
@@ -49,7 +48,7 @@ def mass_column(table: Table, used: Collection[int]) -> tuple[int, int] | None:
     return found[0] if found else None
 
 
-def column_masses(table: Table, column: tuple[int, int] | None) -> tuple[Array, dict[int, str]]:
+def column_masses(table: Table, column: tuple[int, float] | None) -> tuple[Array, dict[int, str]]:
     """Read a `mass_column` in g/mol, with NaN for a gap. Also say, by row, which cells are bad."""
     if column is None:
         return np.full(len(table), np.nan), {}

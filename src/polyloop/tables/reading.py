@@ -125,7 +125,8 @@ def given_polymers(table: Table, roles: Roles) -> dict[str, Polymer]:
 def announce(table: Table, roles: Roles, others: Mapping[int, str]) -> TableReading:
     """Return how the table is read, and log it unless the input is a bare list of polymers."""
     found = TableReading.of(table, roles, others)
-    if len(table.header) > 1 or table.path or table.layout.delimiter:
+    is_bare = not (len(table.header) > 1 or table.path or table.layout.delimiter)
+    if not (is_bare or table.layout.is_ours):
         log.log(logging.WARNING if found.skipped_rows else logging.INFO, "%s", found)
     return found
 

@@ -38,6 +38,8 @@ class Layout:
         The decimal sign that the user named, for columns whose cells do not show one.
     hides_percent : bool
         Whether a cell that is shown as 70% arrives as 0.7, as in .xls and OpenDocument files.
+    is_ours : bool
+        Whether polyloop made the table, so that users need not be told how it is read.
     """
 
     header_rows: tuple[int, ...] = ()
@@ -47,6 +49,7 @@ class Layout:
     delimiter: str = ""
     decimal: str | None = None
     hides_percent: bool = False
+    is_ours: bool = False
 
 
 @dataclass(frozen=True)
@@ -196,12 +199,13 @@ class Table:
     def with_column(self, title: str, cells: Column) -> Table:
         """Return the table with a last column, which takes the place of any of that title."""
         kept = [n for n in range(len(self.header)) if n not in self.matches(title)]
+        kind = str if all(isinstance(cell, str) for cell in cells) else None
         return replace(
             self,
             header=[*(self.header[n] for n in kept), title],
             columns=[*(self.columns[n] for n in kept), cells],
             frame=None if self.frame is None else self.frame.iloc[:, kept].assign(**{title: cells}),
-            kinds=self.kinds and [*(self.kinds[n] for n in kept), None],
+            kinds=self.kinds and [*(self.kinds[n] for n in kept), kind],
         )
 
     def with_polymers_as_text(self) -> Table:

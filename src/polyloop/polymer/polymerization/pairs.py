@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import product
 
 from polyloop.polymer.chain import Chain
 from polyloop.polymer.copolymer.architecture import Architecture, links_of
@@ -28,11 +27,10 @@ def pairs_of(
     As for AA and BB units that are given as such, a single unsymmetric residue points one way.
     Several lie both ways, and so does one with `either_way`.
     """
-    if either_way or sum(each.flipped is not each for each in (*donors, *acceptors)) > 1:
+    if either_way or len([each for each in (*donors, *acceptors) if each.flipped is not each]) > 1:
         donors, acceptors = _both_ways(donors), _both_ways(acceptors)
     total = sum(donors.values()) * sum(acceptors.values())
-    both_sides = product(donors.items(), acceptors.items())
-    return {(first, second): x * y / total for (first, x), (second, y) in both_sides}
+    return {(a, b): x * y / total for a, x in donors.items() for b, y in acceptors.items()}
 
 
 def _both_ways(side: Mapping[Residue, float]) -> dict[Residue, float]:

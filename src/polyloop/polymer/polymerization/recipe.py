@@ -18,6 +18,7 @@ from polyloop.polymer.structure import Homopolymer, Structure
 Ingredient = Monomer | Comonomer  # a monomer, or a repeat unit that is given as it stands
 
 _TRACE = 1e-9  # a smaller mole fraction counts as none
+_RANDOM = Architecture()
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,7 @@ class Recipe:
         if paired:
             pairs = pairs_of(sides[AA], sides[BB], rule.regio_random)
             # A pair has one direction, and pairs follow each other by chance or in blocks.
-            is_block = rule.kind == "block"
-            rule = replace(rule, regio_random=False) if is_block else Architecture()
+            rule = replace(rule, regio_random=False) if rule.kind == "block" else _RANDOM
             if not parts:
                 return chain_of_pairs(pairs, rule)
             for (first, second), share in pairs.items():

@@ -98,6 +98,11 @@ class RuleBook:
         """The rules of chain growth and of all routes, in order."""
         return (*self.chain, *(rule for route in self.routes for rule in route.rules))
 
+    @property
+    def choices(self) -> str:
+        """The mechanisms and links that can be asked for, as a list for a message."""
+        return ", ".join(dict.fromkeys(self.words.values()))
+
 
 @cache
 def rule_book() -> RuleBook:

@@ -123,14 +123,8 @@ def _write_parquet(pages: Iterable[Table], stream: BinaryIO) -> None:
     with ExitStack() as stack:
         writer = None
         for page in pages:
-            arrays = list(
-                map(
-                    typed,
-                    page.columns,
-                    writer.schema.types if writer else page.column_kinds,
-                    strict=True,
-                )
-            )
+            kinds = writer.schema.types if writer else page.column_kinds
+            arrays = list(map(typed, page.columns, kinds, strict=True))
             table = pa.table(arrays, names=page.header)
             writer = writer or stack.enter_context(parquet.ParquetWriter(stream, table.schema))
             if table.schema != writer.schema:

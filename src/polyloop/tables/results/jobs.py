@@ -147,6 +147,12 @@ def target_columns(name: str, classes: Sequence[str], found: Prediction) -> dict
     return {f"{name}_{suffix}": column for suffix, column in columns.items()}
 
 
+def number_titles(name: str) -> list[str]:
+    """List the columns of a numeric target that are in its unit."""
+    columns = target_columns(name, (), Prediction.empty(0, 1, 0)[:, 0])
+    return [title for title, each in columns.items() if np.asarray(each).dtype == float]
+
+
 def value_column(classes: Sequence[str], values: Array) -> Column:
     """Return a target's values as a column. Classes are words, numbers or flags."""
     if not classes:

@@ -21,7 +21,7 @@ def find_mechanism(table: Table, given: str | None, has_monomers: bool) -> int |
     if given and not _known(given):
         raise TableError(
             f"{shorten(given)} is neither a column of {table.name} nor a mechanism; "
-            f"`mechanism` may be {', '.join(dict.fromkeys(rule_book().words.values()))}."
+            f"`mechanism` may be {rule_book().choices}."
         )
     return given or ""
 

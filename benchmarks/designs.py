@@ -5,18 +5,19 @@ Run nothing else meanwhile.
 
 import logging
 import sys
-from itertools import chain, product
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import store
-from processes import measure, median_cost
+from processes import in_turns, median_cost
 from rdkit import Chem
 
 import polyloop
-from polyloop.arrays import blocks
-from polyloop.runtime.parallel import parallel_map
+from polyloop.designing.space import RecipeSpace
+from polyloop.designing.stock import stock_of
+from polyloop.polymer.naming.lab_names import NO_NAMES
 
 TWENTY = [
     *("MMA", "n-butyl acrylate", "styrene", "acrylic acid", "2-ethylhexyl acrylate", "HEMA"),
@@ -104,23 +105,17 @@ def made_up_monomers(end: str, other_end: str, count: int) -> list[str]:
     return np.random.default_rng(0).permutation(found)[:count].tolist()
 
 
-def units_of(recipes: np.ndarray) -> list[str]:
-    return [polyloop.Polymer(text).units for text in recipes]
-
-
 def library_costs(folder: Path, count: int) -> list:
     """List and predict all pairs of diacids and diols, and then predict for the same SMILES."""
-    diacids, diols = (
-        made_up_monomers("OC(=O)", "C(=O)O", count),
-        made_up_monomers("OC", "CO", count),
-    )
-    pd.Series(diacids + diols, name="monomer").to_csv(folder / "monomers.csv", index=False)
-    ours = measure([*POLYLOOP, "design", "monomers.csv", "--all", "-o", "pairs.parquet"], folder)
-    pairs = pd.read_parquet(folder / "pairs.parquet", columns=["polymer", "tg_pred"])
-    parts = parallel_map(units_of, blocks(pairs.polymer.to_numpy(), 50_000), -1, "Writing units")
-    units = pd.DataFrame({"smiles": list(chain.from_iterable(parts))})
-    units.to_csv(folder / "units.csv", index=False)
-    theirs = measure([*POLYLOOP, "predict", "units.csv", "-o", "units.parquet"], folder)
+    monomers = made_up_monomers("OC(=O)", "C(=O)O", count) + made_up_monomers("OC", "CO", count)
+    pd.Series(monomers, name="monomer").to_csv(folder / "monomers.csv", index=False)
+    space = RecipeSpace(stock_of(monomers, NO_NAMES), 2)
+    units = (space.polymer(each).smiles for each in space.mixtures(space.choices(), 50))
+    pd.Series(units, name="smiles").to_csv(folder / "units.csv", index=False)
+    listing = [*POLYLOOP, "design", "monomers.csv", "--all", "-o", "pairs.parquet"]
+    predicting = [*POLYLOOP, "predict", "units.csv", "-o", "units.parquet"]
+    ours, theirs = in_turns([listing, predicting], folder)
+    pairs = pd.read_parquet(folder / "pairs.parquet", columns=["tg_pred"])
     again = pd.read_parquet(folder / "units.parquet", columns=["tg_pred"]).tg_pred
     assert len(pairs) == count**2
     assert np.allclose(pairs.tg_pred, again, atol=0.01)

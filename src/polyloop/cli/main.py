@@ -11,6 +11,7 @@ from importlib import import_module
 
 from polyloop.cli.flags import with_flags
 from polyloop.errors import PolyloopError
+from polyloop.runtime.parallel import collect_rarely
 from polyloop.runtime.progress import log
 from polyloop.version import __version__
 
@@ -74,6 +75,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log.setLevel(logging.INFO)
     # SIGTERM becomes an exception, which removes a half-written file and stops the workers.
     previous = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    collect_rarely()
     try:
         command.run(**options)
         sys.stdout.flush()

@@ -122,7 +122,7 @@ class RecipeSpace:
 
     def chemistry(self, members: Members) -> Chemistry:
         """Say how some monomers polymerize, or raise a `PolymerError` that says why they do not."""
-        return _chemistry(tuple(map(self.monomers.__getitem__, members)), self.request)
+        return _chemistry(self, members)
 
     def can_make(self, members: Members) -> bool:
         """Tell whether some monomers give a polymer."""
@@ -251,7 +251,8 @@ def _largest_first(mixture: Mixture) -> list[tuple[int, int]]:
 
 
 @lru_cache(maxsize=5_000)
-def _chemistry(monomers: tuple[Monomer, ...], request: Request) -> Chemistry:
+def _chemistry(space: RecipeSpace, members: Members) -> Chemistry:
+    monomers, request = [space.monomers[n] for n in members], space.request
     parts = map(_part_of, monomers, choose_mechanism(monomers, request).rules, strict=True)
     residues, units, ends, kinds = zip(*parts, strict=True)
     if len(set(units)) < len(monomers):

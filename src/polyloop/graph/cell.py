@@ -6,9 +6,10 @@ polyacetylene into benzene. Beside a port with several partners they are expecte
 so continuous in the composition.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
+from typing import cast
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -44,6 +45,16 @@ class Cell(Topology):
         for name, numbers in (kept | {"reverse": edges}).items():
             found[name] = np.searchsorted(numbers, found[name])
         return Cell(len(chains), **found)
+
+    def derived[R](self, compute: Callable[[Cell], R]) -> R:
+        """Return `compute(self)`, which is computed only the first time."""
+        if compute not in self._derived:
+            self._derived[compute] = compute(self)
+        return cast(R, self._derived[compute])
+
+    @cached_property
+    def _derived(self) -> dict[object, object]:
+        return {}
 
     @cached_property
     def _members(self) -> list[csr_array]:

@@ -139,7 +139,7 @@ class Unit:
 
 
 # A library joins each of some units with each of some others, so their halves are kept.
-@lru_cache(maxsize=2_000)
+@lru_cache(maxsize=20_000)
 def _opened_at_tail(unit: Unit, size: int) -> tuple[NDArray[np.int16], ...]:
     """Split a unit's atoms and bonds at its tail, renumbered for a unit of `size` to go between."""
     tail, bonds = unit.ends[1], unit.bonds.copy()
@@ -148,7 +148,7 @@ def _opened_at_tail(unit: Unit, size: int) -> tuple[NDArray[np.int16], ...]:
     return unit.atoms[:, :tail], unit.atoms[:, tail + 1 :], bonds[:, :place], bonds[:, place:]
 
 
-@lru_cache(maxsize=2_000)
+@lru_cache(maxsize=20_000)
 def _without_head(unit: Unit, start: int) -> tuple[NDArray[np.int16], ...]:
     """Return a unit's atoms and bonds without its head, with the atoms numbered from `start`."""
     bonds = unit.bonds[:, 2:].copy()  # they are sorted by their source, so the head's come first

@@ -1,5 +1,6 @@
 """Cutting work into chunks and spreading it over the cores."""
 
+import gc
 import os
 import signal
 import threading
@@ -55,6 +56,11 @@ def parallel_imap[T, R](
     first += islice(tasks, 2 * workers)
     workers, tasks = min(workers, len(first) // 2), chain(first, tasks)
     yield from _in_pool(function, tasks, workers - 1, True) if workers > 1 else map(function, tasks)
+
+
+def collect_rarely() -> None:
+    """Look for garbage less often in this process, since each task keeps many objects alive."""
+    gc.set_threshold(50_000)
 
 
 def count_workers(n_jobs: int | None) -> int:
@@ -136,6 +142,7 @@ def _start_worker(function: Any, parent: int) -> None:
         os._exit(1)
 
     _function.append(function)
+    collect_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()

@@ -15,7 +15,6 @@ from polyloop.arrays import Array
 from polyloop.features.periodic.atoms import volume
 from polyloop.features.periodic.pi_systems import PiSystems
 from polyloop.graph.cell import Cell
-from polyloop.graph.colours import distinct
 
 _SIGMA = 2.2  # the edges of the sigma bands, which hide any pi level past them
 _WAVES = np.linspace(0, np.pi, 4)
@@ -71,18 +70,19 @@ def edges(cell: Cell) -> Array:
     """
     system = PiSystems.of(cell)
     terms = -system.hopping[:, None] * np.where(cell.step[:, None], [1, -1], 1)
-    levels = np.full((2, len(cell.element)), _SIGMA)  # one for each atom, at each wave number
-    for _, atoms, matrices in system.matrices(system.fragments(), terms, 2):
-        entries = np.ascontiguousarray(matrices).reshape(len(atoms), -1)
-        examples, kinds = distinct(entries.view(f"V{entries[0].nbytes}").ravel())
-        levels[:, atoms] = np.linalg.eigvalsh(matrices[examples])[kinds].swapaxes(0, 1)
+    kept, fragment, twin = system.distinct_fragments()
+    levels = np.zeros((2, len(twin)))  # one for each pi atom, at each wave number
+    for _, atoms, matrices in kept.matrices(fragment, terms, 2):
+        levels[:, atoms] = np.linalg.eigvalsh(matrices).swapaxes(0, 1)
+    levels, chain = levels[:, twin[system.in_pi]].clip(-_SIGMA, _SIGMA), cell.polymer[system.in_pi]
     # Shifting each chain's levels above those of the one before sorts all of them at once.
-    order = np.argsort(levels.clip(-_SIGMA, _SIGMA, out=levels) + 3 * _SIGMA * cell.polymer)
-    levels, sizes = np.take_along_axis(levels, order, 1), np.bincount(cell.polymer)
+    levels = np.take_along_axis(levels, np.argsort(levels + 3 * _SIGMA * chain), 1)
+    sizes = np.bincount(chain, minlength=cell.polymers)
     first_empty = np.cumsum(sizes) - sizes + system.filled
-    full, empty = (levels.take(first_empty + n, 1, mode="clip") for n in (-1, 0))
-    valence = np.where(system.filled > 0, full.max(axis=0), -_SIGMA)
-    conduction = np.where(system.filled < sizes, empty.min(axis=0), _SIGMA)
+    valence, conduction = np.outer([-_SIGMA, _SIGMA], np.ones(cell.polymers))
+    has_full, has_empty = system.filled > 0, system.filled < sizes
+    valence[has_full] = levels[:, first_empty[has_full] - 1].max(axis=0)
+    conduction[has_empty] = levels[:, first_empty[has_empty]].min(axis=0)
     return np.column_stack([valence, conduction, conduction - valence])
 
 

@@ -9,6 +9,7 @@ from polyloop.polymer.elements import MASS
 
 _ELEMENTS = {"C": [6], "N": [7], "O": [8], "F": [9], "Si": [14], "S": [16], "Cl": [17]}
 _ELEMENTS |= {"Br_I": [35, 53], "P": [15]}
+_IS_ELEMENT = np.array([np.isin(range(len(MASS)), numbers) for numbers in _ELEMENTS.values()])
 _LONGEST_SIDE_CHAIN = 24  # bonds; a longer one counts as this
 
 
@@ -25,7 +26,7 @@ def describe(cell: Cell) -> dict[str, Array]:
 
     source, target, element = cell.source, cell.target, cell.element
     backbone, heavy_degree = cell.backbone > 0, cell.degree - cell.hydrogens
-    own, hydrogen = charges(cell)
+    own, hydrogen = cell.derived(charges)
     dipole = np.abs(own[source] - own[target])
     polar = np.isin(element, (7, 8))
     along = backbone[source] & backbone[target]
@@ -62,8 +63,8 @@ def describe(cell: Cell) -> dict[str, Array]:
         "bond_polarity": cell.into_atoms(dipole**2) / 2,
         "multiple_bond_polarity": cell.into_atoms(dipole * (cell.order >= 2)),
         "hydrogen_charge": cell.hydrogens * hydrogen,
-        "other_elements": ~np.isin(element, np.concatenate(list(_ELEMENTS.values()))),
-        **{name: np.isin(element, numbers) for name, numbers in _ELEMENTS.items()},
+        "other_elements": ~_IS_ELEMENT.any(axis=0)[element],
+        **dict(zip(_ELEMENTS, _IS_ELEMENT.take(element, axis=1), strict=True)),
     }
     found = {name: mean(values) for name, values in amounts.items()}
     on_backbone = {

@@ -1,13 +1,14 @@
 """The pi system of each cell, as Hückel's matrices in units of |beta| from carbon's alpha."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from polyloop.arrays import Array, blocks
 from polyloop.features.periodic.atoms import by_element, charges
 from polyloop.graph.cell import Cell
+from polyloop.graph.colours import colour_of, distinct, pool
 from polyloop.polymer.elements import OUTER_ELECTRONS
 
 # Coulomb and resonance parameters of atoms that give one electron, and of those that give none
@@ -42,16 +43,29 @@ class PiSystems:
             np.where(electrons == 1, one[cell.element], other[cell.element])
             for one, other in (_COULOMB, _RESONANCE)
         )
-        pull = cell.into_atoms((charges(cell)[0] * ~in_pi)[cell.source])
+        pull = cell.into_atoms((cell.derived(charges)[0] * ~in_pi)[cell.source])
         hopping = resonance[cell.source] * resonance[cell.target]
         hopping *= np.interp(cell.order, (1.5, 2, 3), (1, 1.1, 1.25))
         coulomb += 0.8 * cell.charge + 1.5 * pull
         return cls(cell, in_pi, electrons, _filled_bands(cell, electrons, in_pi), coulomb, hopping)
 
-    def fragments(self) -> Array:
-        """Number each atom's fragment: the p orbitals that are conjugated with its own."""
+    def distinct_fragments(self) -> tuple[PiSystems, Array, Array]:
+        """Keep one of each set of equal fragments, which are runs of conjugated p orbitals.
+
+        Also return each atom's fragment, and the atom that stands for it in the one that is kept.
+        """
         cell, in_pi = self.cell, self.in_pi
-        return _joined(cell, in_pi[cell.source] & in_pi[cell.target])
+        edges = np.flatnonzero(in_pi[cell.source] & in_pi[cell.target])
+        fragment, source, target = _joined(cell, edges), cell.source[edges], cell.target[edges]
+        atoms, starts, place = _in_order(fragment, in_pi)
+        ends = place[source] << 32 | place[target] << 2 | cell.step[edges] + 1
+        colours = pool(colour_of(ends, self.hopping[edges]), fragment[source], len(starts))
+        colours += pool(colour_of(~place[atoms], self.coulomb[atoms]), fragment[atoms], len(starts))
+        examples, kinds = distinct(colours[firsts := np.flatnonzero(colours)])
+        starts[firsts] = starts[firsts[examples[kinds]]]
+        twin = np.arange(len(in_pi))
+        twin[atoms] = atoms[starts[fragment[atoms]] + place[atoms]]
+        return replace(self, in_pi=in_pi & (twin == np.arange(len(twin)))), fragment, twin
 
     def matrices(
         self, parts: Array, terms: Array, hamiltonians: int
@@ -63,12 +77,9 @@ class PiSystems:
         `hamiltonians` have the atoms' energies on the diagonal.
         """
         source, target, in_pi = self.cell.source, self.cell.target, self.in_pi
-        atoms = np.flatnonzero(in_pi)[np.argsort(parts[in_pi], kind="stable")]
+        atoms, starts, place = _in_order(parts, in_pi)
         edges = np.flatnonzero(in_pi[source] & in_pi[target])
-        sizes = np.bincount(parts[atoms])
-        starts, owner = np.cumsum(sizes) - sizes, parts[source[edges]]
-        place = np.zeros(len(parts), int)
-        place[atoms] = np.arange(len(atoms)) - starts[parts[atoms]]
+        sizes, owner = np.bincount(parts[atoms]), parts[source[edges]]
         for size in np.unique(sizes[sizes > 0]).tolist():
             for some in blocks(np.flatnonzero(sizes == size), _ENTRIES_AT_ONCE // size**2 + 1):
                 number = np.full(len(sizes), -1)
@@ -79,6 +90,15 @@ class PiSystems:
                 np.add.at(found, at, terms[edges[bonds]])
                 found[:, range(size), range(size), :hamiltonians] -= self.coulomb[here, None]
                 yield some, here, np.moveaxis(found, -1, 1)
+
+
+def _in_order(parts: Array, in_pi: Array) -> tuple[Array, Array, Array]:
+    """List the pi atoms part by part, with each part's start and each atom's place in its part."""
+    atoms = np.flatnonzero(in_pi)[np.argsort(parts[in_pi], kind="stable")]
+    sizes, place = np.bincount(parts[atoms]), np.zeros(len(parts), int)
+    starts = np.cumsum(sizes) - sizes
+    place[atoms] = np.arange(len(atoms)) - starts[parts[atoms]]
+    return atoms, starts, place
 
 
 def _pi_electrons(cell: Cell) -> tuple[Array, Array]:
@@ -104,7 +124,7 @@ def _filled_bands(cell: Cell, electrons: Array, in_pi: Array) -> Array:
 
 
 def _joined(cell: Cell, edges: Array) -> Array:
-    """Return, for each atom, the lowest atom that a path over the marked `edges` reaches."""
+    """Return, for each atom, the lowest atom that a path over some `edges` reaches."""
     source, target, group = cell.source[edges], cell.target[edges], np.arange(len(cell.element))
     while (group[source] != group[target]).any():
         np.minimum.at(group, target, group[source])

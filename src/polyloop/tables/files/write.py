@@ -116,7 +116,8 @@ def _write_parquet(pages: Iterable[Table], stream: BinaryIO) -> None:
     def typed(column: Column, kind: Any) -> Any:
         kind = {str: pa.string(), bool: pa.bool_()}.get(kind, kind)
         try:
-            return pa.array(stored_values(column), kind, from_pandas=True)
+            cells = column if kind == pa.string() else stored_values(column)
+            return pa.array(cells, kind, from_pandas=True)
         except pa.ArrowException, OverflowError:  # a sheet's column may mix numbers and text
             return pa.array(map(as_text, column), pa.string())
 

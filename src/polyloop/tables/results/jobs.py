@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -165,11 +165,12 @@ def value_column(classes: Sequence[str], values: Array) -> Column:
 
 def _all_columns(targets: Mapping[str, Predicted], results: Arrays) -> dict[str, Column]:
     columns, prediction = dict[str, Column](), pick(Prediction, results)
+    in_good_rows = cache(lambda text: ["" if error else text for error in results["error"]])
     for place, (name, stated) in enumerate(targets.items()):
         columns |= target_columns(name, stated.classes, found := prediction[:, place])
         facts = {"unit": stated.unit, "basis": stated.basis} if stated.basis else {}
         for suffix, text in (facts | {"model": stated.model} if stated.model else facts).items():
-            columns[f"{name}_{suffix}"] = ["" if error else text for error in results["error"]]
+            columns[f"{name}_{suffix}"] = list(in_good_rows(text))
         if found.reasons is not None:
             columns[f"{name}_reason"] = found.reasons.tolist()
         for rank, (texts, values, similarities) in enumerate(found.neighbours(), 1):

@@ -2,6 +2,7 @@
 
 A small space is listed whole. In a large one, random recipes are bred: each generation changes the
 shares and the monomers of the best that differ, and the last ones only polish their shares.
+Where it is quick, all shares of the best monomers are listed at the end.
 """
 
 import random
@@ -86,6 +87,11 @@ class Search:
             near = (x for each in others for x in self._near(each, _NEAR))
             if not self._try([*self._near(best, _AROUND_BEST), *near]):
                 break
+        if is_quick and effort == 1 and self.space.grid_at_most(1) <= MAX_LISTED:
+            # Along a rule's limit, many shares are nearly as good, and far from each other.
+            rows = ranked(merits(self.prediction))[:_PARENTS]
+            members = max((self.mixtures[row].members for row in rows), key=len)
+            self._try(self.space.mixtures([members], 1))
 
     def _best(self, merits: Merits, count: int) -> list[Mixture]:
         return [self.mixtures[n] for n in self.varied(ranked(merits(self.prediction)), count)]

@@ -63,10 +63,11 @@ def run(
 
 
 def _print_explanation(found: Explanation, as_json: bool) -> None:
-    """Print one explanation as JSON, or as a sentence and a table of its groups."""
+    """Print one explanation as JSON, or as a sentence and tables of its groups and changes."""
     if as_json:
         facts = {"target": found.target, "unit": found.stated.unit, "value": found.value}
-        print(json.dumps(facts | {"baseline": found.baseline, "groups": found.rows()}, indent=2))
+        facts |= {"baseline": found.baseline, "groups": found.rows(), "changes": found.change_rows}
+        print(json.dumps(facts, indent=2))
         return
     print(found.summary(), end="\n\n")
     rows = (
@@ -74,6 +75,14 @@ def _print_explanation(found: Explanation, as_json: bool) -> None:
         for r in found.rows()
     )
     draw(["group", "place", "of the atoms", "contribution"], rows)
+    changes = [
+        (r["change"] + " (out of domain)" * (not r["in_domain"]), r["polymer"], moved)
+        for r in found.change_rows
+        for moved in [found.amount(r["difference"], "+")]
+    ]
+    if changes:
+        print()
+        draw(["small change", "gives", "difference"], changes)
 
 
 def _explain_model(

@@ -1,33 +1,36 @@
 """Find each group's contribution to a prediction, as a partial molar quantity.
 
-A property times the number of heavy atoms is extensive. A group's contribution is what that product
-loses when the group is taken out of a short run of repeat units. If the property is additive, the
+A property times the number of heavy atoms is extensive. What the groups of one role contribute is
+what that product loses when all of them are taken out. That compares two whole polymers, so it
+stays within the property's scale however large the unit is. If the property is additive, the
 contributions add up to the whole; any remainder is shared out in proportion to the groups' atoms.
 Only predictions are needed, so this works for every method.
 """
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import ceil
 from typing import Any
 
 import numpy as np
 
-from polyloop.arrays import Array, Arrays
+from polyloop.arrays import Array
+from polyloop.data.conversion import convert
 from polyloop.data.dataset import Inputs
+from polyloop.data.prediction import Prediction
 from polyloop.data.targets import Target
 from polyloop.errors import PolymerError
+from polyloop.explaining.neighbours import comparisons
 from polyloop.features.molecules import unsupported_reason
 from polyloop.graph.batch import PolymerBatch
 from polyloop.models.card import Property
 from polyloop.models.predictor import PredictOptions, Predictor
-from polyloop.polymer.chemistry.splice import join
 from polyloop.polymer.depiction.groups import DividedUnit
 from polyloop.polymer.polymer import Polymer
 from polyloop.tables.conditions import inputs_of
 
-MAX_ATOMS = 300  # counted over all units; each group costs a prediction
+MAX_ATOMS = 300  # counted over all units
+_FARTHEST = 3  # standard deviations of the training values; evenly spread ones span 3.5
+_UNCOMPARED = 20  # times as much of the remainder goes to a group that had no comparison
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class Decomposition:
         That of the prediction's interval, or NaN.
     is_out_of_domain : bool
         Whether the polymer is unlike those that the model was trained on.
+    inputs : Inputs
+        The polymer as it was given, with its conditions.
     """
 
     polymer: Polymer
@@ -63,6 +68,7 @@ class Decomposition:
     baseline: float
     width: float
     is_out_of_domain: bool
+    inputs: Inputs
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,7 @@ class Subject:
     model: Predictor
     place: int
     of_class: int = -1
+    degrees: str = ""  # such as °C, if the target is a temperature in K that is shown otherwise
 
     @property
     def target(self) -> Target:
@@ -88,16 +95,32 @@ class Subject:
             )
         if own.logarithmic:
             return Property(f"log10 of {own.label}", "", own.basis)
-        return Property(own.label, own.unit, own.basis)
+        return Property(own.label, self.degrees or own.unit, own.basis)
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation of the training values, as they are shown."""
+        return self.target.scale * (convert(1, "K", self.degrees, is_difference=True) or 1)
+
+    def shown(self, values: Array) -> Array:
+        """Put a numeric target's values on the scale on which it is explained."""
+        if self.degrees:
+            return np.array([convert(each, "K", self.degrees) for each in values])
+        return self.target.transform.forward(values)
+
+    def predict(self, inputs: Inputs) -> tuple[Array, Prediction]:
+        """Predict the number that is explained, and also return the target's whole prediction."""
+        found = self.model.predict(inputs, PredictOptions())[:, self.place]
+        if classes := self.target.classes:
+            return found.probabilities[:, : len(classes)][:, self.of_class], found
+        return self.shown(found.values), found
 
     def deviations(self, inputs: Inputs) -> Array:
         """Predict how far each row is from the training mean, per heavy atom if it is per unit."""
         if self.target.classes:
-            found = self.model.predict(inputs, PredictOptions()).probabilities
-            own = found[:, self.place, : len(self.target.classes)]
-            return np.asarray((own - self.target.shares)[:, self.of_class])
+            return self.predict(inputs)[0] - self.target.shares[self.of_class]
         output = self.model.outputs[self.place].start
-        return np.asarray(self.model.estimate(inputs).values[:, output] * self.target.scale)
+        return np.asarray(self.model.estimate(inputs).values[:, output] * self.spread)
 
 
 def decompose(
@@ -112,64 +135,53 @@ def decompose(
         raise PolymerError(f"an explanation takes up to {MAX_ATOMS} atoms, and this has {count:,}")
     units = [DividedUnit.of(text) for text in canonical.structure.unit_texts]
     inputs = inputs_of(polymer, model.conditions, conditions or {}, model.names)
-    whole = model.predict(inputs, PredictOptions())[0, subject.place]
+    (value,), whole = subject.predict(inputs)
     size = inputs.unit_sizes([target.per_unit])[0]
     if target.classes:
         baseline, width = target.shares[subject.of_class], 0.1
-        value = whole.probabilities[: len(target.classes)][subject.of_class]
     else:
-        given = np.r_[whole.values, whole.low, whole.high, target.in_units(0 * size, size)]
-        value, low, high, baseline = target.transform.forward(given)
+        given = np.r_[whole.low, whole.high, target.in_units(0 * size, size)]
+        low, high, baseline = subject.shown(given)
         width = high - low
 
     weighted = list(zip(units, canonical.chain.fractions, strict=True))
     atoms = np.array([part * u.heavy_atoms(g.atoms) for u, part in weighted for g in u.groups])
-    own = [part * _group_totals(subject, unit, inputs.condition_values) for unit, part in weighted]
-    found = np.concatenate(own) / atoms.sum() * (1 if target.logarithmic else size)
-    shares = atoms / atoms.sum()
-    found += shares * (value - baseline - found.sum())
+    worth, is_compared = np.hstack([_per_atom(subject, unit, inputs) for unit in units])
+    shares, factor = atoms / atoms.sum(), 1 if target.logarithmic else size.item()
+    found, takes = shares * worth * factor, shares * np.where(is_compared, 1, _UNCOMPARED)
+    found += takes / takes.sum() * (value - baseline - found.sum())
+    roles = np.unique([g.role for unit in units for g in unit.groups], return_inverse=True)[1]
+    limit = 1 if target.classes else _FARTHEST * subject.spread * factor
+    found = _held_within(max(limit, abs(value - baseline)), found, shares * found.sum(), roles)
     numbers = float(value), float(baseline), float(width)
-    return Decomposition(canonical, units, shares, found, *numbers, bool(whole.in_domain == 0))
+    is_outside = bool(whole.in_domain[0] == 0)
+    return Decomposition(canonical, units, shares, found, *numbers, is_outside, inputs)
 
 
-def _group_totals(subject: Subject, unit: DividedUnit, given: Arrays) -> Array:
-    """Return each group's contribution, summed over its atoms.
+def _per_atom(subject: Subject, unit: DividedUnit, inputs: Inputs) -> tuple[Array, Array]:
+    """Return what one atom of each group is worth, and whether a comparison has shown that.
 
-    Side groups that hang from the same group act together, as the methyl and the ester do in PMMA.
-    So each is removed once with the others present and once with them gone, and gets the mean.
+    A group with no sound comparison is worth as much as the unit's mean atom.
     """
-    steps = []
-    for number, group in enumerate(unit.groups):
-        own = frozenset([number])
-        others = unit.borne(group.bearer) - own
-        steps.append([(frozenset[int](), own), (others, others | own)])
-    needed = [*dict.fromkeys(gone for each in steps for step in each for gone in step)]
-    totals = dict(zip(needed, _extensive_values(subject, unit, needed, given), strict=True))
-    branches = np.array([np.mean([totals[a] - totals[b] for a, b in each], 0) for each in steps])
-    borne = [branches[sorted(unit.borne(n))].sum(axis=0) for n in range(len(branches))]
-    return np.asarray(branches - borne)
+    roles, found = unit.roles, comparisons(unit)
+    polymers = [found.whole, *(p for each in found.by_role.values() for p in each.polymers)]
+    values = subject.deviations(with_polymers(inputs, polymers))
+    totals = (values * [each.structure.heavy_atoms for each in polymers])[1:].reshape(-1, 2)
+    lost, changes = np.eye(max(roles) + 1), np.full(max(roles) + 1, values[0])
+    for (role, each), (larger, smaller) in zip(found.by_role.items(), totals, strict=True):
+        lost[role], changes[role] = each.lost, larger - smaller
+    # A group may take others with it, so the roles are solved for together.
+    return np.linalg.lstsq(lost, changes)[0][roles], np.isin(roles, list(found.by_role))
 
 
-def _extensive_values(
-    subject: Subject, unit: DividedUnit, needed: list[frozenset[int]], given: Arrays
-) -> Array:
-    """Predict a short run of units, and multiply the values by its number of heavy atoms.
+def _held_within(limit: float, found: Array, even: Array, roles: Array) -> Array:
+    """Draw contributions towards `even` ones with the same sum, until no role's passes `limit`."""
+    own, spread = np.bincount(roles, even), np.bincount(roles, found - even)
+    room = (limit - own * np.sign(spread)) / np.maximum(np.abs(spread), 1e-12)
+    return np.asarray(even + min(room.min(), 1) * (found - even))
 
-    The result has a row for each set of groups in `needed`, whose branches the run's last unit
-    lacks. `given` holds the values of the model's conditions.
-    """
-    whole = unit.without(())
-    assert whole
-    # Whole units stand between the shortened ones, so that these are not each other's neighbours.
-    copies = ceil(3 / sum(group.on_backbone for group in unit.groups)) if "*" in whole else 0
-    polymers = [Polymer(whole)] * len(needed)
-    for place, gone in enumerate(needed):
-        # A branch that cannot be taken out has the value of the unit as a whole.
-        if gone and (text := unit.without(gone)):
-            with suppress(PolymerError):
-                polymers[place] = Polymer(join([*[whole] * copies, text]) if copies else text)
-    repeated = {name: each.repeat(len(needed)) for name, each in given.items()}
-    values = subject.deviations(Inputs(PolymerBatch(polymers), repeated))
-    size = sum(unit.heavy_atoms(group.atoms) for group in unit.groups)
-    lost = [sum(unit.heavy_atoms(unit.branch(number)) for number in gone) for gone in needed]
-    return np.asarray(values * ((copies + 1) * size - np.array(lost)))
+
+def with_polymers(inputs: Inputs, polymers: Sequence[Polymer]) -> Inputs:
+    """Return other polymers under the conditions of one row."""
+    repeated = {name: each.repeat(len(polymers)) for name, each in inputs.condition_values.items()}
+    return Inputs(PolymerBatch(polymers), repeated)

@@ -1,6 +1,7 @@
 """Explain one prediction, or a model as a whole."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -35,16 +36,22 @@ def subject_of(models: ModelSet, target: str | None) -> tuple[Subject, str]:
 
 
 def explain_polymer(
-    polymer: Polymer, models: ModelSet, target: str | None, conditions: Mapping[str, Any] | None
+    polymer: Polymer,
+    models: ModelSet,
+    target: str | None,
+    conditions: Mapping[str, Any] | None,
+    degrees: str = "",
 ) -> Explanation:
     """Explain the prediction of one target, by default the first, for a polymer.
 
     `conditions` may include those of any of the models; the target's own model takes what it needs.
+    A temperature is given in `degrees`, such as °C, if those are named.
     """
     subject, name = subject_of(models, target)
+    subject = replace(subject, degrees=degrees * models.targets[name].is_temperature)
     conditions = fixed_values([c for m in models.models for c in m.conditions], conditions or {})
     own = {c.name: conditions[c.name] for c in subject.model.conditions if c.name in conditions}
-    return Explanation(name, subject.stated, decompose(subject, polymer, own))
+    return Explanation(name, subject, decompose(subject, polymer, own))
 
 
 def examples(subject: Subject, over: Any, options: Mapping[str, Any]) -> list[Polymer]:
@@ -100,5 +107,5 @@ def _group_rows(
         parts = decompose(subject, polymer, conditions)
     except PolymerError:
         return []
-    found = Explanation("", subject.stated, parts)
+    found = Explanation("", subject, parts)
     return [] if found.is_out_of_domain else found.rows()

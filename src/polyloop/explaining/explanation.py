@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ lazy import pandas as pd
 
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
-from polyloop.explaining.contributions import Decomposition
+from polyloop.explaining.changes import Change, best_changes
+from polyloop.explaining.contributions import Decomposition, Subject
 from polyloop.models.card import Property
 from polyloop.pages import render
 from polyloop.polymer.depiction.picture import Colour, Panel, as_png, as_svg, subscripts
@@ -45,10 +47,12 @@ class Explanation:
         The mean of the model's training values.
     groups : pandas.DataFrame
         A row for each kind of group, with its contribution.
+    changes : pandas.DataFrame
+        The small changes of structure that would raise and lower the property most.
     is_out_of_domain : bool
         Whether the polymer is unlike those that the model was trained on.
-    stated : Property
-        The property's `label`, `unit` and `basis`.
+    subject : Subject
+        The model and its target.
     parts : Decomposition
         The contributions of the individual groups.
 
@@ -61,8 +65,24 @@ class Explanation:
     """
 
     target: str
-    stated: Property
+    subject: Subject
     parts: Decomposition
+
+    @property
+    def stated(self) -> Property:
+        """Return the `label`, the `unit` and the `basis` of the number that is explained.
+
+        Returns
+        -------
+        Property
+
+        Examples
+        --------
+        >>> import polyloop
+        >>> polyloop.explain("polystyrene", "builtin", "density").stated.basis
+        'measurement'
+        """
+        return self.subject.stated
 
     @property
     def value(self) -> float:
@@ -131,16 +151,15 @@ class Explanation:
         >>> [(row["group"], row["share"]) for row in rows if row["place"] == "side"]
         [('benzene ring', 0.75)]
         """
-        found: dict[tuple[str, bool], Array] = {}
+        found: dict[tuple[str, str], Array] = {}
         groups = (group for unit in self.parts.units for group in unit.groups)
         amounts = self.parts.shares, self.parts.contributions
         for group, *each in zip(groups, *amounts, strict=True):
-            key = group.name, group.on_backbone
+            key = group.name, group.place
             found[key] = found.get(key, 0) + np.array(each)
         rows = [
-            {"group": name, "place": "backbone" if on_backbone else "side"}
-            | {"share": float(share), "contribution": float(part)}
-            for (name, on_backbone), (share, part) in found.items()
+            {"group": name, "place": place, "share": float(share), "contribution": float(part)}
+            for (name, place), (share, part) in found.items()
         ]
         return sorted(rows, key=lambda row: -abs(row["contribution"]))
 
@@ -163,6 +182,42 @@ class Explanation:
         {'amide': 0.375, 'methylene': 0.625}
         """
         return Table.of_rows(self.rows()).to_frame()
+
+    @cached_property
+    def change_rows(self) -> list[dict[str, Any]]:
+        """List the rows of `changes` as plain dictionaries, which are ready for JSON.
+
+        Returns
+        -------
+        list of dict
+
+        Examples
+        --------
+        >>> import polyloop
+        >>> list(polyloop.explain("PMMA", "builtin", "tg").change_rows[0])
+        ['change', 'polymer', 'value', 'difference', 'in_domain']
+        """
+        return [each._asdict() for each in best_changes(self.subject, self.parts)]
+
+    @property
+    def changes(self) -> pd.DataFrame:
+        """Tabulate the small changes that would raise and lower the property most, three of each.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The `change` in words, the `polymer` that it gives, that polymer's predicted `value`,
+            its `difference` from this one's, and whether it is `in_domain`. Those in the domain are
+            preferred. Whether the monomer exists or polymerizes is not checked.
+
+        Examples
+        --------
+        >>> import polyloop
+        >>> changes = polyloop.explain("PMMA", "builtin", "tg").changes
+        >>> bool(changes.difference.iloc[0] > 0 > changes.difference.iloc[-1])
+        True
+        """
+        return pd.DataFrame(self.change_rows, columns=Change._fields)
 
     def amount(self, value: float, sign: str = "") -> str:
         """Write a number with the property's unit, rounded to suit the prediction interval.
@@ -257,7 +312,7 @@ class Explanation:
             for row in self.rows()[:5]
         ]
         # RDKit reads angle brackets as markup, and its font has only ASCII.
-        text = "\n".join(lines).replace("≡", "#").replace("°", "deg ")
+        text = "\n".join(lines).replace("≡", "#").replace("°", "deg ").replace("α", "alpha")
         return "".join(
             c for c in unicodedata.normalize("NFKD", text) if c.isascii() and c not in "<>"
         )

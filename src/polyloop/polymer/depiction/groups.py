@@ -1,37 +1,58 @@
-"""A repeat unit as a chemist divides it: ring systems, functional groups and single carbons.
+"""A repeat unit as a chemist divides it: rings, functional groups, alkyls and single carbons.
 
 A side group hangs from another group, called its bearer. A branch is a group together with
 everything that hangs from it. The wrap bond is the bond that the unit's ends cut.
 """
 
-import tomllib
 from collections.abc import Collection
-from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from rdkit import Chem, rdBase
 
 from polyloop.polymer.chemistry.canonical import rotations, segments_of
-from polyloop.polymer.chemistry.smiles import MARKER, STUB, read_smiles
+from polyloop.polymer.chemistry.smiles import STUB, read_smiles
 from polyloop.polymer.chemistry.splice import SINGLE_BOND, join
-from polyloop.polymer.open_units import add_hydrogens, remove_atoms, to_molecule, to_text
+from polyloop.polymer.depiction.group_names import name_of
+from polyloop.polymer.open_units import to_molecule, to_text
 
 # Single bonds that lie inside one group, such as the C-O of an ester or the S-N of a sulfonamide.
 _BOUND = Chem.MolFromSmarts("[$([C,S,P,N;!R]=[O,S,N;!R]),$([N+])]-[N,O,S;!R]")
+# Those inside further groups that have one name, and that no wrap bond can cut.
+_WHOLE = [
+    Chem.MolFromSmarts(each)
+    for each in (
+        "[CX4;!R;$(C(F)F)]-F",
+        "[OX2,Si,$([CX3]=O);!R]-[CH3]",  # methoxy, methyl ester, dimethylsilyl, acetate
+        "[$(C([c,#0])([c,#0])([CH3])[CH3])]-[CH3]",
+        "[$(C([c,#0])([c,#0])(C(F)(F)F)C(F)(F)F)]-[$(CF)]",
+    )
+]
+CHAIN_CARBON = Chem.MolFromSmarts("[CX4;!R]")
 
 
 @dataclass(frozen=True)
 class Group:
-    """One ring system, functional group, single carbon or counter-ion of a repeat unit."""
+    """One ring system, functional group, alkyl, single carbon or counter-ion of a repeat unit."""
 
     name: str
     atoms: tuple[int, ...]
     on_backbone: bool
-    bearer: int | None  # the index of the group that a side group hangs from; otherwise None
+    bearer: int | None = None  # the index of the group that a side group hangs from
+    anchor: int | None = None  # the atom of that group which bears it
+
+    @property
+    def place(self) -> str:
+        """Where it is: "backbone" or "side"."""
+        return "backbone" if self.on_backbone else "side"
+
+    @property
+    def role(self) -> str:
+        """A text that the groups of one name and one place share."""
+        return f"{self.name} ({self.place})"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class DividedUnit:
     """A repeat unit's molecule, and the groups into which its atoms are divided."""
 
@@ -39,11 +60,23 @@ class DividedUnit:
     groups: list[Group]  # a bearer comes before what it bears
 
     @classmethod
-    def of(cls, canonical: str) -> DividedUnit:
+    def of(cls, canonical: str, may_recut: bool = True) -> DividedUnit:
         """Divide a canonical unit into groups, recutting it first if its ends split a group."""
         with rdBase.BlockLogs():
-            mol = to_molecule(_cut_between_groups(canonical) if "*" in canonical else canonical)
+            may_recut &= "*" in canonical
+            mol = to_molecule(_cut_between_groups(canonical) if may_recut else canonical)
             return cls(mol, _divide(mol))
+
+    @cached_property
+    def text(self) -> str:
+        """The unit with numbered ends."""
+        return to_text(self.mol)
+
+    @cached_property
+    def roles(self) -> list[int]:
+        """The number of each group's role."""
+        numbers: dict[str, int] = {}
+        return [numbers.setdefault(group.role, len(numbers)) for group in self.groups]
 
     def heavy_atoms(self, atoms: Collection[int]) -> int:
         """Count the atoms among `atoms` that are neither hydrogens nor end markers."""
@@ -59,29 +92,6 @@ class DividedUnit:
     def branch(self, number: int) -> set[int]:
         """Return the atoms of a group and of everything that hangs from it."""
         return set(self.groups[number].atoms).union(*map(self.branch, self.borne(number)))
-
-    def without(self, numbers: Collection[int]) -> str | None:
-        """Return the text of the unit without stereo and without the branches of some groups.
-
-        A side group is replaced by hydrogen, and the two neighbours of a backbone group are bonded
-        to each other. Return None if that leaves no chain, or if a branch has any other number of
-        neighbours.
-        """
-        mol, gone = Chem.RWMol(self.mol), set[int]()
-        Chem.RemoveStereochemistry(mol)
-        for branch in map(self.branch, numbers):
-            around = (each for n in branch for each in self.mol.GetAtomWithIdx(n).GetNeighbors())
-            stubs = [mol.GetAtomWithIdx(a.GetIdx()) for a in around if a.GetIdx() not in branch]
-            if len(stubs) == 1:
-                add_hydrogens(stubs[0], stubs[0].GetNumExplicitHs(), 1)
-            elif len(stubs) == 2 and any(atom.GetAtomicNum() for atom in stubs):
-                mol.AddBond(stubs[0].GetIdx(), stubs[1].GetIdx(), Chem.BondType.SINGLE)
-            else:
-                return None
-            gone |= branch
-        remove_atoms(mol, gone)
-        mol.UpdatePropertyCache(strict=False)
-        return to_text(mol)
 
 
 def _cut_between_groups(canonical: str) -> str:
@@ -104,57 +114,75 @@ def _divide(mol: Chem.Mol) -> list[Group]:
     ends = dict(mol.GetSubstructMatches(STUB, uniquify=False))
     paths = [Chem.GetShortestPath(mol, min(ends), end) for end in ends if end != min(ends)]
     backbone = {atom for path in paths for atom in path}
-    pairs = set(map(frozenset, mol.GetSubstructMatches(SINGLE_BOND)))
-    pairs -= set(map(frozenset, mol.GetSubstructMatches(_BOUND)))
+    pairs = _bonds(mol, SINGLE_BOND).difference(*(_bonds(mol, each) for each in (_BOUND, *_WHOLE)))
+    alkyls = _alkyls(mol, backbone)
+    pairs = {pair for pair in pairs if not pair <= alkyls}
     if len(ends) > 2:  # a ladder's wrap bonds close rings, so its backbone is one piece
         pairs = {pair for pair in pairs if not pair <= backbone}
-    cut = Chem.RWMol(mol)
-    for pair in [*pairs, *ends.items()]:
-        cut.RemoveBond(*pair)
-    pieces = [atoms for atoms in Chem.GetMolFrags(cut) if atoms[0] not in ends]
-    piece_of = {atom: atoms for atoms in pieces for atom in atoms}
+    cuts = [mol.GetBondBetweenAtoms(*pair).GetIdx() for pair in [*pairs, *ends.items()]]
+    cut = Chem.FragmentOnBonds(mol, cuts, dummyLabels=[(0, 0)] * len(cuts))
+    members: list[tuple[int, ...]] = []
+    fragments = Chem.GetMolFrags(cut, True, False, fragsMolAtomMapping=members)
+    names = {
+        tuple(n for n in atoms if n < mol.GetNumAtoms()): name_of(fragment)
+        for atoms, fragment in zip(members, fragments, strict=True)
+        if atoms[0] not in ends
+    }
+    piece_of = {atom: atoms for atoms in names for atom in atoms}
 
-    order: dict[tuple[int, ...], int | None] = {p: None for p in pieces if backbone & set(p)}
-    queue = list(order)
-    for number, piece in enumerate(queue):
-        for pair in sorted(map(sorted, (pair for pair in pairs if pair & set(piece)))):
-            for other in (piece_of[atom] for atom in pair if piece_of[atom] not in order):
-                order[other] = number
-                queue.append(other)
-    order |= {piece: None for piece in pieces if piece not in order}  # counter-ions
-    return [Group(_name(mol, p), p, bool(backbone & set(p)), bearer) for p, bearer in order.items()]
-
-
-@cache
-def _names() -> dict[str, str]:
-    """Return the names in `groups.toml`, keyed by canonical SMILES."""
-    listed = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-    return {Chem.CanonSmiles(smiles): name for smiles, name in listed.items()}
+    groups = [Group(name, p, True) for p, name in names.items() if backbone & set(p)]
+    placed = {group.atoms for group in groups}
+    for number, group in enumerate(groups):
+        for atom, other in bonds_out_of(mol, group.atoms):
+            if (piece := piece_of.get(other)) and piece not in placed:
+                placed.add(piece)
+                groups.append(Group(names[piece], piece, False, number, atom))
+    groups += [Group(name, piece, False) for piece, name in names.items() if piece not in placed]
+    return [replace(each, name=_name_in_its_role(mol, groups, each, alkyls)) for each in groups]
 
 
-def _name(mol: Chem.Mol, piece: tuple[int, ...]) -> str:
-    """Name the group of the atoms in `piece`, or describe it if it is not listed.
+def bonds_out_of(mol: Chem.Mol, atoms: Collection[int]) -> list[tuple[int, int]]:
+    """List the bonds that leave some atoms, each as the atom inside and the atom outside."""
+    around = ((n, other.GetIdx()) for n in atoms for other in mol.GetAtomWithIdx(n).GetNeighbors())
+    return sorted(pair for pair in around if pair[1] not in atoms)
 
-    A ring system is looked up without its substituents, and any other group with them as `*`.
-    """
-    atoms = [mol.GetAtomWithIdx(n) for n in piece]
-    in_ring, part = any(atom.IsInRing() for atom in atoms), Chem.RWMol(mol)
-    kept = set(piece)
-    for atom in atoms:
-        outside = [other.GetIdx() for other in atom.GetNeighbors() if other.GetIdx() not in piece]
-        add_hydrogens(
-            part.GetAtomWithIdx(atom.GetIdx()), atom.GetTotalNumHs(), in_ring * len(outside)
-        )
-        for other in () if in_ring else outside:
-            part.ReplaceAtom(other, Chem.Atom(0))
-            kept.add(other)
-    remove_atoms(part, set(range(mol.GetNumAtoms())) - kept)
-    part.UpdatePropertyCache(strict=False)
-    smiles = MARKER.sub("*", Chem.MolToSmiles(part, isomericSmiles=False))
-    if (read := Chem.MolFromSmiles(smiles)) is not None:
-        smiles = Chem.MolToSmiles(read)
-    if in_ring and smiles not in _names():
-        kind = "aromatic " * any(atom.GetIsAromatic() for atom in atoms)
-        detail = smiles if len(piece) < 17 else f"of {len(piece)} atoms"
-        return f"{kind}ring system {detail}"
-    return _names().get(smiles, f"group {smiles}" if "*" in smiles else smiles)
+
+def _bonds(mol: Chem.Mol, pattern: Chem.Mol) -> set[frozenset[int]]:
+    return set(map(frozenset, mol.GetSubstructMatches(pattern, maxMatches=10_000)))
+
+
+def _alkyls(mol: Chem.Mol, backbone: set[int]) -> set[int]:
+    """Find the atoms of the side chains' saturated tails, such as a butyl."""
+    carbons = {atom for (atom,) in mol.GetSubstructMatches(CHAIN_CARBON)} - backbone
+    return {n for run in runs_of(mol, carbons) if len(bonds_out_of(mol, run)) == 1 for n in run}
+
+
+def runs_of(mol: Chem.Mol, atoms: Collection[int]) -> list[set[int]]:
+    """Split some atoms into the sets that are bonded together."""
+    left, runs = set(atoms), []
+    while left:
+        left.remove(first := min(left))
+        for atom in (run := [first]):
+            around = left & {each.GetIdx() for each in mol.GetAtomWithIdx(atom).GetNeighbors()}
+            left -= around
+            run += around
+        runs.append(set(run))
+    return runs
+
+
+def _name_in_its_role(mol: Chem.Mol, groups: list[Group], group: Group, alkyls: set[int]) -> str:
+    """Tell apart like groups that act differently, such as an α-methyl and a methyl on a ring."""
+    around = [mol.GetAtomWithIdx(other) for _, other in bonds_out_of(mol, group.atoms)]
+    if group.name == "ether oxygen" and any(atom.GetSymbol() == "Si" for atom in around):
+        return "siloxane oxygen"
+    if group.bearer is None or len(around) > 1:
+        return group.name
+    bearer = groups[group.bearer]
+    is_ladder = len(mol.GetSubstructMatches(STUB)) > 2  # whose wrap bonds close rings
+    if around[0].IsInRing() or (is_ladder and bearer.on_backbone):
+        return f"{group.name} on a ring"
+    if bearer.name not in ("methylene", "methine", "quaternary carbon"):
+        return f"{group.name} on the {bearer.name}" if group.atoms[0] in alkyls else group.name
+    others = (each for each in groups if each.bearer == group.bearer)
+    is_alpha = bearer.on_backbone and any(each.atoms[0] not in alkyls for each in others)
+    return "α-methyl" if group.name == "methyl" and is_alpha else group.name

@@ -133,7 +133,7 @@ def announce(table: Table, roles: Roles, others: Mapping[int, str]) -> TableRead
 
 def say_assumptions(texts: Iterable[str], said: set[str], own: LabNames) -> None:
     """Warn of what is assumed in reading `texts`. Skip the warnings in `said`, and add the rest."""
-    unsure = {text for text in texts if "*" not in text or " " in text}
+    unsure = {text for text in texts if "*" not in text or " " in text or "+" in text}
     for assumed in sorted({each for text in unsure for each in assumptions(text, own)} - said):
         log.warning("%s", assumed)
         said.add(assumed)

@@ -23,7 +23,10 @@ _PREFIX = re.compile(
     r"((?:[A-Za-z-]{3}|[13],[24])[A-Za-z0-9 .,+-]{0,60}):"
     r"(?=\s|\*|\d\S*\s(?!(?:wt|mol|w/w)\W*$))"  # but "SAN 75:25 wt%" is a name with a ratio
 )
-_PLUS = re.compile(r"(?<=\s)\+\s*")
+# A plus has a space before it or a percentage behind it. Failing that, it is any that is neither
+# an exponent's nor a charge.
+_PLUS = re.compile(r"(?i)(?<=\s)\+\s*|(?<![\d.]e)\+\s*(?=[\d.]{1,20} ?(?:mol|wt)?\.? ?%)")
+_BARE_PLUS = re.compile(r"(?i)(?<![\d.]e)\+(?!\d{0,2}[\]:])(?=[\w*\[])")
 _AMOUNT = re.compile(
     r"(-?(?:\d{1,20}(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)(?:\s*(mol|wt)?\.?\s?(%)\s*|\s+)", re.IGNORECASE
 )
@@ -32,8 +35,10 @@ Term = tuple[re.Match[str] | None, str]  # an amount, if there is one, and a uni
 
 
 def is_composition(text: str) -> bool:
-    """Return whether `text` has a space, and an architecture, a ` + ` or a leading amount."""
-    return " " in text and bool(_PREFIX.match(text) or _PLUS.search(text) or _AMOUNT.match(text))
+    """Return whether `text` has an architecture, a leading amount, or a plus between terms."""
+    if "+" in text and (_PLUS.search(text) or _BARE_PLUS.search(text)):
+        return True
+    return " " in text and bool(_PREFIX.match(text) or _AMOUNT.match(text))
 
 
 def split_composition(text: str) -> tuple[str, list[Term]]:
@@ -42,8 +47,8 @@ def split_composition(text: str) -> tuple[str, list[Term]]:
     The words are "" if there are none. An amount is None or a match whose groups are the number,
     "mol" or "wt", and "%".
     """
-    prefix = _PREFIX.match(text)
-    terms = [term.strip() for term in _PLUS.split(text[prefix.end() if prefix else 0 :])]
+    prefix, plus = _PREFIX.match(text), _PLUS if _PLUS.search(text) else _BARE_PLUS
+    terms = [term.strip() for term in plus.split(text[prefix.end() if prefix else 0 :])]
     amounts = map(_AMOUNT.match, terms)
     pairs = [(a, term[a.end() :] if a else term) for a, term in zip(amounts, terms, strict=True)]
     return prefix[1] if prefix else "", pairs

@@ -38,7 +38,7 @@ def looks_like_structure(text: str) -> bool:
     if drawings.is_drawing(text):
         return True
     text = split_length(text)[0][:MAX_CHARACTERS]
-    if ALPHABET.fullmatch(text):
+    if ALPHABET.fullmatch(text) and not is_composition(text):
         ends = text.count("*") + len(LADDER_MARKER.findall(text) + STAND_IN.findall(text))
         is_footnote = not any(map(str.isalpha, text))
         return not is_footnote and (ends >= 2 or len(other_stand_ins(text)) == 2)
@@ -69,7 +69,7 @@ def has_blocks(text: str) -> bool:
 def _terms(text: str) -> list[str]:
     """Return the terms of a composition without their amounts, or else the one polymer."""
     text = split_length(text)[0]
-    return [unit for _, unit in split_composition(text)[1]] if " " in text else [text]
+    return [unit for _, unit in split_composition(text)[1]] if is_composition(text) else [text]
 
 
 def is_built(text: str, notation: Notation) -> bool:
@@ -77,7 +77,7 @@ def is_built(text: str, notation: Notation) -> bool:
 
     They are not if `text` shows them, or has only names that are listed with their units.
     """
-    if " " not in text and "*" in text and not notation.names:
+    if " " not in text and "*" in text and not (notation.names or is_composition(text)):
         return False
     if drawings.is_drawing(text) and not text.endswith(drawings.NO_ENDS):
         return False

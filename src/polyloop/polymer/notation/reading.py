@@ -231,7 +231,7 @@ def _named(text: str, notation: Notation, is_word: bool) -> Meaning | None:
     if not is_listed and _is_poly(text):
         inner = inside_poly(text) or ""
         is_smiles = "*" in inner or (ALPHABET.fullmatch(inner) and not has_foreign_letter(inner))
-        if " + " in inner or (is_smiles and not CONNECTIVE.search(inner)):
+        if len(split_composition(inner)[1]) > 1 or (is_smiles and not CONNECTIVE.search(inner)):
             return _read(inner, _within(notation, implicit_ends=False, monomers=True))
     if is_listed or not is_listed_monomer(text, notation.names):
         within = _within(notation, implicit_ends=False, monomers=True)

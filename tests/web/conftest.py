@@ -1,30 +1,19 @@
-import re
-import subprocess
-import sys
-from contextlib import contextmanager
-
 import httpx
 import pytest
+from serving import serving
 
 import polyloop
 
 
-@contextmanager
-def serving(*models):
-    command = [sys.executable, "-m", "polyloop", "serve", "--port", "0"]
-    command += [f"--model={each}" for each in models]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\d+", process.stderr.readline())[0]
-        finally:
-            process.terminate()
-        assert "Traceback" not in process.stderr.read()
+@pytest.fixture(scope="package")
+def workspace(tmp_path_factory):
+    return tmp_path_factory.mktemp("workspace")
 
 
 @pytest.fixture(scope="package")
-def address():
-    with serving("builtin") as found:
-        yield found
+def address(workspace):
+    with serving(workspace, "--model=builtin") as server:
+        yield server.address
 
 
 @pytest.fixture(scope="package")
@@ -34,8 +23,8 @@ def own_address(family, tmp_path_factory):
     table = family[:60].assign(T=lambda rows: 300.0 + rows.index)
     name = "<img src=x onerror=alert(1)>"
     polyloop.train(table.rename(columns={"y": name}), name, "gp", feature_column="T").save(path)
-    with serving(path) as found:
-        yield found
+    with serving(path.parent, f"--model={path}") as server:
+        yield server.address
 
 
 @pytest.fixture(scope="package")
@@ -48,8 +37,8 @@ def lab_address(family, tmp_path_factory):
         soluble=(y > 40).map({True: "yes", False: "no"}), uptake=10 ** (y / 50 - 3)
     )
     polyloop.train(table, ["soluble", "uptake"], "gp", molecule_column="solvent").save(path)
-    with serving(path) as found:
-        yield found
+    with serving(path.parent, f"--model={path}") as server:
+        yield server.address
 
 
 @pytest.fixture

@@ -1,4 +1,6 @@
+import asyncio
 import io
+import mimetypes
 import re
 import subprocess
 import sys
@@ -11,6 +13,11 @@ import pandas as pd
 import pytest
 
 import polyloop
+from polyloop.models.installed import built_in_model
+from polyloop.polymer.naming.lab_names import NO_NAMES
+from polyloop.web.app import make_app
+from polyloop.web.served import Served
+from polyloop.web.workspace import Workspace
 
 
 def test_the_api_gives_what_python_does(client):
@@ -135,14 +142,16 @@ def test_many_clients_are_answered_during_an_upload(client, family):
 
 def test_the_api_keeps_to_its_schema(address, tmp_path):
     # A text may fit the schema and still be no polymer, and a large body is refused unread.
-    statuses = '[checks.positive_data_acceptance]\nexpected-statuses = ["2xx", "413", "422"]\n'
-    statuses += "[checks.negative_data_rejection]\nexpected-statuses = [400, 405, 413, 422]\n"
+    statuses = (
+        '[checks.positive_data_acceptance]\nexpected-statuses = ["2xx", "404", "413", "422"]\n'
+    )
+    statuses += "[checks.negative_data_rejection]\nexpected-statuses = [400, 404, 405, 413, 422]\n"
     (tmp_path / "schemathesis.toml").write_text(statuses)
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{address}/openapi.json"]
     command += ["--checks", "all", "--max-examples", "25", "--seed", "0"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Tested: 6" in done.stdout
+    assert "Tested: 16" in done.stdout
 
 
 def test_monomers_are_polymerized_and_their_units_shown(client):
@@ -161,3 +170,46 @@ def test_solubility_is_what_python_gives(client):
     found = client.post("/api/solubility", json={"polymer": "PS", "solvents": solvents}).json()
     chances = [each["properties"]["soluble"]["probabilities"]["yes"] for each in found["results"]]
     assert chances == pytest.approx(polyloop.predict("PS", solvent=solvents).soluble_p_yes.tolist())
+
+
+def test_values_and_their_explanation_come_in_the_chosen_units(client):
+    def ask(units):
+        query = {"units": units}
+        found = client.post("/api/predict", params=query, json={"polymers": ["PMMA"]}).json()
+        why = client.post("/api/explain", params=query, json={"polymer": "PMMA"}).json()
+        stated = client.get("/api/models", params=query).json()["properties"]
+        return found["results"][0]["properties"], why, stated
+
+    (own, why, _), (shown, again, stated) = ask("model"), ask("us")
+    assert (stated["tg"]["unit"], stated["perm_O2"]["unit"], again["unit"]) == (
+        "°F",
+        "Barrer",
+        "°F",
+    )
+    assert shown["tg"]["low"] == pytest.approx(own["tg"]["low"] * 1.8 - 459.67)
+    assert shown["perm_O2"]["high"] == pytest.approx(10 ** own["perm_O2"]["high"])
+    assert again["value"] == pytest.approx(shown["tg"]["value"])
+    for rows, key in (("groups", "contribution"), ("changes", "difference")):
+        assert [r[key] for r in again[rows]] == pytest.approx([1.8 * r[key] for r in why[rows]])
+
+
+def test_a_form_with_one_file_is_that_file(client):
+    sent = {"file": ("a.csv", b"smiles\n*CC*\n")}
+    response = client.post("/api/table?format=csv", files=sent)
+    assert pd.read_csv(io.BytesIO(response.content)).smiles.tolist() == ["*CC*"]
+    assert "in the query" in client.post("/api/table", files=sent, data={"format": "csv"}).text
+
+
+def test_a_table_with_no_good_row_is_refused_with_the_causes(client):
+    response = client.post("/api/table", content="polymer\n*CC\n*C(C*\n")
+    assert response.status_code == 422
+    assert re.match(r"No row got a prediction.\nrow 2 .*\nrow 3 ", response.json()["detail"])
+
+
+def test_scripts_are_scripts_whatever_the_system_calls_them():
+    mimetypes.add_type("text/plain", ".js")
+    app = make_app(Served({"builtin": built_in_model()}, NO_NAMES, Workspace(None, False)), ())
+    own = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost")
+    with ThreadPoolExecutor(1) as pool:  # the browser's driver may hold this thread's event loop
+        response = pool.submit(asyncio.run, own.get("/static/page.js")).result()
+    assert response.headers["content-type"].startswith("text/javascript")

@@ -1,10 +1,13 @@
 import re
 
 import pandas as pd
-import pytest
+from browsing import drop, serious_findings
 from playwright.sync_api import expect
+from rdkit import Chem
 
-expect.set_options(timeout=30_000)
+from polyloop import Polymer
+
+expect.set_options(timeout=60_000)
 
 
 def test_a_polymer_is_typed_and_explained_by_keyboard(page, address):
@@ -13,7 +16,10 @@ def test_a_polymer_is_typed_and_explained_by_keyboard(page, address):
     page.get_by_label("Polymer", exact=True).fill("PDMS")
     page.keyboard.press("Enter")
     modulus = page.get_by_role("row", name="bulk modulus")
-    expect(modulus).to_contain_text("unseen element Si")
+    expect(page.locator("#doubts li", has_text="bulk modulus")).to_contain_text("unseen element Si")
+    expect(page.locator("#doubts")).to_contain_text("marked in the drawing")
+    expect(page.locator("#dissolves")).to_contain_text(re.compile("Unlikely to dissolve in.*water"))
+    expect(modulus).to_contain_text("out of domain")
     expect(modulus).to_contain_text("predicted from molecular dynamics")
     modulus.get_by_role("button").focus()
     page.keyboard.press("Enter")
@@ -21,6 +27,8 @@ def test_a_polymer_is_typed_and_explained_by_keyboard(page, address):
     assert page.locator("#why img").evaluate("async i => (await i.decode(), i.naturalWidth)") > 50
     page.get_by_role("button", name="nylon 6").click()
     expect(page.locator("#why")).to_contain_text("amide")
+    page.get_by_role("button", name="ester in place of an amide").click()
+    expect(page.locator("#predicted")).to_have_text("*CCCCCOC(*)=O")
 
 
 def test_an_error_stands_beside_its_field(page, address):
@@ -54,57 +62,136 @@ def test_the_slider_moves_along_the_curve(page, address):
     for key, share in (("Home", 0), ("ArrowRight", 5), ("End", 100)):
         slider.press(key)
         expect(page.locator("#reading")).to_contain_text(f"At {share} mol %")
-        values.append(float(page.locator("#reading b").inner_text().split()[0]))
+        values.append(float(page.locator("#reading b").inner_text().split()[0].replace("−", "-")))
     assert values[0] > values[1] > values[2] + 100
 
 
-def test_a_dropped_spreadsheet_is_downloaded_with_predictions(page, address):
+def test_a_dropped_spreadsheet_is_downloaded_with_predictions(page, address, tmp_path):
     page.goto(f"{address}/#spreadsheet")
-    files = page.evaluate_handle(
-        """() => { const held = new DataTransfer();
-        held.items.add(new File(["id,smiles\\n007,*CC*\\n2,CCO"], "mine.csv")); return held }"""
-    )
-    expect(page.locator("#drop")).to_be_visible()
+    (path := tmp_path / "mine.csv").write_text("id,smiles\n007,*CC*\n2,CCO")
     with page.expect_download() as download:
-        page.dispatch_event("#drop", "drop", {"dataTransfer": files})
+        drop(page, page.locator("#table-sheet .drop"), path)
     assert download.value.suggested_filename == "mine-predictions.xlsx"
     found = pd.read_excel(download.value.path(), dtype={"id": str}, engine="openpyxl")
     assert (found.id[0], found.tg_unit[0]) == ("007", "K")
     expect(page.locator("#table-status")).to_contain_text("1 of 2 rows")
 
-
-def test_a_sheet_gets_the_properties_that_are_ticked(page, address):
-    page.goto(f"{address}/#spreadsheet", wait_until="networkidle")
-    page.get_by_text("Options", exact=True).click()
+    path.write_text("id,smiles\n007,*CC*\n2,*CCO*")
+    page.get_by_text("Properties and format").click()
     page.get_by_role("checkbox", name="density").check()
-    for name in ("one.csv", "two.csv"):
-        with page.expect_download() as download:
-            sheet = {"name": name, "mimeType": "text/csv", "buffer": b"polymer\nPE\n"}
-            page.set_input_files("#file", sheet)
-        found = pd.read_excel(download.value.path(), engine="openpyxl")
-        assert list(found.filter(like="_pred")) == ["density_pred"]
+    page.get_by_role("button", name="Predict").click()
+    expect(page.locator("#table-job-error")).to_contain_text("mine.csv has changed")
+    with page.expect_download() as download:
+        page.set_input_files("#file", path)
+    found = pd.read_excel(download.value.path(), engine="openpyxl")
+    assert (list(found.filter(like="_pred")), found.density_pred.count()) == (["density_pred"], 2)
+
+
+def choose(page, name, text):
+    page.set_input_files("#file", {"name": name, "mimeType": "text/csv", "buffer": text})
 
 
 def test_a_doubt_about_a_sheet_is_settled_on_the_page_for_that_sheet_alone(page, address):
-    def choose(name, text):
-        page.set_input_files("#file", {"name": name, "mimeType": "text/csv", "buffer": text})
-
-    page.goto(f"{address}/#spreadsheet", wait_until="networkidle")
-    choose("one.csv", b"id,matrix,coating\n1,PC,*CC*\n")
-    expect(page.locator("#file-error")).to_contain_text("polymer column", timeout=60_000)
-    page.get_by_label("Polymer column").fill("matrix")
-    page.get_by_role("button", name="Predict again").click()
+    page.goto(f"{address}/#spreadsheet")
+    choose(page, "one.csv", b"id,matrix,coating\n1,PC,*CC*\n")
+    expect(page.locator("#file-error")).to_contain_text("polymer column")
+    page.get_by_label("Role of matrix").select_option("polymer")
+    expect(page.locator(".sheet img")).to_be_visible()
+    page.get_by_role("button", name="Predict").click()
     expect(page.locator("#table-reading")).to_contain_text("polymer in 'matrix'. 'PC' is taken")
-    choose("two.csv", b"matrix,polymer\nPS,PE\n")
+    choose(page, "two.csv", b"matrix,polymer\nPS,PE\n")
     expect(page.locator("#table-reading")).to_contain_text("polymer in 'polymer'")
 
 
-@pytest.mark.parametrize("view", ["predict", "compare", "mix", "spreadsheet", "models"])
-def test_a_narrow_screen_needs_no_sideways_scrolling(view, page, address):
+def test_a_long_sheet_shows_its_progress_and_can_be_cancelled(page, address):
+    page.goto(f"{address}/#spreadsheet")
+    rows = (f"*{'C' * (n % 99 + 1)}O{'C' * (n // 99 + 1)}N*" for n in range(9_000))
+    choose(page, "long.csv", "\n".join(rows).encode())
+    expect(page.locator("#table-job")).to_contain_text(re.compile(r"Predicting, [1-9]\d?%"))
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#table-job")).to_contain_text("Cancelled")
+    expect(page.locator("#table-result")).to_be_hidden()
+
+
+def test_a_sheet_takes_a_condition_for_all_rows(page, own_address):
+    page.goto(f"{own_address}/#spreadsheet")
+    page.get_by_label("T", exact=True).fill("320")
+    choose(page, "one.csv", b"polymer\nPS\n")
+    expect(page.locator("#table-status")).to_contain_text("1 of 1 rows")
+
+
+def test_every_tab_fits_a_phone_and_passes_axe(page, address):
     page.set_viewport_size({"width": 360, "height": 700})
-    page.goto(f"{address}/#{view}", wait_until="networkidle")
-    expect(page.locator(f"[data-view={view}]")).to_be_visible()
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.goto(f"{address}/#predict?polymer=PDMS")
+    expect(page.locator("#why img")).to_be_visible()
+    assert page.locator("#structure img").bounding_box()["y"] < 600
+    findings = []
+    for link in page.get_by_role("navigation").get_by_role("link").all():
+        link.click()
+        expect(link).to_have_attribute("aria-current", "page")
+        findings += serious_findings(page)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert not findings
+
+
+def test_a_result_survives_a_reload_and_going_back(page, address):
+    page.goto(address)
+    for text in ("PMMA", "70%PS+30%PAN"):
+        page.get_by_label("Polymer", exact=True).fill(text)
+        page.keyboard.press("Enter")
+        expect(page.locator("#predicted")).to_have_text(text)
+    page.reload()
+    expect(page.locator("#read-as")).to_contain_text("random copolymer of 2 units, with 70 and 30")
+    page.go_back()
+    expect(page.locator("#predicted")).to_have_text("PMMA")
+    page.get_by_label("Units").select_option("model")
+    expect(page.locator("#properties b").first).to_have_text(re.compile(r"3\d\d K"))
+
+    page.get_by_role("link", name="Mix").click()
+    page.get_by_label("First unit").fill("PVC")
+    expect(page.locator("#mixture")).to_have_class(re.compile("stale"))
+    page.keyboard.press("Enter")
+    expect(page.locator("#mixture")).not_to_have_class(re.compile("stale"))
+    page.get_by_role("slider").press("Home")
+    before = page.locator("#reading").inner_text()
+    page.reload()
+    expect(page.locator("#reading")).to_have_text(before, use_inner_text=True)
+    expect(page.locator("#curve text").first).to_have_text("glass transition (K)")
+
+
+def test_a_late_explanation_leaves_the_next_error_and_a_failure_is_named(page, address):
+    held = []
+    page.route("**/api/explain*", lambda route: held.append(route))
+    page.goto(address)
+    expect(page.locator("#predicted")).to_have_text("PET")
+    page.get_by_label("Polymer", exact=True).fill("polystyren")
+    page.keyboard.press("Enter")
+    expect(page.locator("#polymer-error")).to_contain_text("did you mean")
+    held.pop().continue_()
+    page.unroute_all()
+    expect(page.locator("#polymer-error")).to_contain_text("did you mean")
+    page.route("**/api/explain*", lambda route: route.fulfill(status=500, body="Oops"))
+    page.get_by_role("button", name="nylon 6").click()
+    expect(page.locator("#why-error")).to_contain_text("status 500")
+    expect(page.locator("#why")).to_be_empty()
+
+
+def test_a_molfile_is_pasted_and_a_monomers_drawing_dropped(page, address, tmp_path):
+    page.goto(address)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    field, molfile = page.get_by_label("Polymer", exact=True), Chem.MolFromSmiles("*CC(*)Cl")
+    page.evaluate("text => navigator.clipboard.writeText(text)", Chem.MolToMolBlock(molfile))
+    expect(page.locator("#predicted")).to_have_text("PET")
+    field.press("Control+v")
+    expect(page.locator("#why")).to_contain_text("chlorine")
+    assert Polymer(field.input_value()) == Polymer("PVC")
+
+    Chem.MolToMolFile(Chem.MolFromSmiles("C=CC#N"), path := tmp_path / "monomer.mol")
+    drop(page, page.locator("#predict-form"), path)
+    expect(page.locator("#polymer-error")).to_contain_text("the option “monomers”")
+    page.get_by_role("checkbox", name="Monomers").check()
+    drop(page, page.locator("#predict-form"), path)
+    expect(page.locator("#why")).to_contain_text("nitrile")
 
 
 def test_a_users_model_is_served_with_its_conditions(page, own_address):
@@ -140,6 +227,7 @@ def test_a_recipe_shows_its_units(page, address):
     page.goto(address)
     page.get_by_role("button", name="45wt% MMA + 55wt% BA").click()
     expect(page.locator("#built")).to_contain_text("*CC(*)C(=O)OCCCC")
+    expect(page.locator("#read-as")).to_contain_text("51.2 and 48.8 mol % (converted from")
     expect(page.locator("#assumed")).to_contain_text("n-butyl acrylate")
 
 
@@ -154,6 +242,6 @@ def test_solvents_are_ranked_and_lead_to_their_models_terms(page, address):
     field.fill("water\ntoluene")
     page.get_by_role("button", name="Find solvents").click()
     expect(rows).to_have_text(["toluene", "water"])
-    page.get_by_role("link", name="solubility").first.click()
+    page.get_by_role("link", name="terms").click()
     card = page.locator("#cards [data-name=solubility]")
-    expect(card.get_by_role("row", name="commercial use is allowed")).to_be_in_viewport()
+    expect(card.get_by_text("commercial use is allowed")).to_be_in_viewport()

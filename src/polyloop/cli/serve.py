@@ -20,6 +20,12 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--host", help="default: 127.0.0.1, which only this machine can reach")
     add("--port", type=int, metavar="N", help="default: 8000; 0 takes any that is free")
+    add("--workspace", metavar="FOLDER", help="for the models that are trained on the page")
+    add(
+        "--allow-training",
+        action="store_true",
+        help="let other machines train, download, rename and delete models",
+    )
 
 
 def run(
@@ -27,15 +33,19 @@ def run(
     host: str = "127.0.0.1",
     port: int = 8000,
     names: str | None = None,
+    workspace: str | None = None,
+    allow_training: bool = False,
 ) -> None:
     """Serve the models until the user stops the process. By default all installed ones answer."""
-    if not (find_spec("fastapi") and find_spec("uvicorn")):
-        raise PolyloopError("Serving needs FastAPI and Uvicorn: install polyloop's web extra.")
+    if not all(map(find_spec, ("fastapi", "uvicorn", "python_multipart", "platformdirs"))):
+        raise PolyloopError("Serving needs FastAPI and more: install polyloop's web extra.")
     import uvicorn
     from threadpoolctl import threadpool_limits
 
     from polyloop.web.app import make_app
     from polyloop.web.guard import LOOPBACK
+    from polyloop.web.served import Served
+    from polyloop.web.workspace import Workspace, default_folder
 
     given = list(dict.fromkeys(model or installed_names()))
     titles = [Path(each).name for each in given]
@@ -43,7 +53,11 @@ def run(
         title if titles.count(title) == 1 else f"{title} ({n + 1})": open_model(each)
         for n, (title, each) in enumerate(zip(titles, given, strict=True))
     }
-    app = make_app(named, LOOPBACK if host in LOOPBACK else (), read_names(names))
+    # A user's own models are shown to other machines only if the user has said so.
+    may_change = host in LOOPBACK or allow_training
+    folder = Path(workspace) if workspace else default_folder() if may_change else None
+    served = Served(named, read_names(names), Workspace.at(folder, may_change))
+    app = make_app(served, LOOPBACK if host in LOOPBACK else ())
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
@@ -52,10 +66,13 @@ def run(
     # Uvicorn sets this only on sockets of its own making; without it each answer waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     if host not in LOOPBACK:
-        log.warning("There is no login: anyone who can reach %s can use the models.", host)
+        able = "use, train, download and delete" if may_change else "use"
+        log.warning("There is no login: anyone who can reach %s can %s the models.", host, able)
     shown = f"[{host}]" if ":" in host else host
     log.info("Open http://%s:%d in a browser. Ctrl-C stops it.", shown, listener.getsockname()[1])
     log.setLevel(logging.ERROR)  # visitors get their own messages
     config = uvicorn.Config(app, log_level="warning", limit_concurrency=256, ws="none")
+    server = uvicorn.Server(config)
+    app.state.is_stopping = lambda: server.should_exit  # so that Ctrl-C waits for no client
     with listener, threadpool_limits(1):
-        uvicorn.Server(config).run([listener])
+        server.run([listener])

@@ -38,6 +38,8 @@ class Layout:
         The decimal sign that the user named, for columns whose cells do not show one.
     hides_percent : bool
         Whether a cell that is shown as 70% arrives as 0.7, as in .xls and OpenDocument files.
+    sheets : tuple of str
+        The names of all sheets, if the table is from a workbook.
     is_ours : bool
         Whether polyloop made the table, so that users need not be told how it is read.
     """
@@ -49,6 +51,7 @@ class Layout:
     delimiter: str = ""
     decimal: str | None = None
     hides_percent: bool = False
+    sheets: tuple[str, ...] = ()
     is_ours: bool = False
 
 

@@ -43,6 +43,11 @@ _OTHER_SUBSTANCE = _words(
     "solvent additive salt plasticizer plasticiser filler initiator catalyst reference substrate "
     "water solids ash"
 )
+_PROPERTY = _words(
+    "tg tm tc td glass melting density modulus strength elongation permeability selectivity "
+    "conductivity refractive gap bandgap dielectric solubility soluble viscosity hardness uptake"
+)
+_ABOUT_VALUE = _words("unit units method error sd std stdev pred low high domain basis") | _REMARK
 
 _SHARE = _words(
     "frac fraction fractions comp composition percent percentage pct ratio share content"
@@ -136,6 +141,12 @@ def is_label(title: str) -> bool:
 def is_common_title(title: str) -> bool:
     """Return whether `title` is a usual column title, such as "polymer" or "notes"."""
     return bool(holds(title)) or (bool(words := set(words_of(title))) and words <= _REMARK)
+
+
+def names_property(title: str) -> bool:
+    """Return whether a title names a property that polymer labs often measure, such as Tg."""
+    words = set(words_of(title))
+    return not _PROPERTY.isdisjoint(words) and _ABOUT_VALUE.isdisjoint(words)
 
 
 def is_other_substance(title: str) -> bool:

@@ -1,109 +1,56 @@
 """Assemble the FastAPI application.
 
-The models are fixed when the server starts, so no request can name a model or a path.
+No request can name a path. It names a model only by an identifier that the server gave.
 """
 
-import json
-from collections.abc import Mapping
-from contextlib import ExitStack
+import mimetypes
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import FastAPI, Query, Request
-from fastapi.exceptions import RequestValidationError
+from fastapi import FastAPI
 from fastapi.responses import FileResponse, Response
 from fastapi.staticfiles import StaticFiles
-from starlette.background import BackgroundTask
-from starlette.requests import ClientDisconnect
 
-from polyloop.errors import PolyloopError
-from polyloop.models.description import describe
-from polyloop.models.installed import SOLUBILITY, solubility_model
-from polyloop.models.model_set import ModelSet
-from polyloop.models.predictor import Predictor
-from polyloop.options import in_plain_words
-from polyloop.polymer.naming.compounds import monomers, small_molecule_names
-from polyloop.polymer.naming.lab_names import NO_NAMES, LabNames
-from polyloop.polymer.naming.polymers import listed
 from polyloop.version import __version__
-from polyloop.web import endpoints, schemas, uploads
+from polyloop.web import job_routes, model_routes, prediction_routes
 from polyloop.web.guard import LOOPBACK, Guard
+from polyloop.web.jobs import Jobs
+from polyloop.web.refusals import EXPECTED, refuse
+from polyloop.web.responses import ErrorResponse
+from polyloop.web.served import Choice, Served
 
 _HERE = Path(__file__).parent
 _ERRORS: dict[int | str, Any] = {
-    code: {"model": schemas.ErrorResponse} for code in (400, 403, 413, 422)
+    code: {"model": ErrorResponse} for code in (400, 403, 404, 408, 413, 422, 429)
 }
-_BYTES = {
-    "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
-}
+# Windows' registry may call these plain text, which browsers then refuse to run.
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
 
 
-def make_app(
-    named: Mapping[str, Predictor], hosts: tuple[str, ...] = LOOPBACK, names: LabNames = NO_NAMES
-) -> FastAPI:
-    """Build the application that serves the page and the API for some models, keyed by title.
+def make_app(served: Served, hosts: tuple[str, ...] = LOOPBACK) -> FastAPI:
+    """Build the application that serves the page and the API.
 
     It answers only requests that are addressed to one of `hosts`, or all if `hosts` is empty.
-    `names` are a lab's own, beside those that the models remember.
     """
-    models = ModelSet(list(named.values()), names)
-    solubility = ModelSet([solubility_model()], models.names)
-    cards = {**named, SOLUBILITY: solubility_model()}
-    tables, conditions = uploads.Uploads(), models.conditions
-
-    known = [*models.names, *(entry["names"][0] for entry in listed()["polymers"])]
-    known += [each.name for each in monomers()]
-
+    _ = served.models.conditions, Choice(served).solubility  # models that clash are refused now
+    for suffix, kind in _TYPES.items():
+        mimetypes.add_type(kind, suffix)
+    jobs = Jobs()
     # FastAPI's documentation pages are switched off, since they load scripts from the internet.
     app = FastAPI(
         title="polyloop",
         version=__version__,
-        lifespan=tables.lifespan,
+        lifespan=jobs.lifespan,
         docs_url=None,
         redoc_url=None,
         responses=_ERRORS,
     )
-    app.state.models, app.state.solubility = models, solubility
-    app.add_middleware(Guard, hosts=hosts, larger={"/api/table": uploads.MAX_BYTES})
-    for kind in (PolyloopError, RequestValidationError, ClientDisconnect):
-        app.add_exception_handler(kind, _error_response)
-
-    @app.get("/api/models", response_model=schemas.ModelsResponse)
-    def list_models() -> Any:
-        """List the properties, the conditions that they need, and the models' cards."""
-        return {
-            "properties": _properties(models),
-            "solubility": _properties(solubility),
-            "conditions": {
-                c.name: vars(c) | {"known": c.known, "may_be_empty": c.gaps > 0} for c in conditions
-            },
-            "cards": {name: describe(model) for name, model in cards.items()},
-            "names": known,
-            "molecules": small_molecule_names() * any(each.is_molecule for each in conditions),
-        }
-
-    app.include_router(endpoints.router)
-
-    @app.post(
-        "/api/table",
-        response_class=Response,
-        responses={200: _BYTES, 429: {"model": schemas.ErrorResponse}},
-        openapi_extra={"requestBody": _BYTES | {"required": True}},
-    )
-    async def table(request: Request, query: Annotated[schemas.TableQuery, Query()]) -> Response:
-        """Return the table in the body with predictions. Conditions come from its columns."""
-        with ExitStack() as stack:
-            output = Path(stack.enter_context(TemporaryDirectory()), f"predictions.{query.format}")
-            chosen = models.only(list(filter(None, query.target)))
-            headers = await tables.predict(chosen, request.stream(), output, query.read_options())
-            return FileResponse(
-                output,
-                media_type="application/octet-stream",
-                filename=output.name,
-                headers=headers,
-                background=BackgroundTask(stack.pop_all().close),
-            )
+    app.state.served, app.state.jobs, app.state.is_stopping = served, jobs, lambda: False
+    app.add_middleware(Guard, hosts=hosts, uploads=job_routes.UPLOADS)
+    for error in (*EXPECTED, Exception):
+        app.add_exception_handler(error, refuse)
+    for routes in (model_routes, prediction_routes, job_routes):
+        app.include_router(routes.router)
 
     @app.get("/", include_in_schema=False)
     def page() -> Response:
@@ -117,19 +64,3 @@ def make_app(
 
     app.mount("/static", StaticFiles(directory=_HERE / "static"))
     return app
-
-
-def _properties(models: ModelSet) -> dict[str, Any]:
-    """Describe each target in the form of `PropertyInfo`."""
-    return {name: vars(each) | {"origin": each.origin} for name, each in models.targets.items()}
-
-
-def _error_response(_: Request, error: Exception) -> Response:
-    """Turn a user's mistake into a 422 response that has the form of `ErrorResponse`."""
-    detail, field = in_plain_words(str(error)), getattr(error, "field", None)
-    if isinstance(error, RequestValidationError):
-        first = error.errors()[0]
-        detail, field = first["msg"], next(map(str, first["loc"][1:]), None)
-    # JSONResponse would fail on a message that quotes half of a surrogate pair; this escapes it.
-    content = json.dumps({"detail": detail, "field": field})
-    return Response(content, 422, media_type="application/json")

@@ -27,6 +27,12 @@ MAX_EMPTY_CELLS = 5_000_000  # the largest area of a sheet that is over nine ten
 _ROWS_SEARCHED = 100
 
 
+class SeveralSheetsError(TableError):
+    """Any of a workbook's `sheets` may be the one that is meant."""
+
+    sheets: tuple[str, ...] = ()
+
+
 def read_workbook(content: bytes, name: str, how: FileOptions) -> Iterator[Table]:
     """Read the sheet that the user named, or else the one with polymers, as a single page."""
     is_open_document = content.startswith(b"PK") and b"opendocument" in content[:200]
@@ -45,7 +51,8 @@ def read_workbook(content: bytes, name: str, how: FileOptions) -> Iterator[Table
     except (CalamineError, ParseError, KeyError, IndexError) as error:
         raise TableError(f"{name} is not a workbook that can be read: {error}.") from None
     # One page, so that a Parquet file made from it sees every type of cell in a column.
-    return lay_out(rows, name, how, Layout(hides_percent=markups[chosen] is None), whole=True)
+    layout = Layout(hides_percent=markups[chosen] is None, sheets=tuple(titles))
+    return lay_out(rows, name, how, layout, whole=True)
 
 
 def _checked_markup(content: bytes, title: str, name: str) -> SheetMarkup | None:
@@ -72,7 +79,11 @@ def _choose(sheets: dict[str, Any], name: str) -> str:
     chosen = [title for title in filled if len(filled) > 1 and _has_polymers(sheets[title])]
     if len(chosen := chosen or filled) != 1:
         listed = ", ".join(map(shorten, chosen))
-        raise TableError(f"{name} has several sheets ({listed}); choose one with `sheet`.")
+        error = SeveralSheetsError(
+            f"{name} has several sheets ({listed}); choose one with `sheet`."
+        )
+        error.sheets = tuple(chosen)
+        raise error
     return chosen[0]
 
 

@@ -1,23 +1,32 @@
-import { amount, ask, built, byId, complain, interval, intervalTitle, make, onSubmit, origin, picture, sentence, served, soft, warning } from "./parts.js";
+// The tab Compare: some polymers side by side.
+
+import { remember } from "./address.js";
+import { byId, complain, fill, lines, make, mark, onSubmit, picture, scrolling, sentence, soft } from "./parts.js";
+import { Channel, conditions, served } from "./server.js";
+import { amount, built, byGroup, interval, intervalTitle, origin, warning } from "./values.js";
 
 const MOST = 12;
+const channel = new Channel(byId("compare-form"), "polymers", "conditions");
 
 export async function compare() {
-  const polymers = byId("polymers").value.split("\n").map((line) => line.trim()).filter(Boolean);
-  byId("comparison").hidden = true;
+  const polymers = lines(byId("polymers").value);
+  mark(byId("comparison"), "stale");
   if (!polymers.length || polymers.length > MOST) return complain("polymers", `Give from 1 to ${MOST} polymers; Spreadsheet takes more.`);
-  const answer = await ask("predict", { polymers, pictures: true }, ["polymers"], byId("compare-form"));
+  const answer = await channel.ask("predict", { polymers, pictures: true, conditions: conditions() });
   if (!answer) return;
-  const bad = answer.results.filter((result) => result.error);
+  const { good = [], bad = [] } = Object.groupBy(answer.results, ({ error }) => error ? "bad" : "good");
   complain("polymers", bad.map((result) => `${result.polymer}: ${sentence(result.error)}`).join("\n"));
-  const good = answer.results.filter((result) => !result.error);
-  const head = make("tr", {}, make("td", {}, soft(`value and ${intervalTitle}`)),
+  const head = make("tr", {}, make("td", {}, soft(`value and ${intervalTitle(served.properties)}`)),
     good.map((result) => make("th", { scope: "col" }, picture(result.picture, ""), result.polymer, soft(built(result)), result.assumed.map(soft))));
-  const rows = Object.entries(served.properties).map(([name, { label }]) =>
-    make("tr", {}, make("th", { scope: "row" }, label, origin(name)),
-      good.map(({ properties: { [name]: found } }) => make("td", {}, make("b", {}, amount(name, found)), soft(interval(name, found)), warning(found)))));
-  byId("comparison").replaceChildren(make("table", {}, make("thead", {}, head), make("tbody", {}, rows)));
-  byId("comparison").hidden = !good.length;
+  const bodies = good.length && byGroup(served.properties, good.length + 1, (name, stated) =>
+    make("tr", {}, make("th", { scope: "row" }, stated.label, origin(stated)),
+      good.map(({ properties: { [name]: found } }) => make("td", {}, make("b", {}, amount(stated, found)), soft(interval(stated, found)), warning(found)))));
+  fill(byId("comparison"), scrolling("Comparison", make("table", {}, make("thead", {}, head), bodies)));
+  mark(byId("comparison"), good.length ? "fresh" : "gone");
 }
 
-onSubmit("compare-form", compare);
+onSubmit("compare-form", () => {
+  remember({ isNewQuestion: true });
+  compare();
+});
+byId("compare-form").parentElement.addEventListener("outdated", () => channel.cancel());

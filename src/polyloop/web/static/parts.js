@@ -1,101 +1,80 @@
-// The views share these functions. Text reaches the page only as text nodes, and pictures only as images.
+// Building the page. Text reaches it only as text nodes, and pictures only as images.
 
 export const byId = (id) => document.getElementById(id);
-export const served = await (await fetch("/api/models")).json();
 
 export function make(tag, attributes = {}, ...children) {
   const isDrawn = ["svg", "path", "text", "circle"].includes(tag);
   const node = isDrawn ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children.flat().filter(Boolean));
+  return fill(node, children);
+}
+
+// Replace a node's children. Lists may be nested, and empty entries are left out.
+export function fill(node, ...children) {
+  node.replaceChildren(...children.flat(Infinity).filter(Boolean));
   return node;
 }
 
+export function button(label, action, attributes = {}) {
+  const node = make("button", { type: "button", ...attributes }, label);
+  node.addEventListener("click", action);
+  return node;
+}
+
+// Give a list new choices, as [value, label], and keep the chosen one if it is still among them.
+export function offer(select, choices, chosen = select.value) {
+  fill(select, choices.map(([value, label]) => make("option", { value }, label ?? value)));
+  if (choices.some(([value]) => value === chosen)) select.value = chosen;
+  return select;
+}
+
 export const soft = (text) => text && make("span", { class: "soft" }, text);
-
-// Say that a property is predicted, and lead to its model's card, which has the terms.
-export function origin(name, stated = served.properties) {
-  const { origin, model } = stated[name];
-  return origin && make("span", { class: "soft" }, origin, model && [" · ", make("a", { href: `#models/${model}`, title: "Its model, data and terms" }, model)]);
-}
-
 export const picture = (svg, alt) => svg && make("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt });
-export const built = ({ units }) => units && `Repeat units: ${units}`;
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
-
-// Write a value rounded to the second digit of its interval's `width`.
-export function rounded(value, width) {
-  if (!(width > 1e-6 && width < 1e7)) return value.toPrecision(4);
-  const text = value.toFixed(Math.max(1 - Math.floor(Math.log10(width)), 0));
-  return Number(text) === 0 ? text.replace("-", "") : text.replace("-", "−");
-}
-
-// On a logarithmic scale, a small value keeps two digits however wide its interval is.
-function number({ logarithmic }, value, { low, high }) {
-  return rounded(value, logarithmic ? Math.min(high - low, value) : high - low);
-}
-
-export function amount(name, found, stated = served.properties) {
-  const { unit, classes } = stated[name];
-  return classes.length ? found.value : `${number(stated[name], found.value, found)} ${unit}`;
-}
-
-// Write a number's interval, or the probabilities of the likeliest classes.
-export function interval(name, found, stated = served.properties) {
-  const chances = Object.entries(found.probabilities).sort((a, b) => b[1] - a[1]).slice(0, 3);
-  if (chances.length) return chances.map(([each, chance]) => `${each} ${Math.round(100 * chance)}%`).join(", ");
-  return found.low === null ? "" : [found.low, found.high].map((end) => number(stated[name], end, found)).join(" to ");
-}
-
-const kinds = Object.values(served.properties).map(({ classes }) => classes.length ? "probability" : "90% interval");
-export const intervalTitle = [...new Set(kinds)].sort().join(" or ");
-export const warning = (found) => found.in_domain === false ? [make("span", { class: "outside" }, "out of domain"), soft(found.reason)] : [];
+export const scrolling = (label, table) => make("div", { class: "scroll", tabindex: 0, role: "region", "aria-label": label }, table);
+export const sentence = (text) => text.replace(/^[a-z](?=[a-z]*[ ,;:])/, (first) => first.toUpperCase()) + (/[.?]$/.test(text) ? "" : ".");
+export const listed = (words) => new Intl.ListFormat("en-GB").format(words);
+export const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
+export const errorLine = (field) => make("p", { id: `${field}-error`, class: "error", role: "alert" });
 
 export function complain(field, message) {
   byId(`${field}-error`).textContent = message;
-  byId(field).setAttribute("aria-invalid", Boolean(message));
+  if (byId(field)?.matches("input, textarea, select")) byId(field).ariaInvalid = Boolean(message);
 }
 
-function conditions() {
-  const inputs = [...byId("conditions").querySelectorAll("input, select")];
-  return Object.fromEntries(inputs.map((input) => [input.name, input.value]));
+// A result is "fresh", "stale" once its question has changed, or "gone".
+export function mark(result, state) {
+  if (state !== "stale") result.hidden = state === "gone";
+  result.classList.toggle("stale", state === "stale");
+  result.inert = state === "stale";
 }
-
-const newest = new Map();
-
-// Send a POST and return its response, or null if it failed or a newer one has taken its place.
-// A failure is shown beside the field that the server blames, or else beside the first of `fields`.
-export async function send(address, body, fields, busy) {
-  const turn = Symbol();
-  newest.set(busy, turn);
-  busy.setAttribute("aria-busy", true);
-  let response = null;
-  let refusal = { detail: "The server does not answer. Is polyloop serve still running?" };
-  try {
-    const headers = { "Content-Type": body instanceof Blob ? "application/octet-stream" : "application/json" };
-    response = await fetch(address, { method: "POST", headers, body });
-    response.content = response.ok && body instanceof Blob ? await response.blob() : await response.json();
-    refusal = response.ok ? null : response.content;
-  } catch {
-    // `refusal` says so already.
-  }
-  if (newest.get(busy) !== turn) return null;
-  busy.setAttribute("aria-busy", false);
-  for (const field of [...fields, "conditions"]) complain(field, "");
-  if (refusal) complain([...fields, "conditions"].includes(refusal.field) ? refusal.field : fields[0], sentence(refusal.detail));
-  return refusal ? null : response;
-}
-
-export async function askPlainly(route, question, fields, busy) {
-  return (await send(`/api/${route}`, JSON.stringify(question), fields, busy))?.content;
-}
-
-// Ask with the conditions that the user has filled in.
-export const ask = (route, question, ...rest) => askPlainly(route, { ...question, conditions: conditions() }, ...rest);
 
 export function onSubmit(form, action) {
   byId(form).addEventListener("submit", (event) => {
     event.preventDefault();
     action();
   });
+}
+
+export function onDrop(node, action) {
+  for (const kind of ["dragover", "dragleave", "drop"]) {
+    node.addEventListener(kind, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      node.classList.toggle("over", kind === "dragover");
+      if (kind === "drop") action(event.dataTransfer.files);
+    });
+  }
+}
+
+// Make a place where one file is dropped or chosen. Its input has the identifier `id`.
+export function dropZone(id, label, hint, action) {
+  const input = make("input", { id, type: "file", class: "unseen", "aria-describedby": `${id}-error` });
+  const zone = make("div", { class: "drop" }, input, make("label", { for: id }, label), make("p", { class: "soft" }, hint));
+  const take = (files) => files.length === 1 ? action(files[0]) : complain(id, "Give one file at a time.");
+  input.addEventListener("change", () => {
+    if (input.files.length) take(input.files);
+    input.value = ""; // so that the same file can be chosen again once it is corrected
+  });
+  onDrop(zone, take);
+  return [zone, errorLine(id)];
 }

@@ -1,103 +1,11 @@
-"""Pydantic models of the requests and responses of the HTTP API.
+"""Pydantic models of the responses of the HTTP API.
 
 Their docstrings and the descriptions of their fields appear in `/openapi.json`.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
-
-from polyloop.polymer.chemistry.smiles import MAX_CHARACTERS
-from polyloop.tables.solvents import MAX_SOLVENTS
-
-MAX_POLYMERS = 1_000
-MAX_PICTURES = 12
-
-Text = Annotated[str, Field(max_length=MAX_CHARACTERS, examples=["polystyrene", "*CC(*)Cl"])]
-Word = Annotated[str, Field(max_length=200)]
-Molecule = Annotated[str, Field(max_length=3_000)]  # or any other condition, as text
-Confidence = Annotated[float, Field(ge=0.01, le=0.999)]
-
-
-class BaseRequest(BaseModel):
-    """Every JSON request may give values of the models' conditions, and no unknown field."""
-
-    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
-
-    conditions: dict[Word, Molecule | float] = Field(
-        {}, max_length=100, description="values by name"
-    )
-
-
-class IntervalRequest(BaseRequest):
-    """A request for predictions may also set the confidence level of their intervals."""
-
-    confidence: Confidence = 0.9
-
-
-class PredictRequest(IntervalRequest):
-    """This request asks for every property of some polymers."""
-
-    polymers: list[Text] = Field(min_length=1, max_length=MAX_POLYMERS)
-    pictures: bool = Field(False, description=f"draw the first {MAX_PICTURES} as SVG")
-
-
-class ExplainRequest(BaseRequest):
-    """This request asks for the group contributions to one property of one polymer."""
-
-    polymer: Text
-    property: Word | None = Field(None, description="the property; by default the first")
-
-
-class MixRequest(IntervalRequest):
-    """This request asks for the properties of two units' copolymers at each composition."""
-
-    first: Text
-    second: Text
-    architecture: Literal["random", "block"] = "random"
-
-
-class SolubilityRequest(BaseModel):
-    """This request asks for χ, and the chance that a polymer dissolves, in some solvents."""
-
-    model_config = BaseRequest.model_config
-
-    polymer: Text
-    solvents: list[Molecule] = Field(min_length=1, max_length=MAX_SOLVENTS, examples=[["THF"]])
-    confidence: Confidence = 0.9
-
-
-class TableQuery(BaseModel):
-    """The query parameters of `/api/table`: what to write, and how to read the upload.
-
-    The page's form sends every field, so an empty text means that an option is not set.
-    """
-
-    model_config = ConfigDict(extra="forbid")
-
-    format: Literal["xlsx", "csv", "parquet"] = "xlsx"
-    target: tuple[Word, ...] = Field((), max_length=200)
-    polymer_column: tuple[Word, ...] = Field((), max_length=50)
-    fraction_column: tuple[Word, ...] = Field((), max_length=50)
-    sheet: Word = ""
-    encoding: Word = ""
-    header_row: str = Field("", pattern=r"^[0-9]{0,6}$")
-    decimal: Literal["", "point", "comma"] = ""
-    shares: Literal["", "percent", "fractions"] = ""
-    weight_fractions: bool = False
-    architecture: Word = ""
-    implicit_ends: bool = False
-    monomers: bool = False
-    mechanism: Word = ""
-    strict: bool = False
-
-    def read_options(self) -> dict[str, Any]:
-        """Return the options that are set, as keywords for `ReadOptions`."""
-        return self.model_dump(exclude={"format", "target"}, exclude_defaults=True) | {
-            "polymer_column": list(filter(None, self.polymer_column)),
-            "fraction_column": list(filter(None, self.fraction_column)),
-            "header_row": int(self.header_row) if self.header_row else None,
-        }
+from pydantic import BaseModel, Field
 
 
 class PropertyPrediction(BaseModel):
@@ -120,6 +28,8 @@ class PolymerResult(BaseModel):
     units: str = Field(description="the repeat units, if they were built from monomers or by rules")
     properties: dict[str, PropertyPrediction]
     picture: str | None = None
+    read_as: str | None = Field(None, description="with a picture: the chain in words")
+    has_marks: bool = Field(False, description="whether the picture marks unseen groups")
 
 
 class PredictResponse(BaseModel):
@@ -143,6 +53,16 @@ class GroupContribution(BaseModel):
     contribution: float
 
 
+class SmallChange(BaseModel):
+    """This is a small change of structure, and the prediction for the polymer that it gives."""
+
+    change: str
+    polymer: str
+    value: float
+    difference: float
+    in_domain: bool
+
+
 class ExplainResponse(BaseModel):
     """This response divides a prediction among the polymer's groups, and draws them as SVG."""
 
@@ -153,6 +73,7 @@ class ExplainResponse(BaseModel):
     width: float | None = Field(description="that of the prediction's interval, for rounding")
     summary: str
     groups: list[GroupContribution]
+    changes: list[SmallChange] = Field(description="those that raise and lower it most")
     picture: str
 
 
@@ -166,6 +87,7 @@ class PropertyInfo(BaseModel):
     model: str = Field(description="the name on its model's card, which has the terms")
     classes: list[str] = Field(description="none for a number")
     logarithmic: bool = Field(description="whether it is learned as its logarithm")
+    group: str = Field(description="a heading for related properties")
 
 
 class ConditionInfo(BaseModel):
@@ -177,15 +99,28 @@ class ConditionInfo(BaseModel):
     may_be_empty: bool
 
 
+class KeptModel(BaseModel):
+    """This describes a model in the workspace."""
+
+    id: str = Field(description="by which a request names it")
+    name: str
+    trained: str = Field(description="the time, in ISO 8601")
+    errors: list[str] = Field(description="each target's held-out error, in words")
+
+
 class ModelsResponse(BaseModel):
     """This response describes the models that the server answers with."""
 
     properties: dict[str, PropertyInfo]
     solubility: dict[str, PropertyInfo] = Field(description="those of `/api/solubility`")
     conditions: dict[str, ConditionInfo]
+    solvent_conditions: list[str] = Field(description="those that `/api/solubility` needs")
     cards: dict[str, list[tuple[str, str]]] = Field(description="each model, in words")
     names: list[str] = Field(description="polymers and monomers that are known by name")
     molecules: list[str] = Field(description="solvents, salts and plasticizers known by name")
+    sets: list[str] = Field(description="the shipped sets of monomers")
+    workspace: list[KeptModel] = Field(description="the models that were trained on the page")
+    may_train: bool = Field(description="and download, rename and delete")
 
 
 class ErrorResponse(BaseModel):

@@ -41,6 +41,10 @@ def respell(message: str, spell: Callable[[str, str], str]) -> str:
 
 def in_plain_words(message: str) -> str:
     """Spell the options in `message` for a page, where they are fields with labels."""
-    return respell(
-        message, lambda name, value: f"the option “{name.replace('_', ' ')}” {value}".strip()
-    )
+
+    def spell(name: str, value: str) -> str:
+        if name == "conditions" and value:  # each has a field of its own
+            return "its field"
+        return f"the option “{name.replace('_', ' ')}” {value}".strip()
+
+    return respell(message, spell)

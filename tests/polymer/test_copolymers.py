@@ -157,3 +157,19 @@ def test_other_weights_are_taken_as_written_and_normalised(gap):
     assert {k.partner: k.weight for k in odd.chain.links if k.port == 0} == {1: 0.75, 3: 0.25}
     assert Polymer(odd.canonical) == odd
     assert gap(odd, odd.canonical) < 1e-5
+
+
+@pytest.mark.parametrize(
+    ("tight", "spaced"),
+    [
+        ("70%PS+30%PAN", "70% PS + 30% PAN"),
+        ("70%PS+PAN", "70% PS + 30% PAN"),
+        ("45wt%MMA+ 55wt%BA", "45wt% MMA + 55wt% BA"),
+        ("TPA+EG", "PET"),
+        ("poly(TPA+EG)", "PET"),
+        ("1e+1%*CC*+9e+1%*CC(*)C[N+](C)(C)C.[Cl-]", "10% *CC* + 90% *CC(*)C[N+](C)(C)C.[Cl-]"),
+        ("50%*CC(*)C(=O)[O-].[Ca+2]+*CC*", "50% *CC(*)C(=O)[O-].[Ca+2] + *CC*"),
+    ],
+)
+def test_a_composition_needs_no_spaces(tight, spaced):
+    assert Polymer(tight) == Polymer(spaced)

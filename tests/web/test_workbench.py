@@ -102,7 +102,7 @@ def test_a_messy_sheet_becomes_a_model_a_prediction_and_recipes(page, tmp_path):
     assert not findings
 
 
-def test_the_next_experiments_are_chosen_and_downloaded(page, address):
+def test_the_next_experiments_are_chosen_and_given_back(page, address, tmp_path):
     page.goto(f"{address}/#next")
     drop(page, zone(page), TUTORIAL / "measurements.csv")
     expect(page.locator("#next-goals").get_by_label("Property")).to_have_value("Tg (°C)")
@@ -114,4 +114,10 @@ def test_the_next_experiments_are_chosen_and_downloaded(page, address):
     given = {"candidates": TUTORIAL / "candidates.csv", "maximize": "Tg (°C)", "n": 3, "n_jobs": 1}
     expected = polyloop.suggest(TUTORIAL / "measurements.csv", "Tg (°C)", **given)
     assert (list(found.id), found["Tg (°C)"].isna().all()) == (list(expected.id), True)
+
+    found.to_csv(path := tmp_path / "round-1.csv", index=False)
+    drop(page, page.locator("#next-batches .drop"), path)
+    page.get_by_role("button", name="Suggest").click()
+    expect(page.locator("#suggested")).to_contain_text("Pending: 3")
+    assert set(pd.read_csv(downloaded(page, "CSV")).id).isdisjoint(found.id)
     assert not serious_findings(page)

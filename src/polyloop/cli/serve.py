@@ -71,7 +71,9 @@ def run(
     shown = f"[{host}]" if ":" in host else host
     log.info("Open http://%s:%d in a browser. Ctrl-C stops it.", shown, listener.getsockname()[1])
     log.setLevel(logging.ERROR)  # visitors get their own messages
-    config = uvicorn.Config(app, log_level="warning", limit_concurrency=256, ws="none")
+    config = uvicorn.Config(
+        app, log_level="warning", limit_concurrency=256, ws="none", timeout_graceful_shutdown=5
+    )
     server = uvicorn.Server(config)
     app.state.is_stopping = lambda: server.should_exit  # so that Ctrl-C waits for no client
     with listener, threadpool_limits(1):

@@ -152,7 +152,7 @@ def decompose(
     found += takes / takes.sum() * (value - baseline - found.sum())
     roles = np.unique([g.role for unit in units for g in unit.groups], return_inverse=True)[1]
     limit = 1 if target.classes else _FARTHEST * subject.spread * factor
-    found = _held_within(max(limit, abs(value - baseline)), found, shares * found.sum(), roles)
+    found = _held_within(limit, found, shares * found.sum(), roles)
     numbers = float(value), float(baseline), float(width)
     is_outside = bool(whole.in_domain[0] == 0)
     return Decomposition(canonical, units, shares, found, *numbers, is_outside, inputs)
@@ -175,9 +175,12 @@ def _per_atom(subject: Subject, unit: DividedUnit, inputs: Inputs) -> tuple[Arra
 
 
 def _held_within(limit: float, found: Array, even: Array, roles: Array) -> Array:
-    """Draw contributions towards `even` ones with the same sum, until no role's passes `limit`."""
+    """Draw contributions towards `even` ones with the same sum, until no role's passes `limit`.
+
+    The limit gives way if an even share is larger, as it can be for a prediction far out of range.
+    """
     own, spread = np.bincount(roles, even), np.bincount(roles, found - even)
-    room = (limit - own * np.sign(spread)) / np.maximum(np.abs(spread), 1e-12)
+    room = (max(limit, np.abs(own).max()) - own * np.sign(spread)) / np.maximum(np.abs(spread), 1e-12)
     return np.asarray(even + min(room.min(), 1) * (found - even))
 
 

@@ -16,7 +16,7 @@ from polyloop.tables.reading import ReadOptions
 from polyloop.tables.table import Table, as_text
 from polyloop.tables.titles import is_label, names_property
 
-FIRST_ROWS = 6
+FIRST_ROWS, FIRST_COLUMNS = 6, 200
 
 
 @dataclass
@@ -70,7 +70,8 @@ def preview(
 
 def _likely_targets(table: Table, reading: TableReading) -> list[str]:
     """List the free columns that are titled as properties, or else the only one of numbers."""
-    free = [t for t in table.header if t not in reading.roles and len(table.matches(t)) == 1]
+    titles = table.header[:FIRST_COLUMNS]
+    free = [t for t in titles if t not in reading.roles and len(table.matches(t)) == 1]
     cells = {t: [text for text in map(as_text, table[t]) if not is_gap(text)] for t in free}
     if named := [title for title in free if names_property(title) and len(cells[title]) > 1]:
         return named

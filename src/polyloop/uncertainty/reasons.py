@@ -12,6 +12,8 @@ from polyloop.features.statements import IN_WORDS, Statement
 from polyloop.graph.atom_environments import ELEMENT, GROUP, AtomEnvironments, name_atoms
 from polyloop.uncertainty.domain import Domain, Novelty, SeenEnvironments
 
+UNSEEN = "unseen"  # the word of every reason that names an element or a group
+
 
 def domain_reasons(
     domain: Domain,
@@ -60,7 +62,7 @@ def _unseen_parts(
             for level, new in zip((ELEMENT, GROUP), unseen, strict=True)
         )
         symbols, some = ", ".join(elements), "; ".join(groups[:2]) + "; ..." * (len(groups) > 2)
-        return symbols and f"unseen element {symbols}", some and f"unseen group ({some})"
+        return symbols and f"{UNSEEN} element {symbols}", some and f"{UNSEEN} group ({some})"
 
     return name
 

@@ -7,14 +7,14 @@ Those under `/api/jobs` take a form with files and `options` in JSON. They answe
 import json
 import re
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from fastapi import APIRouter, Form, Query, Request, UploadFile
+from fastapi import APIRouter, File, Form, Query, Request, UploadFile
 from fastapi.responses import FileResponse, Response
 from pydantic import Json
 from starlette import datastructures
@@ -36,6 +36,7 @@ BYTES = {
     "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 }
 
+_MAX_BATCHES = 30
 _LINES = "application/x-ndjson"
 _AS_JOB: dict[str, Any] = {
     "response_class": Response,
@@ -103,11 +104,13 @@ def _store(upload: datastructures.UploadFile, path: Path) -> None:
         shutil.copyfileobj(upload.file, stream)
 
 
-def _name_of(upload: UploadFile, other: Path | None = None) -> Path:
+def _name_of(upload: UploadFile, others: Collection[Path] = ()) -> Path:
     """Return a harmless name for an upload, as like its own as may be, since messages show it."""
     name = re.sub(r"[^\w .,()+-]", "_", upload.filename or "").strip(" .-")[-50:].lstrip(" .-")
-    is_taken = name.casefold() in ("", str(tasks.RESULTS), str(other).casefold())
-    return Path(f"uploaded {name}".strip() if is_taken else name)
+    taken = {"", *(str(each).casefold() for each in (tasks.RESULTS, *others))}
+    while name.casefold() in taken:
+        name = f"other {name}".strip()
+    return Path(name)
 
 
 @router.post(
@@ -232,21 +235,28 @@ def suggest(
     file: UploadFile,
     options: Annotated[Json[requests.SuggestJob], Form()],
     candidates: UploadFile | None = None,
+    batches: Annotated[list[UploadFile] | None, File(max_length=_MAX_BATCHES)] = None,
 ) -> Response:
-    """Choose the next experiments, from a `stock` of monomers or a table of candidates."""
+    """Choose the next experiments, from a `stock` of monomers or a table of candidates.
+
+    `batches` are earlier results of this route, filled in or not.
+    """
     chosen.served.workspace.check_allowed()
     if bool(candidates) == bool(options.stock):
         raise PolyloopError("Say what could be made: either monomers or a table of candidates.")
-    uploads = {(name := _name_of(file)): file}
+    uploads = dict[Path, UploadFile]()
+    for each in (file, *(batches or ())):
+        uploads[_name_of(each, uploads)] = each
+    files = list(uploads)
     given = options.keywords() | options.goals() | {"n": options.count}
     given["names"] = chosen.models.names
     if candidates:
-        uploads[other := _name_of(candidates, name)] = candidates
+        uploads[other := _name_of(candidates, uploads)] = candidates
         given["candidates"] = other
     else:
         given["monomer_table"] = _listed(options)
     models = chosen.models if options.with_models else None
-    return JobResponse(request, partial(tasks.suggest_batch, models, name, given), uploads)
+    return JobResponse(request, partial(tasks.suggest_batch, models, files, given), uploads)
 
 
 def _listed(options: requests.GoalFields) -> dict[str, list[str]]:

@@ -50,6 +50,7 @@ def list_models(chosen: Chosen) -> Any:
             c.name: vars(c) | {"known": c.known, "may_be_empty": c.gaps > 0} for c in conditions
         },
         "solvent_conditions": [c.name for c in chosen.solubility.conditions if not c.is_molecule],
+        "titles": list(chosen.served.named),
         "cards": {name: describe(model) for name, model in chosen.cards.items()},
         "names": [*chosen.models.names, *_known_names()],
         "molecules": small_molecule_names() * any(each.is_molecule for each in conditions),

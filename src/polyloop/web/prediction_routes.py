@@ -23,6 +23,7 @@ from polyloop.tables.results.annotate import annotate
 from polyloop.tables.results.jobs import prediction_job
 from polyloop.tables.solvents import solvent_title
 from polyloop.tables.table import Table, as_text
+from polyloop.uncertainty.reasons import UNSEEN
 from polyloop.web import requests, responses
 from polyloop.web.refusals import FieldError, errors_in
 from polyloop.web.served import Choice, Chosen
@@ -95,7 +96,7 @@ def _add_picture(result: dict[str, Any], models: ModelSet, monomers: bool = Fals
     polymer = Polymer(as_text(result["polymer"]), monomers=monomers, names=models.names)
     result["read_as"] = how_read(polymer, result["polymer"])
     if polymer.chain.size <= MAX_DRAWN_ATOMS:
-        doubted = [name for name, each in result["properties"].items() if each["in_domain"] == 0]
+        doubted = [name for name, each in result["properties"].items() if UNSEEN in each["reason"]]
         panels = marked_panels(polymer, models, doubted)
         result["picture"], result["has_marks"] = as_svg(panels), any(p.colours for p in panels)
 

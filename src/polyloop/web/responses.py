@@ -115,6 +115,7 @@ class ModelsResponse(BaseModel):
     solubility: dict[str, PropertyInfo] = Field(description="those of `/api/solubility`")
     conditions: dict[str, ConditionInfo]
     solvent_conditions: list[str] = Field(description="those that `/api/solubility` needs")
+    titles: list[str] = Field(description="of the models that the server was started with")
     cards: dict[str, list[tuple[str, str]]] = Field(description="each model, in words")
     names: list[str] = Field(description="polymers and monomers that are known by name")
     molecules: list[str] = Field(description="solvents, salts and plasticizers known by name")

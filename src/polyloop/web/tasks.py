@@ -26,14 +26,13 @@ from polyloop.screening.library import predicting
 from polyloop.tables.files.workbook import SeveralSheetsError
 from polyloop.tables.files.write import write_pages
 from polyloop.tables.measurements import SelectOptions
-from polyloop.tables.preview import FIRST_ROWS, preview
+from polyloop.tables.preview import FIRST_COLUMNS, FIRST_ROWS, preview
 from polyloop.tables.results.annotated import Annotated, RowCount
 from polyloop.tables.table import Table, as_text
 from polyloop.web.jobs import report_progress
 from polyloop.web.workspace import MODEL, REPORT
 
 MAX_ROWS = 200_000
-MAX_SHOWN_COLUMNS = 300
 RESULTS = Path("results")  # the folder of the files to download; no upload is given this name
 
 _MAX_MESSAGES, _MAX_FAULTS, _MAX_CELL = 100, 100, 200
@@ -52,8 +51,9 @@ def _messages() -> Iterator[list[dict[str, Any]]]:
     class Gatherer(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
             text, is_warning = in_plain_words(record.getMessage()), record.levelno > logging.INFO
-            if not is_warning or len(found) < _MAX_MESSAGES:
-                found.append({"text": text, "is_warning": is_warning})
+            message = {"text": text, "is_warning": is_warning}
+            if not (is_warning and len(found) >= _MAX_MESSAGES) and message not in found:
+                found.append(message)
 
     log.setLevel(logging.INFO)
     log.addHandler(handler := Gatherer())
@@ -67,32 +67,35 @@ def _messages() -> Iterator[list[dict[str, Any]]]:
 def _count_rows(file: Path, options: Options) -> int:
     """Count a table's rows, and refuse too many as soon as that shows."""
     for rows in accumulate(map(len, open_pages(file, options)[0]), initial=0):
-        if rows > MAX_ROWS:
-            raise TableError(f"The limit here is {MAX_ROWS:,} rows; the commands take any number.")
+        _check_rows(rows)
     return rows
+
+
+def _check_rows(rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise TableError(f"The limit here is {MAX_ROWS:,} rows; the commands take any number.")
 
 
 def read_sheet(file: Path, options: Options, guess_targets: bool, conditions: list[str]) -> Result:
     """Show how a table is read. It may have columns of a model's `conditions`."""
     with _messages():
         try:
-            _count_rows(file, options)
             table, how = open_input(file, options)
         except SeveralSheetsError as error:
             return {"error": in_plain_words(str(error)), "sheets": error.sheets}
-        if len(table.header) > MAX_SHOWN_COLUMNS:
-            raise TableError(f"The page shows up to {MAX_SHOWN_COLUMNS} columns; delete some.")
+        _check_rows(len(table))
         targets = options["target"] or (None if guess_targets else ())
         columns = [*options["feature_column"], *filter(table.matches, conditions)]
         found = preview(table, targets, how, SelectOptions(columns, options["molecule_column"]))
     first = [*found.first] or [""] * min(len(table), FIRST_ROWS)
+    shown = {n: t for n, t in enumerate(table.header) if n < FIRST_COLUMNS or t in found.roles}
     return {
         "error": in_plain_words(found.error),
         "sheets": table.layout.sheets,
         "reading": str(found.reading or ""),
-        "columns": [{"title": t, "role": found.roles.get(t, "")} for t in table.header],
+        "columns": [{"title": t, "role": found.roles.get(t, "")} for t in shown.values()],
         "targets": [{"name": t.name, "unit": t.unit, "classes": t.classes} for t in found.targets],
-        "first": [_shown_row(table, row, each) for row, each in enumerate(first)],
+        "first": [_shown_row(table, row, shown, each) for row, each in enumerate(first)],
         "rows": len(table),
         "usable": found.usable,
         "fault_count": len(found.faults),
@@ -103,8 +106,8 @@ def read_sheet(file: Path, options: Options, guess_targets: bool, conditions: li
     }
 
 
-def _shown_row(table: Table, row: int, polymer: Polymer | str) -> Result:
-    cells = [as_text(column[row])[:_MAX_CELL] for column in table.columns]
+def _shown_row(table: Table, row: int, columns: Iterable[int], polymer: Polymer | str) -> Result:
+    cells = [as_text(table.columns[n][row])[:_MAX_CELL] for n in columns]
     if isinstance(polymer, str):
         return {"row": int(table.rows[row]), "cells": cells, "error": in_plain_words(polymer)}
     picture = polymer.svg() if polymer.chain.size <= MAX_DRAWN_ATOMS else ""
@@ -168,14 +171,14 @@ def design_shortlist(models: ModelSet, stock: Any, options: Options) -> Result:
     )
 
 
-def suggest_batch(models: ModelSet | None, file: Path, options: Options) -> Result:
+def suggest_batch(models: ModelSet | None, files: list[Path], options: Options) -> Result:
     """Choose the next experiments. Rules and goals may name the properties of `models` too."""
     further = list(map(Model, models.models)) if models else []
-    for table, how in ((file, options), (options.get("candidates"), {})):
-        if table:
-            _count_rows(table, how)
+    _count_rows(files[0], options)
+    for other in filter(None, [*files[1:], options.get("candidates")]):
+        _count_rows(other, {name: options[name] for name in ["encoding"] if name in options})
     own = {**options, "model": further, "n_jobs": _ALL_BUT_ONE_CORE}
-    return _shortlist("next-experiments", lambda given: next_batch(file, given), own)
+    return _shortlist("next-experiments", lambda given: next_batch(files, given), own)
 
 
 def _shortlist(

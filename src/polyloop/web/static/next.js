@@ -2,7 +2,7 @@
 
 import { Goals } from "./goals.js";
 import { JobControls } from "./job.js";
-import { byId, fill, make, mark, onSubmit } from "./parts.js";
+import { button, byId, dropZone, fill, make, mark, onSubmit } from "./parts.js";
 import { served } from "./server.js";
 import { Sheet } from "./sheet.js";
 import { showShortlist } from "./shortlist.js";
@@ -13,7 +13,16 @@ const goals = new Goals("next-goals");
 const stock = new Stock("next-stock", "Or drop a table of candidates", "The polymers that could be made.", {});
 const sheet = new Sheet("next-sheet", "so-far", "Drop the measurements so far here, or choose them", { learns: true, onRead: offerGoals });
 const fixed = make("div", { class: "fields" });
+const shownBatches = make("p");
 let measured = {};
+let batches = [];
+
+function setBatches(files) {
+  batches = files;
+  fill(shownBatches, files.map((file) => [make("b", {}, file.name), " ",
+    button("Remove", () => setBatches(batches.filter((each) => each !== file)), { "aria-label": `Remove ${file.name}` }), " "]));
+  shownBatches.dispatchEvent(new Event("input", { bubbles: true }));
+}
 
 function offerGoals() {
   if (sheet.found) {
@@ -40,10 +49,12 @@ async function suggest() {
     count: byId("next-count").valueAsNumber,
     conditions: Object.fromEntries(given),
     with_models: named.some((name) => !(name in measured)),
-  }, { file: sheet.file, candidates: stock.file });
+  }, { file: sheet.file, candidates: stock.file, batches });
   if (found) showShortlist(byId("suggested"), found);
 }
 
+fill(byId("next-batches"), dropZone("batch", "Drop earlier batches here, if there are any", "As you downloaded them, filled in or not. No row of theirs is suggested again.",
+  (file) => setBatches([...batches, file])), shownBatches);
 byId("next-job").before(fixed);
 addEventListener("served", offerGoals);
 onSubmit("next-form", suggest);

@@ -6,7 +6,7 @@ import "./design.js";
 import { mix } from "./mix.js";
 import { showTerms } from "./models.js";
 import "./next.js";
-import { byId, complain, fill, make, mark, offer } from "./parts.js";
+import { byId, complain, fill, listed, make, mark, offer } from "./parts.js";
 import { predict } from "./predict.js";
 import { Refusal, request, served } from "./server.js";
 import { solvents } from "./solvents.js";
@@ -25,7 +25,7 @@ async function load(model, units) {
   const answer = await (await request("models", {}, query)).json();
   const hasChanged = query !== served.query;
   Object.assign(served, answer, { query });
-  offer(byId("model"), [["", "those that are installed"], ...served.workspace.map(({ id, name }) => [id, name])], model);
+  offer(byId("model"), [["", listed(served.titles)], ...served.workspace.map(({ id, name }) => [id, name])], model);
   byId("units").value = units;
   fill(byId("names"), served.names.map((value) => make("option", { value })));
   fill(byId("molecules"), served.molecules.map((value) => make("option", { value })));
@@ -45,7 +45,7 @@ async function choose(model, units) {
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     await load("", byId("units").value);
-    complain("model", `${error.message} The installed models answer instead.`);
+    complain("model", `${error.message} The answers are now those of ${listed(served.titles)}.`);
   }
 }
 

@@ -74,7 +74,9 @@ export class Channel {
     return this.run(async (signal) => {
       const body = new FormData();
       body.append("options", JSON.stringify(options));
-      for (const [field, file] of Object.entries(files)) if (file) body.append(field, await copyOf(file), file.name);
+      for (const [field, given] of Object.entries(files)) {
+        for (const file of [given ?? []].flat()) body.append(field, await copyOf(file), file.name);
+      }
       const response = await request(`jobs/${route}`, { method: "POST", body, signal });
       const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
       for (let rest = ""; ;) {

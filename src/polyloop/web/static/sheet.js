@@ -8,7 +8,7 @@ const FORMATS = "CSV, Excel, Parquet, JSON, SDF or ChemDraw; up to 50 MB and 200
 const OF_STRUCTURE = {
   polymer: ["polymer", "polymer_column"],
   monomer: ["monomer", "polymer_column"],
-  comonomer: ["unit of a copolymer", "polymer_column"],
+  comonomer: ["comonomer", "polymer_column"],
   share: ["share or ratio", "fraction_column"],
 };
 const OF_LEARNING = {
@@ -44,7 +44,7 @@ export class Sheet {
   check() {
     if (!this.file) complain(this.id, "Drop or choose a file first.");
     else if (this.#preview.ariaBusy === "true") complain(this.id, "The file is still being read.");
-    else if (this.found && this.learns && !this.found.targets.length) complain(this.id, "Choose “property to learn” above a column.");
+    else if (this.found && this.learns && !this.found.targets.length) complain(this.id, "Choose “property to learn” under a column’s title.");
     else if (this.found) return true;
     byId(this.id).focus();
     return false;
@@ -66,8 +66,9 @@ export class Sheet {
     const options = { ...this.options, guess_targets: this.learns && hasNewColumns, to_predict: !this.learns };
     const found = await this.channel.job("read", options, { file: this.file });
     if (!found && this.#preview.ariaBusy === "true") return; // a newer reading has taken its place
-    if (found) complain(this.id, found.error && sentence(found.error));
-    if (byId(`${this.id}-error`).textContent.includes("the option") && !found?.columns) this.details.open = true;
+    const isAboutRoles = /“(polymer|fraction) column”/.test(found?.error);
+    if (found) complain(this.id, found.error && sentence(found.error) + (isAboutRoles ? " Here, choose a role under a column’s title." : ""));
+    if (byId(`${this.id}-error`).textContent.includes("the option") && !isAboutRoles) this.details.open = true;
     const sheet = this.details.querySelector("[name=sheet]");
     if (found || isFirst) sheet.parentElement.hidden = offer(sheet, [["", "found by itself"], ...(found?.sheets ?? []).map((name) => [name])]).length < 3;
     const focused = this.#selects().indexOf(document.activeElement);

@@ -2,7 +2,7 @@
 
 import { make, soft } from "./parts.js";
 
-export const built = ({ units }) => units && `Repeat units: ${units}`;
+export const built = ({ units }) => units && `Repeat units: ${units.replace(/\b0\.\d{4,}(?= )/g, (share) => Number(share).toPrecision(3))}`;
 export const warning = (found) => found.in_domain === false ? [make("span", { class: "outside" }, "out of domain"), soft(found.reason)] : [];
 
 // Say that a property is predicted, and lead to its model's terms.

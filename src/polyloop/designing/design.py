@@ -11,7 +11,7 @@ from polyloop.arrays import Array
 from polyloop.data.prediction import Prediction
 from polyloop.designing.obstacles import obstacle_in_words
 from polyloop.designing.recipe_models import PRICE, RecipeModels
-from polyloop.designing.search import Search, ranked
+from polyloop.designing.search import Merits, Search, ranked
 from polyloop.designing.space import Mixture
 from polyloop.errors import PolyloopError
 from polyloop.models.predictor import PredictOptions
@@ -68,13 +68,13 @@ def _shortlist(
 ) -> list[Mixture]:
     """Find up to `top` varied recipes that pass or, if none does, that come nearest."""
     specification = Specification(criteria, search.models.models)
-    search.improve(partial(merits, specification))
+    search.improve(scores := merits_of(specification))
     for bound in criteria.bounds if len(criteria.bounds) > 1 else ():
         if not criteria.meets(search.prediction, bound).any():  # to see how far it can be met
             alone = replace(specification, criteria=replace(criteria, bounds=[bound], goals=[]))
-            search.improve(partial(merits, alone), _FOR_ONE_RULE)
+            search.improve(merits_of(alone), _FOR_ONE_RULE)
     passes = criteria.passes(search.prediction)
-    order = ranked(merits(specification, search.prediction))
+    order = ranked(scores(search.prediction))
     tried = f"Tried {'all ' * search.is_complete}{len(passes):,} recipes"
     if passes.any():
         order = order[passes[order]]
@@ -103,7 +103,20 @@ def recipe_table(models: RecipeModels, mixtures: Sequence[Mixture]) -> Table:
     return replace(Table.of(columns, "the recipes"), styles=styles, layout=Layout(is_ours=True))
 
 
-def merits(specification: Specification, found: Prediction) -> Array:
+def merits_of(specification: Specification) -> Merits:
+    """Make the function that scores a search's recipes, whose list only ever grows."""
+    known = np.zeros(0)
+
+    def chance(found: Prediction) -> Array:
+        """Compute the chance only of the recipes that are new, since that is slow."""
+        nonlocal known
+        known = np.append(known, specification.chance(found[len(known) :]))
+        return known
+
+    return partial(_merits, specification, chance)
+
+
+def _merits(specification: Specification, chance: Merits, found: Prediction) -> Array:
     """Score recipes: by the goals, or else by their chance, if they pass; or by how near they are.
 
     Several goals give a column for each weighting of them, whose best is on the Pareto front.
@@ -119,7 +132,7 @@ def merits(specification: Specification, found: Prediction) -> Array:
     if not passes.any():
         return np.asarray(-missed[:, None])
     if not criteria.goals:
-        return np.where(passes, specification.chance(found), _FAILS - missed)[:, None]
+        return np.where(passes, chance(found), _FAILS - missed)[:, None]
     values = np.column_stack(
         [
             goal.direction * specification.standard(goal.quantity, goal.direction * each)

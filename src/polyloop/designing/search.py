@@ -46,7 +46,7 @@ class Search:
     _parts: list[Prediction] = field(default_factory=list)
     _tried: set[Mixture] = field(default_factory=set)
     _units: dict[Any, int] = field(default_factory=dict)  # a number for what each monomer leaves
-    _makeups: list[list[tuple[int, int]]] = field(default_factory=list)  # those, with their shares
+    _makeups: list[Array] = field(default_factory=list)  # those with their shares, for each part
     _has_trace: list[bool] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -101,7 +101,7 @@ class Search:
 
         A recipe with a needless trace of a monomer is a last resort, unless it is the best.
         """
-        units, shares = np.array(self._makeups)[order].T
+        units, shares = np.concatenate(self._makeups)[order].T
         apart, chosen = np.where(np.array(self._has_trace)[order], _APART[-1], 100), list[int]()
         apart[: int(with_best)] = 100
         for least in _APART:
@@ -120,7 +120,8 @@ class Search:
             taken, _, found = self.models.predict(new[start : start + _AT_ONCE])
             self.mixtures += taken
             self._parts.append(found)
-            self._makeups += map(self._makeup, taken)
+            makeups = np.array(list(map(self._makeup, taken)), int)
+            self._makeups.append(makeups.reshape(len(taken), self.space.max_monomers, 2))
             self._has_trace += map(self.space.has_trace, taken)
         return len(new)
 

@@ -16,12 +16,15 @@ from polyloop.errors import PolymerError
 from polyloop.explaining.contributions import Decomposition, Subject, with_polymers
 from polyloop.polymer.chemistry.smiles import MARKER
 from polyloop.polymer.depiction.groups import DividedUnit
+from polyloop.polymer.ladder.ladder import Ladder
 from polyloop.polymer.open_units import to_text
 from polyloop.polymer.polymer import Polymer
 
 EACH_WAY = 3  # changes that raise the property, and as many that lower it
 _MOST_TRIED, _ATOMS_TRIED = 80, 6_000  # changed polymers, and their atoms; these bound the time
+_LEAST_SHARE = 0.1  # of the largest move; a smaller one is not worth listing
 _PLACES = 6  # at which one change is tried in one unit
+_LADDER_COST = 20  # of an atom's prediction, against one in a single strand
 _BACKBONE = 99  # the isotope by which `changes.toml` knows it
 _MARKED, _HEAD = map(Chem.MolFromSmarts, (f"[{_BACKBONE}*]", "[1#0]"))
 _reaction = cache(rdChemReactions.ReactionFromSmarts)
@@ -45,8 +48,8 @@ def best_changes(subject: Subject, parts: Decomposition) -> list[Change]:
     units = _as_they_join(parts)
     # Each kind gets a first try before any gets a second.
     turns = zip_longest(*(_changed(parts, units, smarts) for smarts in _kinds()))
-    most = min(_ATOMS_TRIED // parts.polymer.chain.size, _MOST_TRIED)
-    most //= 3 if parts.polymer.structure.kind == "ladder" else 1  # which is slow to read
+    cost = _LADDER_COST if isinstance(parts.polymer.structure, Ladder) else 1
+    most = min(_ATOMS_TRIED // (cost * parts.polymer.chain.size), _MOST_TRIED)
     with rdBase.BlockLogs():
         tried = list(islice(filter(None, chain.from_iterable(turns)), most))
     if not tried:
@@ -62,9 +65,11 @@ def best_changes(subject: Subject, parts: Decomposition) -> list[Change]:
             if is_new and identities[row] not in identities[list(own.values())]:
                 own[name] = row
         chosen += sorted(own.values(), key=lambda row: -moves[row])
+    least = _LEAST_SHARE * np.abs(moves[chosen]).max(initial=0)
     return [
         Change(tried[n][0], tried[n][1].written, float(values[n]), float(moves[n]), bool(inside[n]))
         for n in chosen
+        if abs(moves[n]) >= least
     ]
 
 
@@ -108,7 +113,8 @@ def _products(unit: DividedUnit, smarts: str) -> Iterator[str]:
     """Yield the different units that a reaction makes, each written from its head."""
     marked, seen = _marked(unit), set[str]()
     ions = [each for each in unit.text.split(".") if "*" not in each and "[t]" not in each]
-    for (mol,) in _reaction(smarts).RunReactants((marked,), 4 * _PLACES):
+    matches = min(4 * _PLACES, 1 + 500 // marked.GetNumAtoms())  # each is a copy of the unit
+    for (mol,) in _reaction(smarts).RunReactants((marked,), matches):
         for (atom,) in mol.GetSubstructMatches(_MARKED):
             mol.GetAtomWithIdx(atom).SetIsotope(0)
         if Chem.SanitizeMol(mol, catchErrors=True) or (text := to_text(mol)) in seen:

@@ -201,7 +201,7 @@ class Explanation:
 
     @property
     def changes(self) -> pd.DataFrame:
-        """Tabulate the small changes that would raise and lower the property most, three of each.
+        """Tabulate the small changes that would raise and lower the property most.
 
         Returns
         -------

@@ -13,7 +13,7 @@ def how_read(polymer: Polymer, text: str) -> str:
     """
     structure, fractions = polymer.structure, polymer.chain.fractions
     kind = f"{structure.architecture_words} {structure.kind}".strip()
-    said = f"A{'n' * kind.startswith('a')} {kind}" + " polymer" * (kind == "ladder")
+    said = f"A{'n' * kind.startswith('a')} {kind}"
     if len(fractions) > 1:
         *others, last = (f"{100 * each:.3g}" for each in fractions)
         said += f" of {len(fractions)} units"

@@ -20,6 +20,8 @@ from polyloop.polymer.elements import SYMBOLS
 
 RADIUS = 3  # bonds
 _TIMES = {1: "", 2: "two ", 3: "three ", 4: "four "}
+# A carbon with four single bonds, by its number of hydrogens.
+_SATURATED = ("quaternary carbon among {}", "CH among {}", "CH2 between {}", "methyl on {}", "")
 
 # The levels of an atom's description: its element, its group, then its environment by radius.
 ELEMENT, GROUP, RADII = 0, 1, slice(2, 3 + RADIUS)
@@ -84,7 +86,7 @@ class AtomEnvironments:
 def name_atoms(cell: Cell) -> dict[int, str]:
     """Write the colour of each element and group of a cell as text.
 
-    Examples are "Si" and "S bonded to two =O and two aromatic C".
+    Examples are "Si", "methyl on O" and "S bonded to two =O and two aromatic C".
     """
     colours, symbols = levels(cell), SYMBOLS[cell.element]
     atoms = np.where(cell.aromatic, "aromatic " + symbols, symbols)
@@ -93,6 +95,9 @@ def name_atoms(cell: Cell) -> dict[int, str]:
     for atom in distinct(colours[GROUP])[0]:
         counts = sorted(Counter(bonded[target == atom].tolist()).items())
         *first, last = [_TIMES.get(n, f"{n} ") + each for each, n in counts] or [""]
-        around = f"to {', '.join(first)} and {last}" if first else f"only to {last}"
-        names[colours[GROUP, atom]] = f"{atoms[atom]} bonded {around}" if last else atoms[atom]
+        around = f"{', '.join(first)} and {last}" if first else last
+        name = f"{atoms[atom]} bonded {'to' if first else 'only to'} {around}"
+        if symbols[atom] == "C" and cell.degree[atom] == 4:
+            name = _SATURATED[cell.hydrogens[atom]].format(around)
+        names[colours[GROUP, atom]] = name if last else atoms[atom]
     return names

@@ -30,10 +30,10 @@ export function remember({ isNewQuestion = false } = {}) {
 
 export function restore(section, fields) {
   for (const [key, input] of kept(section)) {
-    const text = fields.get(key) ?? "";
+    const text = fields.get(key) ?? input.defaultValue ?? "";
     if (text === textOf(input)) continue;
     if (input.type === "checkbox") input.checked = Boolean(text);
-    else if (input.options ? [...input.options].some(({ value }) => value === text) : text || input.type !== "range") input.value = text;
+    else if (!input.options || [...input.options].some(({ value }) => value === text)) input.value = text;
     input.dispatchEvent(new Event("input", { bubbles: true }));
   }
 }

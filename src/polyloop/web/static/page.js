@@ -56,7 +56,7 @@ function layOutConditions() {
     const kind = is_molecule ? { list: "molecules", placeholder: "name or SMILES", spellcheck: false } : { inputmode: "decimal", placeholder: known };
     return make("label", {}, name + (may_be_empty ? " (may be empty)" : ""), levels.length
       ? offer(make("select", { name }), ["", ...levels].map((level) => [level]), before.get(name))
-      : make("input", { name, value: before.get(name) ?? "", ...kind, "aria-describedby": "conditions-error" }));
+      : Object.assign(make("input", { name, ...kind, "aria-describedby": "conditions-error" }), { value: before.get(name) ?? "" }));
   }));
 }
 

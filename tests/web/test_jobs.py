@@ -11,6 +11,7 @@ import pytest
 from serving import serving
 
 import polyloop
+from polyloop.web.workspace import MODEL, REPORT, Workspace, default_folder
 
 SHEET = b"polymer,Tg (K)\nPE,195\nPP,263\nPS,373\nPVC,354\nPMMA,378\nPEO,215\nPET,345\n"
 LONG = "\n".join(f"*{'C' * (n % 90 + 1)}O{'C' * (n // 90 % 90 + 1)}N*" for n in range(150_000))
@@ -98,24 +99,21 @@ def test_clients_that_leave_or_stall_block_nobody_and_ctrl_c_stops_the_server(tm
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="127.0.0.2 stands in for an outer address")
-def test_other_machines_get_only_what_the_owner_allows(client, workspace, tmp_path, monkeypatch):
-    training = {"target": ["Tg (K)"], "from_model": "none", "name": "../mine"}
-    kept = job(client, "train", training, file=("a.csv", SHEET))["result"]["model"]
-    path, query = f"/api/workspace/{kept['id']}", {"model": kept["id"]}
-    (tmp_path / "mine.polyloop").write_bytes(client.get(f"{path}/model").content)
-    expected = polyloop.load(tmp_path / "mine.polyloop").predict("PVA")[0]
-    (tmp_path / "polyloop").mkdir()
-    (tmp_path / "polyloop/workspace").symlink_to(workspace)
+def test_other_machines_get_only_what_the_owner_allows(family, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    model = polyloop.train(family[:8], "y", "gp", report=tmp_path / REPORT, n_jobs=1)
+    model.save(tmp_path / MODEL)
+    kept = Workspace(workspace := default_folder(), True).add(tmp_path, "../mine", [])
+    path, query, expected = f"/api/workspace/{kept.id}", {"model": kept.id}, model.predict("PVC")[0]
 
     def statuses(folder, *options):
         with (
             serving(folder, "--host=127.0.0.2", "--model=builtin", *options) as server,
             httpx.Client(base_url=server.address, timeout=120, trust_env=False) as other,
         ):
-            found = other.post("/api/predict", params=query, json={"polymers": ["PVA"]})
+            found = other.post("/api/predict", params=query, json={"polymers": ["PVC"]})
             for result in found.json().get("results", ()):
-                assert result["properties"]["Tg (K)"]["value"] == pytest.approx(expected)
+                assert result["properties"]["y"]["value"] == pytest.approx(expected)
             sent = {"options": (None, "{}"), "file": ("a.csv", b"")}
             asked = [other.post(f"/api/jobs/{each}", files=sent) for each in ("train", "suggest")]
             asked += [other.get(f"{path}/{each}") for each in ("model", "report")]
@@ -125,4 +123,4 @@ def test_other_machines_get_only_what_the_owner_allows(client, workspace, tmp_pa
     assert statuses(None) == [404, *[403] * 6]
     assert statuses(workspace) == [200, *[403] * 6]
     assert statuses(None, "--allow-training") == [200, 200, 422, 200, 200, 200, 204]
-    assert not (workspace / kept["id"]).exists()
+    assert not (workspace / kept.id).exists()

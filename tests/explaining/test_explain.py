@@ -79,6 +79,7 @@ def test_a_value_for_each_unit_is_explained_for_the_unit_as_written(family):
     model = polyloop.train(family[:30], "y", "gp", per_unit=True)
     once, twice = (polyloop.explain(text, model) for text in ("*CCO*", "*CCOCCO*"))
     assert twice.groups.contribution.tolist() == pytest.approx(2 * once.groups.contribution)
+    assert twice.changes.difference.tolist() == pytest.approx(once.changes.difference)
 
 
 @pytest.mark.parametrize(

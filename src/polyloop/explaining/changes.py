@@ -54,9 +54,11 @@ def best_changes(subject: Subject, parts: Decomposition) -> list[Change]:
         tried = list(islice(filter(None, chain.from_iterable(turns)), most))
     if not tried:
         return []
-    inputs = with_polymers(parts.inputs, [each for _, each in tried])
+    # The reference is the canonical unit, since a value for each unit depends on its size.
+    reference = Polymer(parts.polymer.written + _length(parts))
+    inputs = with_polymers(parts.inputs, [*(each for _, each in tried), reference])
     (values, found), identities = subject.predict(inputs), inputs.polymers.identities
-    moves, inside, chosen = values - parts.value, found.in_domain != 0, list[int]()
+    moves, inside, chosen = values[:-1] - values[-1], found.in_domain[:-1] != 0, list[int]()
     for sign in (1, -1):
         own: dict[str, int] = {}
         for row in np.lexsort([-sign * moves, ~inside]).tolist():
@@ -96,8 +98,7 @@ def _changed(
     parts: Decomposition, units: list[tuple[DividedUnit, bool]], smarts: str
 ) -> Iterator[tuple[str, Polymer]]:
     """Yield the polymers that one kind of change gives, with the chain's shares and length."""
-    structure, given = parts.polymer.structure, parts.inputs.polymers[0]
-    length = f"~{given.degree_of_polymerization:.0f}" if given.degree_of_polymerization else ""
+    structure = parts.polymer.structure
     for number, (unit, has_whole_groups) in enumerate(units):
         for text in _products(unit, smarts) if has_whole_groups or "#0" not in smarts else ():
             with suppress(PolymerError):
@@ -106,7 +107,16 @@ def _changed(
                     texts[number] = text
                     shares = zip(texts, structure.chain.fractions, strict=True)
                     text = Polymer.copolymer(shares, structure.architecture_words).written
-                yield _kinds()[smarts], Polymer(text + length)
+                yield _kinds()[smarts], Polymer(text + _length(parts))
+
+
+def _length(parts: Decomposition) -> str:
+    """Write the ending that gives a chain of canonical units the length of the one explained."""
+    given = parts.inputs.polymers[0]
+    if not given.degree_of_polymerization:
+        return ""
+    multiple = given.structure.heavy_atoms / parts.polymer.structure.heavy_atoms
+    return f"~{max(given.degree_of_polymerization * multiple, 1):.6g}"
 
 
 def _products(unit: DividedUnit, smarts: str) -> Iterator[str]:

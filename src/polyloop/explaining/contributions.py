@@ -180,9 +180,8 @@ def _held_within(limit: float, found: Array, even: Array, roles: Array) -> Array
     The limit gives way if an even share is larger, as it can be for a prediction far out of range.
     """
     own, spread = np.bincount(roles, even), np.bincount(roles, found - even)
-    room = (max(limit, np.abs(own).max()) - own * np.sign(spread)) / np.maximum(
-        np.abs(spread), 1e-12
-    )
+    limit = max(limit, np.abs(own).max())
+    room = (limit - own * np.sign(spread) + 1e-9) / (np.abs(spread) + 1e-9)
     return np.asarray(even + min(room.min(), 1) * (found - even))
 
 

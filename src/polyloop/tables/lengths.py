@@ -8,7 +8,7 @@ import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.data.conditions import LENGTH
-from polyloop.data.conversion import convert
+from polyloop.data.conversion import convert, unit_under_log
 from polyloop.errors import TableError
 from polyloop.polymer.polymer import Polymer
 from polyloop.runtime.progress import log
@@ -34,7 +34,8 @@ def mass_column(table: Table, used: Collection[int]) -> tuple[int, float] | None
     for place, title in enumerate(table.header):
         if place not in used and (match := _MN.fullmatch(normalize("NFKC", title))):
             unit = match[1] or style_of(table, place).unit
-            if factor := convert(1, unit.casefold().replace("da", "Da"), "g/mol"):
+            factor = convert(1, unit.casefold().replace("da", "Da"), "g/mol")
+            if factor and not unit_under_log(unit.casefold()):
                 found.append((place, factor))
             elif "mw" not in unit.casefold():
                 log.warning(

@@ -194,6 +194,18 @@ def test_a_molfile_is_pasted_and_a_monomers_drawing_dropped(page, address, tmp_p
     expect(page.locator("#why")).to_contain_text("nitrile")
 
 
+def test_a_monomers_stated_length_reaches_its_explanation_and_its_solvents(page, address):
+    page.goto(address)
+    expect(page.locator("#predicted")).to_have_text("PET")
+    page.get_by_role("checkbox", name="Monomers").check()
+    page.get_by_label("Polymer", exact=True).fill("C=Cc1ccccc1~20")
+    with page.expect_request(lambda r: "/explain" in r.url and "PET" not in r.post_data) as why:
+        page.keyboard.press("Enter")
+    assert why.value.post_data_json["polymer"] == "*CC(*)c1ccccc1~20"
+    link = page.get_by_role("link", name="χ and other solvents")
+    expect(link).to_have_attribute("href", re.compile("%7E20&solvents="))
+
+
 def test_a_users_model_is_served_with_its_conditions(page, own_address):
     page.goto(own_address)
     expect(page.get_by_label("T", exact=True)).to_be_visible()

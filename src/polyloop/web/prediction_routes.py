@@ -94,7 +94,7 @@ def _add_picture(result: dict[str, Any], models: ModelSet, monomers: bool = Fals
     if result["error"]:
         return
     polymer = Polymer(as_text(result["polymer"]), monomers=monomers, names=models.names)
-    result["read_as"] = how_read(polymer, result["polymer"])
+    result["read_as"], result["portable"] = how_read(polymer, result["polymer"]), polymer.portable
     if polymer.chain.size <= MAX_DRAWN_ATOMS:
         doubted = [name for name, each in result["properties"].items() if UNSEEN in each["reason"]]
         panels = marked_panels(polymer, models, doubted)

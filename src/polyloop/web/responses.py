@@ -29,6 +29,7 @@ class PolymerResult(BaseModel):
     properties: dict[str, PropertyPrediction]
     picture: str | None = None
     read_as: str | None = Field(None, description="with a picture: the chain in words")
+    portable: str | None = Field(None, description="with a picture: a text that needs no options")
     has_marks: bool = Field(False, description="whether the picture marks unseen groups")
 
 

@@ -27,7 +27,7 @@ export async function predict() {
     mark(byId("prediction"), "gone");
     return complain(result.error.startsWith("for ") ? "conditions" : "polymer", sentence(result.error));
   }
-  const text = question.monomers && result.units ? result.units : result.polymer;
+  const text = question.monomers ? result.portable : result.polymer;
   byId("predicted").textContent = result.polymer;
   fill(byId("structure"), picture(result.picture, "The repeat unit") || soft("It is too large to draw."));
   byId("read-as").textContent = result.read_as;

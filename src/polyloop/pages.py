@@ -9,8 +9,6 @@ import jinja2
 from polyloop.options import in_plain_words
 from polyloop.rounding import plain
 
-MAX_DRAWN_ATOMS = 300  # of a polymer that a page or a frame draws
-
 
 def render(template: str, **values: Any) -> str:
     """Fill one of the files in `templates/` with `values`."""

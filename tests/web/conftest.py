@@ -6,13 +6,8 @@ import polyloop
 
 
 @pytest.fixture(scope="package")
-def workspace(tmp_path_factory):
-    return tmp_path_factory.mktemp("workspace")
-
-
-@pytest.fixture(scope="package")
-def address(workspace):
-    with serving(workspace, "--model=builtin") as server:
+def address(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("workspace"), "--model=builtin") as server:
         yield server.address
 
 

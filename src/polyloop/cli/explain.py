@@ -76,9 +76,12 @@ def _print_explanation(found: Explanation, as_json: bool) -> None:
     )
     draw(["group", "place", "of the atoms", "contribution"], rows)
     changes = [
-        (r["change"] + " (out of domain)" * (not r["in_domain"]), r["polymer"], moved)
+        (
+            r["change"] + " (out of domain)" * (not r["in_domain"]),
+            r["polymer"],
+            found.amount(r["difference"], "+"),
+        )
         for r in found.change_rows
-        for moved in [found.amount(r["difference"], "+")]
     ]
     if changes:
         print()

@@ -19,6 +19,8 @@ _MARK = (1.0, 0.75, 0.45)
 def marked_panels(polymer: Polymer, models: ModelSet, doubted: list[str]) -> list[Panel]:
     """Make a polymer's panels, with a mark on each group that a `doubted` target has not seen."""
     panels, chain = panels_of(polymer.structure), polymer.chain
+    if not doubted:
+        return panels
     own, unseen = np.unique(PolymerBatch([polymer]).environments.colours[GROUP]), list[int]()
     for model, place, _ in map(models.choose, doubted):
         unseen += own[model.domain.polymers.count(own)[:, model.outputs[place].start] == 0].tolist()

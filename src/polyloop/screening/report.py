@@ -11,7 +11,8 @@ from polyloop.arrays import Array
 from polyloop.data.prediction import Prediction
 from polyloop.data.units import without_unit
 from polyloop.models.wording import value_and_interval
-from polyloop.pages import MAX_DRAWN_ATOMS, render
+from polyloop.pages import render
+from polyloop.polymer.depiction.picture import page_picture
 from polyloop.polymer.polymer import Polymer
 from polyloop.runtime.files import PathLike, write_atomically
 from polyloop.runtime.progress import log
@@ -109,7 +110,7 @@ class ShortlistReport:
         ]
         return {
             "text": polymer.written,
-            "svg": polymer.svg() if polymer.chain.size <= MAX_DRAWN_ATOMS else "",
+            "svg": page_picture(polymer.structure),
             "cells": [cell for cell in cells.items() if cell[1]][:_MAX_CELLS],
             "properties": properties,
             **{n: results[n][row] if n in results else None for n in ("p_success", "unmet", "why")},

@@ -104,9 +104,14 @@ def _store(upload: datastructures.UploadFile, path: Path) -> None:
         shutil.copyfileobj(upload.file, stream)
 
 
+def as_file_name(text: str) -> str:
+    """Replace each character that a file's name should not have."""
+    return re.sub(r"[^\w .,()+-]", "_", text)
+
+
 def _name_of(upload: UploadFile, others: Collection[Path] = ()) -> Path:
     """Return a harmless name for an upload, as like its own as may be, since messages show it."""
-    name = re.sub(r"[^\w .,()+-]", "_", upload.filename or "").strip(" .-")[-50:].lstrip(" .-")
+    name = as_file_name(upload.filename or "").strip(" .-")[-50:].lstrip(" .-")
     taken = {"", *(str(each).casefold() for each in (tasks.RESULTS, *others))}
     while name.casefold() in taken:
         name = f"other {name}".strip()

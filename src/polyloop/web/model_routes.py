@@ -1,6 +1,5 @@
 """The routes that describe the models, and that manage those in the workspace."""
 
-import re
 from functools import cache
 from typing import Annotated, Any
 
@@ -12,7 +11,7 @@ from polyloop.models.description import describe
 from polyloop.polymer.naming.compounds import monomers, small_molecule_names
 from polyloop.polymer.naming.polymers import listed
 from polyloop.web import requests, responses
-from polyloop.web.job_routes import BYTES
+from polyloop.web.job_routes import BYTES, as_file_name
 from polyloop.web.served import Chosen
 from polyloop.web.workspace import MODEL, REPORT, Workspace
 
@@ -63,7 +62,7 @@ def list_models(chosen: Chosen) -> Any:
 @router.get("/workspace/{identifier}/model", response_class=Response, responses={200: BYTES})
 def download(workspace: Managed, identifier: str) -> Response:
     """Send a model's file, which holds its training structures and their values."""
-    name = re.sub(r"[^\w .,()+-]", "_", workspace.about(identifier).name) + ".polyloop"
+    name = as_file_name(workspace.about(identifier).name) + ".polyloop"
     path = workspace.path(identifier, MODEL)
     return FileResponse(path, media_type="application/octet-stream", filename=name)
 

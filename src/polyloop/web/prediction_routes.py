@@ -13,8 +13,7 @@ from polyloop.models.model_set import ModelSet
 from polyloop.models.predictor import PredictOptions
 from polyloop.models.wording import in_unit
 from polyloop.options import in_plain_words
-from polyloop.pages import MAX_DRAWN_ATOMS
-from polyloop.polymer.depiction.picture import as_svg
+from polyloop.polymer.depiction.picture import MAX_DRAWN_ATOMS, as_svg
 from polyloop.polymer.notation.detection import assumptions, is_built
 from polyloop.polymer.notation.options import Notation
 from polyloop.polymer.polymer import Polymer

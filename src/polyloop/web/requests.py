@@ -19,7 +19,9 @@ Text = Annotated[str, Field(max_length=MAX_CHARACTERS, examples=["polystyrene", 
 Word = Annotated[str, Field(max_length=200)]
 Molecule = Annotated[str, Field(max_length=3_000)]  # or any other condition, as text
 Words = Annotated[tuple[Word, ...], Field(max_length=200)]
+Conditions = Annotated[dict[Word, Molecule | float], Field(max_length=100)]
 IDENTIFIER = "[0-9a-f]{16}"  # of a model or a download
+MODEL_PATTERN = f"^({IDENTIFIER})?$"  # empty for the models that the server was started with
 Confidence = Annotated[float, Field(ge=0.01, le=0.999)]
 
 
@@ -32,9 +34,7 @@ class StrictModel(BaseModel):
 class BaseRequest(StrictModel):
     """A request for predictions may give values of the models' conditions."""
 
-    conditions: dict[Word, Molecule | float] = Field(
-        {}, max_length=100, description="values by name"
-    )
+    conditions: Conditions = Field({}, description="values by name")
 
 
 class IntervalRequest(BaseRequest):
@@ -111,13 +111,13 @@ class TableFields(ReadFields):
 class TableQuery(TableFields):
     """The query parameters of `/api/table`."""
 
-    model: str = Field("", pattern=f"^({IDENTIFIER})?$")
+    model: str = Field("", pattern=MODEL_PATTERN)
 
 
 class TableJob(TableFields):
     """The options for predicting for a table. `conditions` hold for all of its rows."""
 
-    conditions: dict[Word, Molecule | float] = Field({}, max_length=100)
+    conditions: Conditions = Field({})
 
 
 class ColumnFields(ReadFields):
@@ -160,7 +160,7 @@ class GoalFields(BaseModel):
     stock: tuple[Molecule, ...] = Field((), max_length=MAX_STOCK, description="monomers or sets")
     max_monomers: int = 3
     count: int = Field(10, ge=1, le=MAX_LISTED, description="how many rows to return")
-    conditions: dict[Word, Molecule | float] = Field({}, max_length=100)
+    conditions: Conditions = Field({})
 
     def goals(self) -> dict[str, Any]:
         """Return the keywords that `polyloop.design` and `polyloop.suggest` share."""

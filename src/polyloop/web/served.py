@@ -14,7 +14,7 @@ from polyloop.models.model_set import ModelSet
 from polyloop.models.predictor import Predictor
 from polyloop.models.wording import everyday_unit, in_unit
 from polyloop.polymer.naming.lab_names import LabNames
-from polyloop.web.requests import IDENTIFIER
+from polyloop.web.requests import MODEL_PATTERN
 from polyloop.web.workspace import Workspace
 
 Units = Literal["model", "everyday", "us"]
@@ -101,7 +101,7 @@ class Choice:
 
 async def _choice(
     request: Request,
-    model: Annotated[str, Query(pattern=f"^({IDENTIFIER})?$", description="of the workspace")] = "",
+    model: Annotated[str, Query(pattern=MODEL_PATTERN, description="of the workspace")] = "",
     units: Annotated[Units, Query(description="K, °C or °F, and their like")] = "model",
 ) -> Choice:
     return Choice(request.app.state.served, model, units)

@@ -19,7 +19,7 @@ from polyloop.models.description import error_in_words
 from polyloop.models.model_set import ModelSet
 from polyloop.models.storage.model_file import save_model
 from polyloop.options import in_plain_words
-from polyloop.pages import MAX_DRAWN_ATOMS
+from polyloop.polymer.depiction.picture import page_picture
 from polyloop.polymer.polymer import Polymer
 from polyloop.runtime.progress import log, reporting
 from polyloop.screening.library import predicting
@@ -110,7 +110,7 @@ def _shown_row(table: Table, row: int, columns: Iterable[int], polymer: Polymer 
     cells = [as_text(table.columns[n][row])[:_MAX_CELL] for n in columns]
     if isinstance(polymer, str):
         return {"row": int(table.rows[row]), "cells": cells, "error": in_plain_words(polymer)}
-    picture = polymer.svg() if polymer.chain.size <= MAX_DRAWN_ATOMS else ""
+    picture = page_picture(polymer.structure)
     text = polymer.units if "\n" in polymer.written else polymer.written
     return {"row": int(table.rows[row]), "cells": cells, "polymer": text, "picture": picture}
 
@@ -188,7 +188,8 @@ def _shortlist(
     RESULTS.mkdir()
     with _messages() as messages:
         page = choose({**options, "report": (report := RESULTS / f"{name}.html")})[0]
+    table = page.respelled(in_plain_words).table()
     for suffix in ("xlsx", "csv"):
-        write_pages([page.respelled(in_plain_words).table()], RESULTS / f"{name}.{suffix}")
+        write_pages([table], RESULTS / f"{name}.{suffix}")
     warnings = [each for each in messages if each["is_warning"]]
     return {"report": report.read_text("utf-8"), "messages": warnings}

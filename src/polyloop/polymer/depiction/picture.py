@@ -18,6 +18,8 @@ from polyloop.polymer.structure import Structure
 
 Colour = tuple[float, float, float]
 
+MAX_DRAWN_ATOMS = 300  # of a polymer that a page or a frame draws
+
 _GAP = 2.5  # between units, in RDKit's coordinates, where a bond is 1.5 long
 _PIXELS = 24  # per unit of length in those coordinates
 _LONGEST_STRETCHED = 200  # atoms; a larger unit keeps RDKit's layout
@@ -45,6 +47,11 @@ def panels_of(structure: Structure) -> list[Panel]:
         return list(
             map(Panel, map(to_molecule, structure.unit_texts), subscripts(structure), strict=True)
         )
+
+
+def page_picture(structure: Structure) -> str:
+    """Draw a structure as SVG, or return an empty text if it is too large for a page."""
+    return as_svg(panels_of(structure)) if structure.chain.size <= MAX_DRAWN_ATOMS else ""
 
 
 def as_svg(panels: Sequence[Panel], caption: str = "") -> str:

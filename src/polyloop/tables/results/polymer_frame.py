@@ -8,7 +8,8 @@ from secrets import token_hex
 import pandas as pd
 
 from polyloop.errors import PolymerError
-from polyloop.pages import MAX_DRAWN_ATOMS, as_address
+from polyloop.pages import as_address
+from polyloop.polymer.depiction.picture import page_picture
 from polyloop.polymer.polymer import Polymer
 from polyloop.tables.results.jobs import UNITS
 from polyloop.tables.table import as_text
@@ -44,6 +45,6 @@ class PolymerFrame(pd.DataFrame):  # type: ignore[misc]
 
 def _picture(text: str, implicit_ends: bool) -> str:
     with suppress(PolymerError):
-        if (polymer := Polymer(text, implicit_ends=implicit_ends)).chain.size <= MAX_DRAWN_ATOMS:
-            return f'<img src="{as_address(polymer.svg())}" alt="" style="max-width: 20em"><br>'
+        if svg := page_picture(Polymer(text, implicit_ends=implicit_ends).structure):
+            return f'<img src="{as_address(svg)}" alt="" style="max-width: 20em"><br>'
     return ""

@@ -1,6 +1,7 @@
 // Keeping the page's state in its address, as in #predict?polymer=PMMA, for reloading, sharing and going back.
 
 import { byId } from "./parts.js";
+import { conditionInputs } from "./server.js";
 
 const views = [...document.querySelectorAll("[data-view]")];
 
@@ -14,7 +15,7 @@ export function readAddress() {
 // The inputs of a view that its address holds, by key.
 function kept(section) {
   const own = [...section.querySelectorAll("[data-kept]")].map((input) => [input.id, input]);
-  const given = [...byId("conditions").querySelectorAll("input, select")].map((input) => [`at ${input.name}`, input]);
+  const given = conditionInputs().map((input) => [`at ${input.name}`, input]);
   return [...own, ...(byId("conditions").hidden ? [] : given)];
 }
 

@@ -1,7 +1,7 @@
 // The tab Compare: some polymers side by side.
 
 import { remember } from "./address.js";
-import { byId, complain, fill, lines, make, mark, onSubmit, picture, scrolling, sentence, soft } from "./parts.js";
+import { byId, complain, fill, lines, make, mark, onOutdated, onSubmit, picture, scrolling, sentence, soft } from "./parts.js";
 import { Channel, conditions, served } from "./server.js";
 import { amount, built, byGroup, interval, intervalTitle, origin, warning } from "./values.js";
 
@@ -29,4 +29,4 @@ onSubmit("compare-form", () => {
   remember({ isNewQuestion: true });
   compare();
 });
-byId("compare-form").parentElement.addEventListener("outdated", () => channel.cancel());
+onOutdated("compare-form", () => channel.cancel());

@@ -28,4 +28,4 @@ async function design() {
 
 addEventListener("served", offerGoals);
 onSubmit("design-form", design);
-byId("design-form").parentElement.addEventListener("outdated", () => job.cancel("Stopped, since the question has changed."));
+job.stopWhenOutdated("design-form");

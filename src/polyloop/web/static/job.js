@@ -1,6 +1,6 @@
 // The controls of a long job: the button that starts it, its progress, and a way to cancel it.
 
-import { button, byId, errorLine, fill, make } from "./parts.js";
+import { button, byId, errorLine, fill, make, onOutdated } from "./parts.js";
 import { Channel } from "./server.js";
 
 let running = 0;
@@ -23,6 +23,10 @@ export class JobControls {
     if (this.#progress.hidden) return;
     this.channel.cancel();
     this.#note.textContent = note;
+  }
+
+  stopWhenOutdated(form) {
+    onOutdated(form, () => this.cancel("Stopped, since the question has changed."));
   }
 
   // Return the job's result, or null if it failed or was cancelled.

@@ -1,7 +1,7 @@
 // The tab Mix: a property against the composition of two units.
 
 import { remember } from "./address.js";
-import { byId, fill, make, mark, offer, onSubmit, picture, soft } from "./parts.js";
+import { byId, fill, make, mark, offer, onOutdated, onSubmit, picture, soft } from "./parts.js";
 import { Channel, conditions, served } from "./server.js";
 import { amount, interval, origin, warning } from "./values.js";
 
@@ -80,4 +80,4 @@ for (const control of ["mixed-property", "fraction"]) {
 byId("architecture").addEventListener("change", ask);
 new ResizeObserver(() => requestAnimationFrame(draw)).observe(byId("curve"));
 onSubmit("mix-form", ask);
-byId("mix-form").parentElement.addEventListener("outdated", () => channel.cancel());
+onOutdated("mix-form", () => channel.cancel());

@@ -1,11 +1,10 @@
 // The tab Models: the workspace, and each model's terms, properties and data.
 
 import { button, byId, fill, make, scrolling, soft } from "./parts.js";
-import { asJson, Channel, request, served } from "./server.js";
+import { asJson, Channel, chooseModel, request, served } from "./server.js";
 
 const HEADINGS = { terms: "Terms of use", weaknesses: "Weaknesses", data: "Data", credit: "Credit" };
 const channel = new Channel(byId("workspace"), "workspace");
-const choose = (id) => dispatchEvent(new CustomEvent("choose", { detail: id }));
 
 export function showTerms(model) {
   [...byId("cards").children].find((card) => encodeURIComponent(card.dataset.name) === model)?.scrollIntoView();
@@ -25,14 +24,14 @@ function card([title, lines]) {
 }
 
 async function manage(path, options, next) {
-  if (await channel.run((signal) => request(`workspace/${path}`, { ...options, signal }, ""))) choose(next);
+  if (await channel.run((signal) => request(`workspace/${path}`, { ...options, signal }, ""))) chooseModel(next);
 }
 
 function kept({ id, name, trained, errors }) {
   const chosen = byId("model").value;
   const actions = make("div", { class: "actions" });
   const usual = () => fill(actions,
-    id === chosen ? make("b", {}, "In use") : button("Use", () => choose(id)),
+    id === chosen ? make("b", {}, "In use") : button("Use", () => chooseModel(id)),
     served.may_train && [
       make("a", { href: `/api/workspace/${id}/report`, target: "_blank" }, "Report"),
       make("a", { href: `/api/workspace/${id}/model`, download: "" }, "Download"),

@@ -58,4 +58,4 @@ fill(byId("next-batches"), dropZone("batch", "Drop earlier batches here, if ther
 byId("next-job").before(fixed);
 addEventListener("served", offerGoals);
 onSubmit("next-form", suggest);
-byId("next-form").parentElement.addEventListener("outdated", () => job.cancel("Stopped, since the question has changed."));
+job.stopWhenOutdated("next-form");

@@ -8,7 +8,7 @@ import { showTerms } from "./models.js";
 import "./next.js";
 import { byId, complain, fill, listed, make, mark, offer } from "./parts.js";
 import { predict } from "./predict.js";
-import { Refusal, request, served } from "./server.js";
+import { conditionInputs, Refusal, request, served } from "./server.js";
 import { solvents } from "./solvents.js";
 import "./spreadsheet.js";
 import "./train.js";
@@ -51,7 +51,7 @@ async function choose(model, units) {
 
 function layOutConditions() {
   const fields = byId("conditions").querySelector(".fields");
-  const before = new Map([...fields.querySelectorAll("input, select")].map(({ name, value }) => [name, value]));
+  const before = new Map(conditionInputs().map(({ name, value }) => [name, value]));
   fill(fields, Object.entries(served.conditions).map(([name, { levels, known, is_molecule, may_be_empty }]) => {
     const kind = is_molecule ? { list: "molecules", placeholder: "name or SMILES", spellcheck: false } : { inputmode: "decimal", placeholder: known };
     return make("label", {}, name + (may_be_empty ? " (may be empty)" : ""), levels.length
@@ -76,7 +76,7 @@ async function show() {
   document.title = `${document.querySelector("nav [aria-current]").textContent} · polyloop`;
 
   const needed = view === "solvents" ? served.solvent_conditions : WITHOUT_CONDITIONS.includes(view) ? [] : Object.keys(served.conditions);
-  const inputs = [...byId("conditions").querySelectorAll("input, select")];
+  const inputs = conditionInputs();
   for (const input of inputs) input.parentElement.hidden = !needed.includes(input.name);
   byId("conditions").hidden = !needed.length;
   byId("conditions-help").hidden = view !== "spreadsheet";

@@ -55,6 +55,9 @@ export function onSubmit(form, action) {
   });
 }
 
+// Call `action` when the question of a form's view has changed.
+export const onOutdated = (form, action) => byId(form).closest("[data-view]").addEventListener("outdated", action);
+
 export function onDrop(node, action) {
   for (const kind of ["dragover", "dragleave", "drop"]) {
     node.addEventListener(kind, (event) => {

@@ -1,7 +1,7 @@
 // The tab Predict: one polymer's structure, the values to doubt, its properties and its solvents.
 
 import { remember } from "./address.js";
-import { button, byId, complain, fill, listed, lines, make, mark, onDrop, onSubmit, picture, sentence, soft } from "./parts.js";
+import { button, byId, complain, fill, listed, lines, make, mark, onDrop, onOutdated, onSubmit, picture, sentence, soft } from "./parts.js";
 import { Channel, conditions, served } from "./server.js";
 import { amount, built, byGroup, interval, intervalTitle, origin } from "./values.js";
 import { explain, stopExplaining } from "./why.js";
@@ -120,4 +120,4 @@ byId("polymer").addEventListener("paste", (event) => {
   readDrawing(new File([text], "the molfile"));
 });
 for (const example of byId("examples").children) example.addEventListener("click", () => ask(example.textContent));
-byId("predict-form").parentElement.addEventListener("outdated", stop);
+onOutdated("predict-form", stop);

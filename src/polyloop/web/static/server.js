@@ -27,8 +27,12 @@ function unanswered(error) {
 
 export const asJson = (body, method = "POST") => ({ method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
 
+export const chooseModel = (id) => dispatchEvent(new CustomEvent("choose", { detail: id }));
+
+export const conditionInputs = () => [...byId("conditions").querySelectorAll("input, select")];
+
 export function conditions(names = Object.keys(served.conditions)) {
-  const inputs = [...byId("conditions").querySelectorAll("input, select")].filter((input) => names.includes(input.name));
+  const inputs = conditionInputs().filter((input) => names.includes(input.name));
   return Object.fromEntries(inputs.map((input) => [input.name, input.value]));
 }
 

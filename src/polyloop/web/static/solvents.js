@@ -1,7 +1,7 @@
 // The tab Solvents: one polymer in a list of solvents.
 
 import { remember } from "./address.js";
-import { byId, complain, fill, lines, make, mark, onSubmit, scrolling, sentence, soft } from "./parts.js";
+import { byId, complain, fill, lines, make, mark, onOutdated, onSubmit, scrolling, sentence, soft } from "./parts.js";
 import { Channel, conditions, served } from "./server.js";
 import { amount, built, interval, origin, warning } from "./values.js";
 
@@ -35,4 +35,4 @@ onSubmit("solvents-form", () => {
   remember({ isNewQuestion: true });
   solvents();
 });
-byId("solvents-form").closest("section").addEventListener("outdated", () => channel.cancel());
+onOutdated("solvents-form", () => channel.cancel());

@@ -34,4 +34,4 @@ addEventListener("served", () => {
     make("label", { class: "tick" }, make("input", { type: "checkbox", value, ...(before.includes(value) && { checked: "" }) }), label)));
 });
 onSubmit("table-form", predict);
-byId("table-form").parentElement.addEventListener("outdated", () => job.cancel("Stopped, since the question has changed."));
+job.stopWhenOutdated("table-form");

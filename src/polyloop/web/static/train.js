@@ -2,6 +2,7 @@
 
 import { JobControls, messages } from "./job.js";
 import { byId, fill, make, onSubmit } from "./parts.js";
+import { chooseModel } from "./server.js";
 import { Sheet } from "./sheet.js";
 
 const job = new JobControls("train-job");
@@ -24,7 +25,7 @@ async function train() {
     make("iframe", { src: report, title: `The report of ${name}`, sandbox: "allow-scripts" }));
   byId("trained").hidden = false;
   byId("trained").scrollIntoView({ block: "start" });
-  dispatchEvent(new CustomEvent("choose", { detail: id }));
+  chooseModel(id);
 }
 
 onSubmit("train-form", train);

@@ -6,11 +6,13 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import pytest
+
 
 @contextmanager
 def serving(workspace, *options):
     """Yield the server's process, with its `address`. Ctrl-C must then stop it, with no fault."""
-    command = [sys.executable, "-m", "polyloop", "serve", "--port=0", *options]
+    command = [sys.executable, "-Xfaulthandler", "-m", "polyloop", "serve", "--port=0", *options]
     command += [f"--workspace={workspace}"] if workspace else []
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
@@ -18,7 +20,10 @@ def serving(workspace, *options):
             process.address = next(found)[0]
             yield process
             process.send_signal(signal.SIGINT)
-            process.wait(20)
+            messages = process.communicate(timeout=60)[1]
+        except subprocess.TimeoutExpired:
+            process.send_signal(signal.SIGABRT)  # which prints where each thread is
+            pytest.fail(f"Ctrl-C did not stop the server:\n{process.communicate()[1]}")
         finally:
             process.kill()
-        assert "Traceback" not in process.stderr.read()
+        assert "Traceback" not in messages

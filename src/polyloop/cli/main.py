@@ -11,6 +11,7 @@ from importlib import import_module
 
 from polyloop.cli.flags import with_flags
 from polyloop.errors import PolyloopError
+from polyloop.runtime.interrupts import relay_interrupts
 from polyloop.runtime.parallel import collect_rarely
 from polyloop.runtime.progress import log
 from polyloop.version import __version__
@@ -42,7 +43,9 @@ class _FlagFormatter(logging.Formatter):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command in `arguments`, by default from `sys.argv`, and return its exit status."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:  # the process is ours
+        arguments = sys.argv[1:]
+        relay_interrupts()
     parser = argparse.ArgumentParser(
         prog="polyloop", description="Predict a polymer's properties from its repeat unit."
     )

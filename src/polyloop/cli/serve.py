@@ -39,12 +39,10 @@ def run(
     """Serve the models until the user stops the process. By default all installed ones answer."""
     if not all(map(find_spec, ("fastapi", "uvicorn", "python_multipart", "platformdirs"))):
         raise PolyloopError("Serving needs FastAPI and more: install polyloop's web extra.")
-    import uvicorn
-    from threadpoolctl import threadpool_limits
-
     from polyloop.web.app import make_app
     from polyloop.web.guard import LOOPBACK
     from polyloop.web.served import Served
+    from polyloop.web.server import run_server
     from polyloop.web.workspace import Workspace, default_folder
 
     given = list(dict.fromkeys(model or installed_names()))
@@ -71,10 +69,5 @@ def run(
     shown = f"[{host}]" if ":" in host else host
     log.info("Open http://%s:%d in a browser. Ctrl-C stops it.", shown, listener.getsockname()[1])
     log.setLevel(logging.ERROR)  # visitors get their own messages
-    config = uvicorn.Config(
-        app, log_level="warning", limit_concurrency=256, ws="none", timeout_graceful_shutdown=5
-    )
-    server = uvicorn.Server(config)
-    app.state.is_stopping = lambda: server.should_exit  # so that Ctrl-C waits for no client
-    with listener, threadpool_limits(1):
-        server.run([listener])
+    with listener:
+        run_server(app, listener)

@@ -178,10 +178,14 @@ def test_prediction_from_standard_input_imports_nothing_heavy(model_path):
     assert frame_of(done.stdout).polymer.tolist() == ["*CC*", "*CCO*"]
 
 
-def test_training_without_pytorch_says_what_to_install(run, made_up, monkeypatch):
-    made_up.to_csv("t.csv")
-    monkeypatch.setitem(sys.modules, "torch", None)
-    assert (
-        "pip install torch"
-        in run("train", "t.csv", "-t", "oxygen", "--method", "mpnn", "-j", 1, "-o", "m")[2]
-    )
+def test_the_default_model_trains_without_pytorch_and_answers_without_lightgbm(made_up, tmp_path):
+    made_up[:20].to_csv(tmp_path / "t.csv")
+    for unused, command in (
+        ({"torch"}, "train t.csv -t oxygen --device cpu -o m"),
+        ({"torch", "lightgbm", "sklearn", "pandas"}, "predict PET --model m"),
+    ):
+        program = (
+            "import sys; from polyloop.cli.main import main; assert main() == 0;"
+            f"assert not {unused} & set(sys.modules)"
+        )
+        subprocess.run([sys.executable, "-c", program, *command.split()], cwd=tmp_path, check=True)

@@ -61,7 +61,8 @@ def test_weights_add_up_at_each_port_and_in_each_polymer():
 
 def test_an_environment_is_held_once():
     found = refine(cell_of("*C*", "*CCCCCC*", "*CC*"), depth=3)
-    assert [len(level.examples) for level in [*found.edges, found.atoms]] == [1, 1, 1, 1]
+    assert len(found.edge_kinds) == len(found.atom_kinds) == 1
+    assert [len(level.kinds) for level in found.levels] == [1, 1, 1]
 
 
 def test_colours_are_the_published_splitmix64():

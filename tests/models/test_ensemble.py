@@ -11,6 +11,7 @@ from polyloop.learners import ensemble, member_weights
 from polyloop.learners.gp import learner as gp
 from polyloop.learners.gp.kernels import KERNELS, kernels, own_kernels
 from polyloop.learners.gp.likelihood import maximise, unwarped, warped
+from polyloop.models.storage.model_file import save_model
 
 
 @pytest.fixture(scope="module")
@@ -33,11 +34,12 @@ def test_a_prediction_is_continuous_in_the_composition(auto):
     assert max(steps[0], steps[-1]) < 1e-4
 
 
-def test_auto_trains_without_pytorch(family, monkeypatch, caplog):
-    monkeypatch.setattr(ensemble, "find_spec", lambda name: None)
-    model = polyloop.train(family[::4], "y")
-    assert "goes without its networks" in caplog.text
-    assert model.scores["y"]["r2"] > 0.6
+def test_a_model_that_was_saved_without_networks_opens_and_predicts(auto, family, tmp_path):
+    learner = auto._core.learner
+    bare = replace(learner, networks=[], weights=learner.weights[..., :2])
+    save_model(replace(auto._core, learner=bare), tmp_path / "model")
+    model = polyloop.load(tmp_path / "model")
+    assert np.abs(model.predict(family.smiles) - family.y).mean() < 0.2 * family.y.std()
     with pytest.raises(polyloop.PolyloopError, match="has none"):
         model.featurize("PS")
 
@@ -67,7 +69,7 @@ def test_the_graphs_are_as_deep_as_the_networks_that_they_train(family, monkeypa
     for rows, given, depth in ((12, 0, 3), (60, 0, 4), (60, 2, 2)):
         settings = ensemble.EnsembleSettings(depth=given)
         graphs = settings.inputs(PolymerBatch(map(polyloop.Polymer, family.smiles[:rows]))).graphs
-        assert len(graphs.layers) - 2 == settings.for_table(rows, rows).depth == depth
+        assert len(graphs.layers) == settings.for_table(rows, rows).depth == depth
 
 
 def test_a_network_keeps_the_scale_that_its_conditions_were_learned_on(auto):

@@ -13,6 +13,8 @@ from polyloop.learners.baselines import elimination
 from polyloop.learners.baselines.lgb_stack import KEEP
 from polyloop.learners.learner import TrainingData, TrainOptions
 from polyloop.learners.methods import METHODS
+from polyloop.learners.trees.boosters import boost
+from polyloop.learners.trees.nodes import Nodes
 from polyloop.learners.trees.random_forest import RandomForest
 
 TARGETS = ["Tg (K)", "oxygen"]
@@ -35,6 +37,17 @@ def trained(request, made_up):
         {"epochs": 40, "width": 48, "learning_rate": 0.01} if request.param in NETWORKS else {}
     )
     return polyloop.train(table, TARGETS, request.param, n_jobs=1, **options)
+
+
+@pytest.mark.parametrize("leaves", [2, 63])
+@pytest.mark.parametrize("rows", [1, 500])
+def test_trees_as_arrays_give_lightgbms_values(rows, leaves):
+    random = np.random.default_rng(0)
+    old, new = random.integers(-3, 4, (2, 500, 6)).astype(np.float32) / 3
+    values, parameters = np.sin(old @ np.arange(6)), {"num_leaves": leaves, "min_data_in_leaf": 2}
+    booster = boost(parameters, old[:rows], values[:rows], 0)
+    (nodes := Nodes.of_lightgbm(booster.model_to_string())).check(6)
+    assert nodes.totals(new)[:, 0] == pytest.approx(booster.predict(new), abs=1e-12)
 
 
 def test_a_method_learns(trained, made_up):

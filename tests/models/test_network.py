@@ -1,3 +1,6 @@
+import sys
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -7,10 +10,11 @@ import polyloop
 from polyloop import PolyloopError, Polymer
 from polyloop.graph.batch import PolymerBatch
 from polyloop.graph.cell import build_cell
+from polyloop.learners.mpnn import devices, training
 from polyloop.learners.mpnn.batch import GraphBatch
-from polyloop.learners.mpnn.network import forward, weight_shapes
+from polyloop.learners.mpnn.network import NUMPY, gradients_of, outputs_of, states_of, weight_shapes
 from polyloop.learners.mpnn.settings import NetworkSettings
-from polyloop.learners.mpnn.torch_backend import TORCH, choose_device
+from polyloop.learners.mpnn.torch_backend import torch_backend
 
 ENCODING = NetworkSettings().encoding
 UNITS = [
@@ -27,8 +31,8 @@ def closed_trimer(smiles):
     """The paper's graph, joined by RDKit, as features of atoms and of directed bonds."""
     cell, (mol, _) = build_cell([Polymer(smiles).chain]), oligomer(smiles, 3, closed=True)
     size = len(cell.element)
-    atoms = np.tile(ENCODING.atoms(cell, np.arange(size)).toarray(), (3, 1))
-    features = ENCODING.edges(cell, np.arange(len(cell.order))).toarray()
+    atoms = np.tile(ENCODING.atoms(cell, np.arange(size)).astype(float), (3, 1))
+    features = ENCODING.edges(cell, np.arange(len(cell.order))).astype(float)
     is_wrap = np.arange(len(features)) >= len(features) - 2
     edge = {key: n for n, key in enumerate(zip(cell.source, cell.target, is_wrap, strict=True))}
     bonds = {}
@@ -71,29 +75,55 @@ def random_weights():
     }
 
 
+@pytest.mark.parametrize("backend", [NUMPY, torch_backend("cpu")], ids=["numpy", "torch"])
 @pytest.mark.parametrize("depth", [1, 3, 5])
-def test_outputs_and_gradients_are_those_of_a_plain_network_on_the_closed_trimer(depth):
+def test_outputs_and_gradients_are_those_of_a_plain_network_on_the_closed_trimer(depth, backend):
     weights, rows = random_weights(), np.array([7, 0, 1, 2, 3, 4, 5, 6, 8, 9, 4])
-    table = graphs([*UNITS, "PMMA", "Kapton"], depth)
-    ours = forward(weights, table[rows].layers, torch.empty(len(rows), 0), TORCH)
     plain = torch.stack([plain_network(weights, UNITS[row], depth) for row in rows])
-    torch.testing.assert_close(ours, plain, rtol=1e-6, atol=1e-6)
-    gradients = (
-        torch.autograd.grad(each.square().sum(), list(weights.values()), materialize_grads=True)
-        for each in (ours, plain)
-    )
-    torch.testing.assert_close(*gradients, rtol=1e-5, atol=1e-5)
-    arrays = {name: tensor.detach().numpy() for name, tensor in weights.items()}
-    assert np.allclose(forward(arrays, table[rows].layers, np.empty((len(rows), 0))), ours.detach())
+    wanted = torch.autograd.grad(plain.square().sum(), [*weights.values()], materialize_grads=True)
+
+    batch = graphs([*UNITS, "PMMA", "Kapton"], depth)[rows]
+    batch = replace(batch, edges=batch.edges.astype(float), atoms=batch.atoms.astype(float))
+    own = {name: backend.to_device(each.detach().numpy()) for name, each in weights.items()}
+    states = list(states_of(own, batch, np.empty((len(rows), 0)), backend))
+    outputs = outputs_of(own, states[-1])
+    assert np.allclose(backend.to_numpy(outputs), plain.detach(), rtol=1e-6, atol=1e-6)
+    found = gradients_of(own, batch, states, 2 * outputs, backend)
+    for name, gradient in zip(weights, wanted, strict=True):
+        assert np.allclose(backend.to_numpy(found[name]), gradient, rtol=1e-5, atol=1e-5), name
+
+
+def test_adam_takes_the_steps_of_pytorchs():
+    random = np.random.default_rng(0)
+    start = {"a": random.normal(size=(3, 4)), "b": random.normal(size=5)}
+    theirs = {name: torch.tensor(each) for name, each in start.items()}
+    ours, optimiser = training._Adam(start, NUMPY), torch.optim.Adam(theirs.values(), lr=0.01)
+    for _ in range(120):
+        gradients = {name: random.normal(size=each.shape) * 1e-6 for name, each in start.items()}
+        for name, each in theirs.items():
+            each.grad = torch.tensor(gradients[name])
+        ours.step(gradients, 0.01)
+        optimiser.step()
+    assert all(np.allclose(ours.weights[name], each, atol=1e-12) for name, each in theirs.items())
+
+
+def test_pytorch_trains_as_numpy_does(made_up, monkeypatch):
+    def predictions():
+        return polyloop.train(made_up, "oxygen", "mpnn", epochs=2, width=32).predict(UNITS)
+
+    by_numpy = predictions()
+    monkeypatch.setattr(training, "backend_for", lambda device: torch_backend("cpu"))
+    assert np.allclose(predictions(), by_numpy, atol=1e-4)
 
 
 def test_every_tensor_follows_the_weights_to_their_device():
-    weights = {
-        n: w.detach().float().to("meta").requires_grad_() for n, w in random_weights().items()
-    }
-    layers = graphs(["PET"], 3).layers
-    forward(weights, layers, torch.empty(1, 0, device="meta"), TORCH).sum().backward()
-    assert {weight.grad.device.type for weight in weights.values()} == {"meta"}
+    backend, batch = torch_backend("meta"), graphs(["PET"], 3)
+    start = {name: each.detach().float().numpy() for name, each in random_weights().items()}
+    weights = (optimiser := training._Adam(start, backend)).weights
+    states = list(states_of(weights, batch, np.empty((1, 0), np.float32), backend))
+    gradients = gradients_of(weights, batch, states, outputs_of(weights, states[-1]), backend)
+    optimiser.step(gradients, 0.01)
+    assert {each.device.type for each in gradients.values()} == {"meta"}
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
@@ -109,11 +139,16 @@ def test_cuda_agrees_with_the_cpu_and_repeats(made_up):
 def test_cuda_is_chosen_where_there_is_one(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
-    assert choose_device("auto").type == "cuda"
+    monkeypatch.setattr(devices.shutil, "which", lambda program: program)
+    assert devices.backend_for("auto").to_device.keywords == {"device": "cuda"}
     with pytest.raises(PolyloopError, match="no CUDA device 'cuda:1'"):
-        choose_device("cuda:1")
+        devices.backend_for("cuda:1")
     with pytest.raises(PolyloopError, match="no device 'gpu'"):
-        choose_device("gpu")
+        devices.backend_for("gpu")
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert devices.backend_for("auto") is NUMPY
+    with pytest.raises(PolyloopError, match="pip install torch"):
+        devices.backend_for("cuda")
 
 
 def test_a_prediction_does_not_depend_on_its_batch(model, made_up):

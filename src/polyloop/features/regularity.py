@@ -16,9 +16,10 @@ def is_atactic(polymers: PolymerBatch) -> Array:
     """Mark the chains with bulky groups on frequent stereocentres, and no stated tacticity."""
     cell = polymers.cell
     is_marked = np.array(["@" in "".join(each.units) for each in polymers.sequences])
+    is_comb = cell.derived(side_chain_depth) >= _COMB
     centres, backbone, combs = (
         np.bincount(cell.polymer, cell.share * each)
-        for each in (_bulky_centres(cell), cell.backbone > 0, side_chain_depth(cell) >= _COMB)
+        for each in (_bulky_centres(cell), cell.backbone > 0, is_comb)
     )
     centres = np.where(is_marked | (combs > 0), 0, centres)
     return np.asarray(polymers.mixture @ (_ATOMS_PER_CENTRE * centres - backbone) > -1e-9)

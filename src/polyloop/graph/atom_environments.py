@@ -61,9 +61,15 @@ class AtomEnvironments:
     def counts(self, chosen: slice = slice(None)) -> SparseCounts:
         """Return the share of each polymer's atoms that have each colour of the chosen levels."""
         colours = self.colours[chosen]
-        atoms = np.tile(np.arange(colours.shape[1]), len(colours))
-        each = SparseCounts.of(atoms, colours.ravel(), np.ones(len(atoms)), colours.shape[1])
-        return SparseCounts(each.colours, self.shares @ each.amounts)
+        examples, numbers = distinct(colours.ravel())
+        columns, starts = (
+            numbers.reshape(colours.shape).T.ravel(),
+            np.arange(0, colours.size + 1, len(colours)),
+        )
+        each = csr_array(
+            (np.ones(colours.size), columns, starts), (colours.shape[1], len(examples))
+        )
+        return SparseCounts(colours.take(examples), self.shares @ each)
 
     def roots(self) -> SparseCounts:
         """Return the square roots of the environments' shares, on which similarity is measured."""

@@ -37,8 +37,23 @@ def pool(colours: Array, groups: Array, size: int) -> Array:
 
 
 def distinct(colours: Array) -> tuple[Array, Array]:
-    """Return one item of each distinct colour, and the number of the colour of each item."""
-    values, numbers = np.unique(colours, return_inverse=True)
-    examples = np.empty(len(values), int)
-    examples[numbers] = np.arange(len(numbers))
-    return examples, numbers
+    """Return one item of each distinct colour, and the number of the colour of each item.
+
+    The colours are numbered in rising order.
+    """
+    order, is_first = in_order(colours)
+    numbers = np.empty(len(order), int)
+    numbers[order] = np.cumsum(is_first) - 1
+    return order[is_first], numbers
+
+
+def in_order(colours: Array) -> tuple[Array, Array]:
+    """Return the order that sorts some colours, and mark in it the first item of each."""
+    # Sorting is three times as quick as `argsort`, so each item's number replaces its last bits.
+    low = np.uint64(2 ** len(colours).bit_length() - 1)
+    order = (np.sort(colours & ~low | np.arange(len(colours), dtype=np.uint64)) & low).view(
+        np.int64
+    )
+    if ((ordered := colours[order])[1:] < ordered[:-1]).any():  # two differ only in those bits
+        ordered = colours[order := np.argsort(colours, kind="stable")]
+    return order, np.concatenate([np.ones(len(order[:1]), bool), ordered[1:] != ordered[:-1]])

@@ -18,7 +18,7 @@ from polyloop.graph.colours import colour_of, distinct, pool, scramble
 class Level:
     """The distinct environments of one depth."""
 
-    examples: Array  # (distinct,) an edge or atom of the cell that has each
+    kinds: Array  # (distinct,) the number of the kind of edge or atom that is at its centre
     inflow: csr_array  # (distinct, distinct one level down) the weights of the incoming messages
 
 
@@ -26,8 +26,9 @@ class Level:
 class Refinement:
     """The distinct environments at each layer of a network, and the sums that link the layers."""
 
-    edges: list[Level]  # depth 0, which has no inflow, and onward
-    atoms: Level
+    edge_kinds: Array  # an edge of each kind; these are the environments of depth 0
+    atom_kinds: Array  # an atom of each kind
+    levels: list[Level]  # of edges from depth 1 onward, and last of atoms
     readout: csr_array  # (polymers, distinct atoms) each row adds up to 1
 
 
@@ -48,8 +49,8 @@ def refine(cell: Cell, depth: int) -> Refinement:
     weights = colour_of(cell.weight)
 
     colour = edge_kind
-    examples, numbers = distinct(colour)
-    levels = [Level(examples, csr_array((len(examples), 0)))]
+    (edge_examples, of_edge), (atom_examples, of_atom) = distinct(edge_kind), distinct(atom_kind)
+    numbers, levels = of_edge, []
     for _ in range(depth - 1):
         sent = colour_of(colour ^ weights)
         heard = pool(sent, target, atoms)[source] - pool(sent, cell.entry, ports)[cell.exit]
@@ -57,14 +58,14 @@ def refine(cell: Cell, depth: int) -> Refinement:
         examples, next_numbers = distinct(colour)
         # A message leaves out the whole port that it leaves through.
         inflow = into_atom[source[examples]] - into_port[cell.exit[examples]]
-        levels.append(Level(examples, _merge_columns(inflow, numbers)))
+        levels.append(Level(of_edge[examples], _merge_columns(inflow, numbers)))
         numbers = next_numbers
 
     heard = pool(colour_of(colour ^ weights), target, atoms)
     examples, atom_numbers = distinct(colour_of(atom_kind + heard))
     readout = csr_array((cell.share, (cell.polymer, atom_numbers)), (cell.polymers, len(examples)))
-    atom_level = Level(examples, _merge_columns(into_atom[examples], numbers))
-    return Refinement(levels, atom_level, readout)
+    levels.append(Level(of_atom[examples], _merge_columns(into_atom[examples], numbers)))
+    return Refinement(edge_examples, atom_examples, levels, readout)
 
 
 def _merge_columns(matrix: csr_array, numbers: Array) -> csr_array:

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from polyloop.arrays import Array, StateDict, shaped
+from polyloop.graph.colours import in_order
 
 _ARRAYS = ("data", "indices", "indptr")
 
@@ -20,8 +21,11 @@ class SparseCounts:
     @classmethod
     def of(cls, rows: Array, colours: Array, amounts: Array, size: int) -> SparseCounts:
         """Sum `amounts` for each of `size` rows and each colour."""
-        distinct, columns = np.unique(colours, return_inverse=True)
-        return cls(distinct, csr_array((amounts, (rows, columns)), shape=(size, len(distinct))))
+        order, is_first = in_order(colours)
+        starts = np.append(np.flatnonzero(is_first), len(order))
+        matrix = csc_array((amounts[order], rows[order], starts), (size, len(starts) - 1)).tocsr()
+        matrix.sum_duplicates()
+        return cls(colours[order[is_first]], matrix)
 
     @classmethod
     def stack(cls, parts: list[SparseCounts]) -> SparseCounts:

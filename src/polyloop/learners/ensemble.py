@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from importlib.util import find_spec
+from importlib import import_module
 from typing import Any, Self
 
 import numpy as np
@@ -28,7 +28,6 @@ from polyloop.learners.member_weights import far_molecules, far_polymers, fit_we
 from polyloop.learners.mpnn.learner import Network
 from polyloop.learners.mpnn.settings import NetworkSettings
 from polyloop.learners.trees.boosting import BoostedTrees, BoostingSettings
-from polyloop.runtime.progress import log
 
 # Of the process, the trees and the networks: in a small table, and in a large one.
 _USUAL_WEIGHTS = np.array([[0.5, 0.2, 0.3], [0.35, 0.0, 0.65]])
@@ -85,13 +84,13 @@ class Ensemble(Learner[EnsembleSettings]):
     settings: EnsembleSettings
     process: GaussianProcess
     trees: BoostedTrees
-    networks: Sequence[Network]  # each has not seen one fold
+    networks: Sequence[Network]  # each has not seen one fold; a file may have none
     weights: Array  # (2, targets, members): for a familiar polymer, and for a far one
     seen: Array  # the colours of the training polymers' fine environments, in rising order
     sharing: Array  # (targets, targets): the final values are the weighted means times this
 
     settings_type = EnsembleSettings
-    chunk_chars = 10_000
+    chunk_chars = 35_000
     n_uncertainty_terms = 2
     holds_rows = True
 
@@ -112,15 +111,13 @@ class Ensemble(Learner[EnsembleSettings]):
         graphs = replace(data, inputs=batch, conditions=given * damping)
         tree_tasks = BoostedTrees.fold_tasks(periodic, settings, [None, *folds])
         network_tasks = Network.fold_tasks(graphs, settings, main or [None])
-        if find_spec("torch") is None:
-            log.warning("PyTorch is not installed, so auto goes without its networks.")
-            network_tasks = []
         seconds = len(network_tasks) * Network.seconds(graphs, settings)
         seconds += len(tree_tasks) * BoostedTrees.seconds(periodic, settings)
         tasks: list[Any] = [
             *network_tasks,
             partial(GaussianProcess.learn, periodic, folds, settings),
         ]
+        import_module("scipy.optimize")  # as LightGBM does too, and two threads must not at once
         fitted = fit_all(tasks + tree_tasks, seconds, options)
         networks = fitted[: len(network_tasks)]
         (process, by_process), (trees, _), *fold_trees = fitted[len(network_tasks) :]
@@ -136,7 +133,7 @@ class Ensemble(Learner[EnsembleSettings]):
         alike = (1 + len(data.values) / polymers) / 2 if main and main[0].kind == "polymers" else 1
         held_out = {fold: members[fold] for fold in main}
         usual = np.dot([1 - _grown(polymers), _grown(polymers)], _USUAL_WEIGHTS)
-        weights, sharing = fit_weights(data, held_out, far, usual[: 2 + bool(networks)], alike)
+        weights, sharing = fit_weights(data, held_out, far, usual, alike)
         kept = [each.with_conditions_times(damping) for each, _ in networks]
         ensemble = cls(settings, process, trees, kept, weights, fine.colours, sharing)
         estimates = {}

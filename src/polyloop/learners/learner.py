@@ -17,7 +17,7 @@ from polyloop.errors import PolyloopError
 from polyloop.features.periodic.table import Periodic, column_names
 from polyloop.features.statements import Statement
 from polyloop.graph.batch import PolymerBatch
-from polyloop.runtime.parallel import parallel_map
+from polyloop.runtime.parallel import parallel_map, thread_map
 from polyloop.runtime.progress import track
 
 
@@ -248,8 +248,12 @@ class Refitted[S: Settings](Learner[S]):
 def fit_all(
     tasks: Sequence[Callable[[TrainOptions], Any]], seconds: float, options: TrainOptions
 ) -> list[Any]:
-    """Run tasks that take `seconds` in all, side by side if that repays starting processes."""
-    if seconds < 6:
+    """Run tasks that take `seconds` in all: on threads, or in processes if those repay their start.
+
+    With 0 seconds they take turns, and each may use all cores.
+    """
+    if not seconds:
         return [task(options) for task in track(tasks, "Training", len(tasks))]
     alone = [partial(task, replace(options, n_jobs=1)) for task in tasks]
-    return list(parallel_map(call, alone, options.n_jobs, "Training"))
+    mapper = thread_map if seconds < 6 else parallel_map
+    return list(mapper(call, alone, options.n_jobs, "Training"))

@@ -13,7 +13,6 @@ from polyloop.errors import PolyloopError
 from polyloop.features.molecules import unsupported_reason
 from polyloop.graph.batch import PolymerBatch
 from polyloop.learners.learner import TrainingData, TrainOptions
-from polyloop.learners.mpnn.learner import require_torch
 from polyloop.learners.student import Student, StudentSettings
 from polyloop.models.predictor import Predictor, learner_conditions
 from polyloop.models.scores import Scores
@@ -51,7 +50,6 @@ def distill_model(
     examples = int(np.clip(40 * len(known.rows), 5_000, 50_000)) if examples is None else examples
     if not 100 <= examples <= MAX_EXAMPLES:
         raise PolyloopError(f"The number of examples must be from 100 to {MAX_EXAMPLES:,}.")
-    require_torch()
 
     random, outside = np.random.default_rng(options.seed), library(int(_FROM_LIBRARY * examples))
     # A table of small molecules has few of the pairs that its own polymers could form with them.

@@ -3,12 +3,13 @@
 import gc
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, wait
-from functools import cache, partial
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cache, lru_cache, partial
 from itertools import chain, islice
 from typing import Any
 
@@ -17,7 +18,7 @@ lazy import joblib
 lazy from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from polyloop.errors import PolyloopError
-from polyloop.runtime.progress import heartbeat, track
+from polyloop.runtime.progress import heartbeat, keep_silent, track
 
 _THREAD_LIMITS = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS"
 _IDLE = 300  # seconds after which a worker with nothing to do ends
@@ -41,6 +42,18 @@ def parallel_map[T, R](
     workers = min(count_workers(n_jobs), len(tasks))
     results = _in_pool(function, tasks, workers, False) if workers > 1 else map(function, tasks)
     return track(results, description, len(tasks))
+
+
+def thread_map[T, R](
+    function: Callable[[T], R], tasks: Sequence[T], n_jobs: int | None, description: str
+) -> Iterator[R]:
+    """Like `parallel_map` on threads, for tasks of a second or two in code that frees the GIL."""
+    with limited_threads(1, 1):
+        pool = ThreadPoolExecutor(count_workers(n_jobs), initializer=keep_silent)
+        try:
+            yield from track(pool.map(function, tasks), description, len(tasks))
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def parallel_imap[T, R](
@@ -83,7 +96,7 @@ def worker_pool(workers: int, function: Callable[[Any], Any] | None = None) -> A
 
 @cache
 def _kept_pool(workers: int, owner: int) -> Any:
-    """Return the pool that `owner`'s long tasks share, since importing PyTorch takes seconds."""
+    """Return the pool that `owner`'s long tasks share, since starting one takes seconds."""
     return worker_pool(workers)
 
 
@@ -123,13 +136,29 @@ def _next_result[R](pending: deque[Future[R]]) -> R:
     return pending.popleft().result()
 
 
+def limited_threads(n_jobs: int | None, most: int) -> Any:
+    """Let matrix products inside the block use at most `n_jobs` threads, and at `most` so many."""
+    pools = _thread_pools().select(user_api="blas")
+    now = min((each["num_threads"] for each in pools.info()), default=1)
+    return pools.limit(limits=min(now, most, n_jobs if n_jobs and n_jobs > 0 else now))
+
+
 def _on_one_thread[T, R](function: Callable[[T], R], task: T) -> R:
     """Run one task on one thread: the last digits of a matrix product depend on their number."""
     with _thread_pools().limit(limits=1):
         return function(task)
 
 
-_thread_pools = cache(ThreadpoolController)
+def _thread_pools() -> Any:
+    return _pools_among(len(sys.modules))
+
+
+@lru_cache(maxsize=1)
+def _pools_among(modules: int) -> Any:
+    """Find the libraries with threads. That takes milliseconds, and only an import adds one."""
+    return ThreadpoolController()
+
+
 _function: list[Any] = []  # in a worker: the function of its brief tasks
 
 

@@ -32,6 +32,12 @@ def reporting(callback: Progress | None) -> Iterator[None]:
         _stage.set(stage)
 
 
+def keep_silent() -> None:
+    """Let the loops of this thread go unreported, since the thread that started it reports."""
+    _callback.set(None)
+    _stage.set(("", 0, None))
+
+
 def heartbeat(stage: tuple[str, int, int | None] | None = None) -> None:
     """Tell the callback again where the outermost loop stands, so that it can cancel soon."""
     if (callback := _callback.get()) and (stage := _stage.get() or stage):

@@ -9,6 +9,7 @@ import numpy as np
 
 from polyloop.errors import PolymerError, TableError, fold, shorten
 from polyloop.features.molecules import unsupported_reason
+from polyloop.graph.bulk_reading import read_in_bulk
 from polyloop.polymer.naming.lab_names import LabNames
 from polyloop.polymer.notation.detection import assumptions, is_built
 from polyloop.polymer.polymer import Polymer
@@ -78,13 +79,13 @@ class ReadOptions(RoleOptions):
 
         `monomers` is what the table's `Roles` say.
         """
-        found: dict[str, Polymer | str] = {}
         ends, names = self.implicit_ends, self.notation.names
-        for text in dict.fromkeys(texts):
+        found: dict[str, Polymer | str] = {text: known[text] for text in texts if text in known}
+        unread = [text for text in dict.fromkeys(texts) if text not in found]
+        found |= read_in_bulk([text for text in unread if text not in names] if names else unread)
+        for text in (text for text in unread if text not in found):
             try:
-                found[text] = known.get(text) or Polymer(
-                    text, implicit_ends=ends, monomers=monomers, names=names
-                )
+                found[text] = Polymer(text, implicit_ends=ends, monomers=monomers, names=names)
             except PolymerError as error:
                 found[text] = str(error)
         return [found[text] for text in texts]

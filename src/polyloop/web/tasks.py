@@ -132,6 +132,7 @@ def predict_table(models: ModelSet, file: Path, output: str, options: Options) -
         for page in count.of(pages):
             if page.reading:
                 result["reading"] = " ".join([str(page.reading), *page.assumed])
+            advance(max(2 * count.rows - len(page.source) - steps, 0))  # bad and repeated rows
             # A Parquet file takes its types from its first page, which must therefore stay whole.
             table = page.respelled(in_plain_words).table()
             size = len(table) + 1 if output.endswith(".parquet") else _WRITTEN_AT_ONCE

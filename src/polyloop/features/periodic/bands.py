@@ -4,11 +4,10 @@ The Hamiltonian has a phase exp(ik) on the wrap bond. Bands fold when the unit i
 the cell must be the smallest one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
-lazy from scipy.sparse.csgraph import connected_components
 lazy from scipy.sparse.linalg import spsolve
 
 from polyloop.arrays import Array
@@ -47,15 +46,29 @@ class Bands:
 def bands(cell: Cell) -> Bands:
     """Solve the Hückel model of each chain at four wave numbers, and summarise the bands."""
     system = PiSystems.of(cell)
-    terms = -system.hopping[:, None] * np.exp(1j * cell.step[:, None] * _WAVES)
-    velocities = 1j * _advance(cell)[:, None] * terms
     features = np.tile([_NO_PI_SYSTEM.get(name, 0.0) for name in NAMES], (cell.polymers, 1))
-    frontier = np.zeros((2, len(cell.element)))
-    terms = np.hstack([terms, velocities])
-    for cells, atoms, matrices in system.matrices(cell.polymer, terms, len(_WAVES)):
-        hamiltonian, velocity = np.split(matrices, 2, axis=1)
-        electrons, filled = system.electrons[atoms], system.filled[cells]
-        features[cells], frontier[:, atoms] = _solve(hamiltonian, velocity, electrons, filled)
+    frontier, advance = np.zeros((2, len(cell.element))), _advance(cell, system.in_pi)
+    # A saturated link cuts the pi system into finite parts, whose levels are the same for any wave.
+    is_break = (cell.backbone > 0) & (cell.ring_size == 0) & ~system.in_pi
+    is_flat = (np.bincount(cell.polymer, is_break) > 0)[cell.polymer]
+    for chosen, phases, weights in (
+        (is_flat, np.ones((len(cell.step), 1)), np.ones(1)),
+        (~is_flat, np.exp(1j * _WAVES * np.arange(-1, 2)[:, None])[cell.step + 1], _WAVE_WEIGHTS),
+    ):
+        if not (in_pi := system.in_pi & chosen).any():
+            continue
+        terms = -system.hopping[:, None] * phases
+        terms = np.hstack([terms, advance[:, None] * terms])  # and the velocity's, but for a phase
+        found = replace(system, in_pi=in_pi).matrices(cell.polymer, terms, len(weights))
+        for cells, atoms, matrices in found:
+            hamiltonian, velocity = np.split(matrices, 2, axis=1)
+            features[cells], frontier[:, atoms] = _solve(
+                hamiltonian,
+                velocity,
+                system.electrons[atoms],
+                system.filled[cells],
+                weights[:, None],
+            )
     # For each 15 Å³, which is about one heavy atom.
     features[:, _SUMS] /= np.bincount(cell.polymer, np.maximum(volume(cell), 1))[:, None] / 15
     features[:, _SPANNING_DECADES] = np.log1p(features[:, _SPANNING_DECADES] * [1, 10, 10])
@@ -93,24 +106,40 @@ def _frontier_levels(energy: Array, filled: Array) -> list[Array]:
     return [padded[np.arange(len(energy)), :, filled + n].clip(-_SIGMA, _SIGMA) for n in range(4)]
 
 
-def _advance(cell: Cell) -> Array:
-    """Return how far each edge leads along the chain: its share of a unit current through it."""
-    atoms = len(cell.element)
-    bonded = csr_array((np.ones(len(cell.step)), (cell.source, cell.target)), (atoms, atoms))
-    # Grounding one atom of the chain and of each counter-ion leaves one solution.
-    grounded = np.zeros(atoms)
-    grounded[np.unique(connected_components(bonded)[1], return_index=True)[1]] = 1
+def _advance(cell: Cell, in_pi: Array) -> Array:
+    """Return how far each edge leads along the chain: its share of a unit current through it.
+
+    Only the backbone carries the current, and it matters only where that has a bond of pi atoms.
+    """
+    advance, chain = np.zeros(len(cell.step)), cell.polymer[cell.source]
+    along = (cell.backbone > 0)[cell.source] & (cell.backbone > 0)[cell.target]
+    matters = np.bincount(chain, along & in_pi[cell.source] & in_pi[cell.target]) > 0
+    if not len(edges := np.flatnonzero(along & matters[chain])):
+        return advance
+    atoms, (source, target) = np.unique(
+        [cell.source[edges], cell.target[edges]], return_inverse=True
+    )
+    bonded, step, chain = (
+        csr_array((np.ones(len(edges)), (source, target))),
+        cell.step[edges],
+        chain[edges],
+    )
+    # Grounding one atom of each chain leaves one solution.
+    grounded = np.diff(cell.polymer[atoms], prepend=-1) > 0
     laplacian = diags_array(bonded.sum(axis=1) + grounded) - bonded
-    position = np.atleast_1d(spsolve(laplacian.tocsc(), cell.into_atoms(-cell.step)))
-    drop = position[cell.target] - position[cell.source] + cell.step
-    current = np.bincount(cell.polymer[cell.source], drop * cell.step, cell.polymers) / 2
-    return np.asarray(drop / current[cell.polymer[cell.source]])
+    position = np.atleast_1d(spsolve(laplacian.tocsc(), np.bincount(target, -step)))
+    drop = position[target] - position[source] + step
+    advance[edges] = 2 * drop / np.bincount(chain, drop * step)[chain]
+    return advance
 
 
 def _solve(
-    hamiltonian: Array, velocity: Array, electrons: Array, filled: Array
+    hamiltonian: Array, velocity: Array, electrons: Array, filled: Array, weight: Array
 ) -> tuple[Array, Array]:
-    """Compute the features and the frontier densities of (chains, waves, atoms, atoms) matrices."""
+    """Compute the features and the frontier densities of (chains, waves, atoms, atoms) matrices.
+
+    `weight` is each wave's share, as a column.
+    """
     energy, states = np.linalg.eigh(hamiltonian)
     cells, _, size = energy.shape
     below, valence, conduction, above = _frontier_levels(energy, filled)
@@ -122,7 +151,7 @@ def _solve(
     fermi = np.where(filled == size, np.inf, np.where(filled == 0, -np.inf, fermi))
     full = (1 + np.tanh((fermi[:, None, None] - energy) / 0.02)) / 2
     empty = 1 - full
-    density, weight = np.abs(states) ** 2, _WAVE_WEIGHTS[:, None]
+    density = np.abs(states) ** 2
     frontier, soft = [], []
     for side, sign, edge in ((full, 1, homo), (empty, -1, lumo)):
         distance = np.maximum(sign * (edge[:, None, None] - energy), 0)
@@ -132,15 +161,15 @@ def _solve(
         levels = (side * weight * np.exp(-distance / _BROADENING)).sum((1, 2))
         soft.append(edge + sign * _BROADENING * np.log(levels + 0.1))
     jump = np.maximum(energy[..., None, :] - energy[..., None], 0) + _BROADENING
-    allowed = (full[..., None] * empty[..., None, :]) * weight[..., None]
-    strength = np.abs(states.conj().swapaxes(-1, -2) @ velocity @ states) ** 2
+    allowed = (full * weight)[..., None] * empty[..., None, :] / jump
+    strength = allowed / jump * np.abs(states.conj().swapaxes(-1, -2) @ velocity @ states) ** 2
     held = 2 * np.einsum("ckal,ckl->ca", density, full * weight)
     features = [
         *(homo, lumo, lumo - homo, np.ptp(valence, axis=1), np.ptp(conduction, axis=1)),
         *(below.max(axis=1), above.min(axis=1), *soft),
-        (allowed / jump).sum((1, 2, 3)) / size**2,
-        (allowed * strength / jump**3).sum((1, 2, 3)),
-        (allowed * strength / jump**2).sum((1, 2, 3)),
+        allowed.sum((1, 2, 3)) / size**2,
+        (strength / jump).sum((1, 2, 3)),
+        strength.sum((1, 2, 3)),
         np.full(cells, size),
         (np.abs(energy) * weight * empty).sum((1, 2)),
         ((held - electrons) ** 2).sum(axis=1),

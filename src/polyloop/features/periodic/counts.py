@@ -8,7 +8,7 @@ from polyloop.graph.atom_environments import RADIUS
 from polyloop.graph.cell import Cell
 from polyloop.graph.colours import colour_of, scramble
 from polyloop.graph.refinement import atom_kinds, grow
-from polyloop.graph.sparse_counts import SparseCounts
+from polyloop.graph.sparse_counts import SparseCounts, look_up
 
 REACH = 20  # bonds; nylon 12,12 first differs from nylon 12 at 11
 
@@ -52,7 +52,7 @@ def spacings(cell: Cell) -> SparseCounts:
         onward = leaving[front // repeats % atoms]
         reached = np.sort(np.repeat(front, np.diff(onward.indptr)) + moves[onward.indices])
         reached = reached[np.diff(reached, prepend=-1) > 0]
-        is_new = ~np.isin(reached, np.concatenate([front, behind]), assume_unique=True)
+        is_new = ~(look_up(front, reached)[1] | look_up(behind, reached)[1])
         front, behind = reached[is_new], front
         start, end = np.divmod(front // repeats, atoms)
         start, end = start[ends[end]], end[ends[end]]

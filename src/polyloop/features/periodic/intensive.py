@@ -33,7 +33,7 @@ def describe(cell: Cell) -> dict[str, Array]:
     turns = (cell.order == 1) & (cell.in_ring == 0)
     turns &= (heavy_degree[source] > 1) & (heavy_degree[target] > 1)
     crowding = cell.into_atoms(heavy_degree[source] - 1)
-    depth = side_chain_depth(cell)
+    depth = cell.derived(side_chain_depth)
     amounts = {
         "mass": MASS[element] + MASS[1] * cell.hydrogens,
         "volume": volume(cell),
@@ -92,11 +92,11 @@ def describe(cell: Cell) -> dict[str, Array]:
 
 def side_chain_depth(cell: Cell) -> Array:
     """Return each atom's distance from the backbone, in bonds."""
+    depth = np.where(cell.backbone > 0, 0.0, _LONGEST_SIDE_CHAIN)
     source, target = cell.source, cell.target
-    reached, depth = cell.backbone > 0, np.zeros(len(cell.element))
-    for _ in range(_LONGEST_SIDE_CHAIN):
-        if reached.all():
+    for distance in range(1, _LONGEST_SIDE_CHAIN):
+        if not len(onward := np.flatnonzero(depth[target] > distance)):
             break
-        depth += ~reached
-        reached[target[reached[source]]] = True
+        source, target = source[onward], target[onward]
+        depth[target[depth[source] < distance]] = distance
     return depth

@@ -112,7 +112,11 @@ class Points:
 def kernels(names: Sequence[str], new: Points, old: Points) -> Array:
     """Compute the named kernels: (kernels, new rows, old rows)."""
     found = {name: _factor(name, new, old) for name in set("*".join(names).split("*"))}
-    return np.array([reduce(np.multiply, (found[n] for n in name.split("*"))) for name in names])
+    products = np.empty((len(names), len(new), len(old)))
+    for name, product in zip(names, products, strict=True):
+        first, *others = (found[each] for each in name.split("*"))
+        np.multiply(first, reduce(np.multiply, others) if others else 1, out=product)
+    return products
 
 
 def own_kernels(names: Sequence[str], points: Points) -> Array:

@@ -35,7 +35,7 @@ class GaussianProcess(Learner[GPSettings]):
     noise: Array  # (targets, basis rows), the variance of each; 0 where it is not known
 
     settings_type = GPSettings
-    chunk_chars = 10_000
+    chunk_chars = 35_000
     n_uncertainty_terms = 1
     holds_rows = True
 

@@ -1,14 +1,14 @@
 """A set of polymers as the sparse matrices that the network multiplies by."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array
 
 from polyloop.arrays import Array
 from polyloop.graph.batch import PolymerBatch
 from polyloop.graph.cell import Cell, build_cell
-from polyloop.graph.refinement import refine
+from polyloop.graph.refinement import Level, refine
 from polyloop.learners.mpnn.encoding import Encoding
 from polyloop.polymer.chain import open_chain
 
@@ -18,13 +18,17 @@ OLIGOMERS = {"trimer": 3, "dimer": 2, "monomer": 1}
 
 @dataclass(frozen=True)
 class GraphBatch:
-    """A matrix for each edge layer, one for the atoms and one for the mean over each polymer.
+    """The features of each kind of edge and atom, and the sums that each layer takes.
 
-    A row is one distinct environment. Its columns are its own input features, followed by the
-    rows of the matrix before, whose messages it sums.
+    A row of a layer is one distinct environment. Its first columns are the kinds, of which it marks
+    its own. The others are the rows of the layer before, whose messages it sums. Before the first
+    layer, those rows are the kinds of edges.
     """
 
-    layers: tuple[csr_array, ...]
+    edges: Array  # (kinds, features)
+    atoms: Array  # (kinds, features)
+    layers: tuple[csr_array, ...]  # of edges, and last of atoms
+    readout: csr_array  # (polymers, rows of the last layer): the mean over each polymer
 
     @classmethod
     def of(
@@ -39,8 +43,8 @@ class GraphBatch:
         if length := OLIGOMERS.get(representation):
             chains = [open_chain(each.smiles, length) for each in polymers]
         elif representation == "dyads" or all(p.structure.has_fixed_sequence for p in polymers):
-            *layers, readout = cls.of_cell(polymers.cell, depth, encoding).layers
-            return cls((*layers, (polymers.mixture @ readout).astype(np.float32)))
+            found = cls.of_cell(polymers.cell, depth, encoding)
+            return replace(found, readout=(polymers.mixture @ found.readout).astype(np.float32))
         else:
             chains = [each.chain for each in polymers]
         return cls.of_cell(build_cell(chains), depth, encoding)
@@ -49,21 +53,51 @@ class GraphBatch:
     def of_cell(cls, cell: Cell, depth: int, encoding: Encoding) -> GraphBatch:
         """Build the graphs of the chains of a cell."""
         found = refine(cell, depth)
-        layers = [[encoding.edges(cell, level.examples), level.inflow] for level in found.edges]
-        layers.append([encoding.atoms(cell, found.atoms.examples), found.atoms.inflow])
-        layers.append([found.readout])
-        return cls(tuple(hstack(parts, format="csr", dtype=np.float32) for parts in layers))
+        edges = encoding.edges(cell, found.edge_kinds)
+        atoms = encoding.atoms(cell, found.atom_kinds)
+        layers = map(_layer, found.levels, [len(edges)] * (depth - 1) + [len(atoms)], strict=True)
+        return cls(edges, atoms, tuple(layers), found.readout.astype(np.float32))
 
     def __getitem__(self, polymers: Array) -> GraphBatch:
         """Return the batch of some polymers, with only the environments that they reach."""
-        taken, rows = [], polymers
-        below = [0, *(layer.shape[0] for layer in self.layers[:-1])]
-        for layer, inputs in zip(reversed(self.layers), reversed(below), strict=True):
-            part, features = layer[rows], layer.shape[1] - inputs
-            used = np.zeros(layer.shape[1], bool)
-            used[:features] = used[part.indices] = True
-            columns = np.cumsum(used, dtype=part.indices.dtype) - 1
-            rows = np.flatnonzero(used[features:])
-            shape = (part.shape[0], features + len(rows))
-            taken.append(csr_array((part.data, columns[part.indices], part.indptr), shape=shape))
-        return GraphBatch(tuple(reversed(taken)))
+        matrices = [self.readout, *reversed(self.layers)]
+        offsets = [0, len(self.atoms), *[len(self.edges)] * (len(self.layers) - 1)]
+        rows, parts, kinds, below = polymers, [], [], []
+        for matrix, offset in zip(matrices, offsets, strict=True):
+            parts.append(_rows_of(matrix, rows))
+            used = _distinct(parts[-1][1])
+            kinds.append(used[used < offset])
+            below.append(rows := used[used >= offset] - offset)
+        below[-1] = edges = _distinct(np.concatenate([*kinds[2:], rows]))
+        kinds[2:] = [edges] * len(kinds[2:])
+        taken = []
+        for (data, columns, starts), offset, own, rows in zip(
+            parts, offsets, kinds, below, strict=True
+        ):
+            used = np.concatenate([own, rows + offset])
+            numbers = np.empty(used.max(initial=0) + 1, starts.dtype)
+            numbers[used] = np.arange(len(used))
+            taken.append(csr_array((data, numbers[columns], starts), (len(starts) - 1, len(used))))
+        return GraphBatch(self.edges[edges], self.atoms[kinds[1]], tuple(taken[:0:-1]), taken[0])
+
+
+def _layer(level: Level, kinds: int) -> csr_array:
+    """Put each environment's own kind, one of so many `kinds`, before its inflow."""
+    inflow, starts = level.inflow, level.inflow.indptr
+    data = np.insert(inflow.data.astype(np.float32), starts[:-1], 1)
+    columns = np.insert(inflow.indices + kinds, starts[:-1], level.kinds)
+    shape = inflow.shape[0], kinds + inflow.shape[1]
+    return csr_array((data, columns, starts + np.arange(len(starts))), shape)
+
+
+def _rows_of(matrix: csr_array, rows: Array) -> tuple[Array, Array, Array]:
+    """Return the three arrays of `matrix[rows]`. SciPy's checks take longer than a few rows do."""
+    first, starts = matrix.indptr[rows], np.zeros(len(rows) + 1, matrix.indptr.dtype)
+    np.cumsum(lengths := matrix.indptr[rows + 1] - first, out=starts[1:])
+    entries = np.arange(starts[-1]) + (first - starts[:-1]).repeat(lengths)
+    return matrix.data[entries], matrix.indices[entries], starts
+
+
+def _distinct(numbers: Array) -> Array:
+    ordered = np.sort(numbers)
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
 
 from polyloop.arrays import Array
 from polyloop.graph.cell import Cell, smallest_cell
@@ -39,17 +38,16 @@ class Encoding(NamedTuple):
     atom_features: tuple[str, ...]
     bond_features: tuple[str, ...]
 
-    def atoms(self, cell: Cell, atoms: Array) -> csr_array:
+    def atoms(self, cell: Cell, atoms: Array) -> Array:
         """Encode some atoms, a row for each: the named blocks, then the element as one-hot."""
-        dense = np.column_stack([ATOM_FEATURES[name](cell, atoms) for name in self.atom_features])
-        at = np.arange(len(atoms)), cell.element[atoms]
-        elements = csr_array((np.ones(len(atoms)), at), shape=(len(atoms), ELEMENTS))
-        return hstack([csr_array(dense), elements], format="csr")
+        blocks = [ATOM_FEATURES[name](cell, atoms) for name in self.atom_features]
+        elements = cell.element[atoms, None] == np.arange(ELEMENTS)
+        return np.column_stack([*blocks, elements]).astype(np.float32)
 
-    def edges(self, cell: Cell, edges: Array) -> csr_array:
+    def edges(self, cell: Cell, edges: Array) -> Array:
         """Encode some edges, a row for each: the atom that it starts from, then its bond."""
-        bond = np.column_stack([BOND_FEATURES[name](cell, edges) for name in self.bond_features])
-        return hstack([self.atoms(cell, cell.source[edges]), csr_array(bond)], format="csr")
+        bond = [BOND_FEATURES[name](cell, edges) for name in self.bond_features]
+        return np.column_stack([self.atoms(cell, cell.source[edges]), *bond]).astype(np.float32)
 
     def widths(self) -> tuple[int, int]:
         """Return the number of columns of an atom, and of an edge."""

@@ -1,37 +1,26 @@
 """The network as a learning method."""
 
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Self
 
 import numpy as np
 
 from polyloop.arrays import Array, StateDict, shaped
-from polyloop.errors import PolyloopError
 from polyloop.features.statements import TACTICITY
 from polyloop.learners.learner import Estimate, Refitted, TrainingData, TrainOptions
 from polyloop.learners.mpnn.batch import GraphBatch
 from polyloop.learners.mpnn.network import describe, forward, weight_shapes
 from polyloop.learners.mpnn.settings import NetworkSettings
+from polyloop.learners.mpnn.training import train_epochs
 from polyloop.runtime.progress import track
 
 _ROWS_AT_ONCE = 5_000
 
 
-def require_torch() -> None:
-    """Refuse to go on if PyTorch is not installed."""
-    if find_spec("torch") is None:
-        raise PolyloopError(
-            "Training a network needs PyTorch: pip install torch, or install polyloop's "
-            "train extra. Prediction does not need it."
-        )
-
-
 @dataclass(frozen=True)
 class Network(Refitted[NetworkSettings]):
-    """A trained network. Its weights are NumPy arrays, so prediction needs no PyTorch."""
+    """A trained network. Its weights are NumPy arrays, wherever it was trained."""
 
     settings: NetworkSettings
     weights: dict[str, Array]
@@ -45,12 +34,6 @@ class Network(Refitted[NetworkSettings]):
         cls, data: TrainingData, settings: NetworkSettings, options: TrainOptions
     ) -> Iterator[Self]:
         """Train, and yield the network after each epoch."""
-        require_torch()
-        # OpenMP's idle threads spin for so long that two trainings on two cores take ten times
-        # as long. It reads this once, when PyTorch is imported.
-        os.environ.setdefault("GOMP_SPINCOUNT", "5000")
-        from polyloop.learners.mpnn.training import train_epochs
-
         return (cls(settings, weights) for weights in train_epochs(data, settings, options))
 
     @classmethod
@@ -61,7 +44,7 @@ class Network(Refitted[NetworkSettings]):
 
     @classmethod
     def seconds(cls, data: TrainingData, settings: NetworkSettings) -> float:
-        return len(data.values) * settings.epochs * settings.width * 7e-7
+        return len(data.values) * settings.epochs * settings.width * 4e-7
 
     def with_conditions_times(self, factors: Array) -> Self:
         """Return the network that first multiplies each column of conditions by its factor."""
@@ -85,9 +68,9 @@ class Network(Refitted[NetworkSettings]):
         """Take a large table in parts, so that the hidden states do not grow with it."""
         given = conditions.astype(np.float32)
         if len(given) <= _ROWS_AT_ONCE:
-            return function(self.weights, inputs.layers, given)
+            return function(self.weights, inputs, given)
         parts = np.array_split(np.arange(len(given)), len(given) // _ROWS_AT_ONCE + 1)
-        return np.vstack([function(self.weights, inputs[n].layers, given[n]) for n in parts])
+        return np.vstack([function(self.weights, inputs[n], given[n]) for n in parts])
 
     def state_dict(self) -> StateDict:
         return self.weights

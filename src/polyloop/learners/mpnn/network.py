@@ -1,4 +1,4 @@
-"""The forward pass, written once for NumPy and PyTorch.
+"""The forward and backward passes, written once for NumPy and PyTorch.
 
 With x the features of an atom, e those of a bond, and w the weights of a port's partners:
 
@@ -11,13 +11,15 @@ This is the network of Yang et al., J. Chem. Inf. Model. 59, 3370 (2019). Sums a
 is applied before them, once for each distinct environment.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
 from operator import matmul
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from polyloop.arrays import Array
+from polyloop.learners.mpnn.batch import GraphBatch
 from polyloop.learners.mpnn.settings import NetworkSettings
 
 Tensor = Any  # a NumPy array or a PyTorch tensor
@@ -25,14 +27,16 @@ Weights = Mapping[str, Tensor]
 
 
 class Backend(NamedTuple):
-    """An array namespace, and the two operations that the array API lacks."""
+    """An array namespace on one device, with the operations that the array API lacks."""
 
     xp: Any
-    sparse_product: Callable[[Any, Tensor], Tensor]
-    relu: Callable[[Tensor], Tensor]  # may overwrite its argument
+    to_device: Callable[[Array], Tensor]
+    to_numpy: Callable[[Tensor], Array]
+    sparse_product: Callable[[Any, Tensor], Tensor]  # of a SciPy matrix and a tensor
+    relu: Callable[[Tensor], Tensor]  # overwrites its argument
 
 
-NUMPY = Backend(np, matmul, lambda values: np.maximum(values, 0, out=values))
+NUMPY = Backend(np, np.asarray, np.asarray, matmul, lambda x: np.maximum(x, 0, out=x))
 
 
 def weight_shapes(
@@ -62,29 +66,70 @@ def initial_weights(
     }
 
 
-def describe(
-    weights: Weights, layers: Sequence[Any], conditions: Tensor, backend: Backend = NUMPY
-) -> Tensor:
-    """Compute the last hidden layer from the matrices of a `GraphBatch`: (polymers, width)."""
-    xp, product, relu = backend
-    first, *edge_layers, atom_layer, readout = layers
-    state = relu(product(first, weights["edge_input"]))
-    for layer in edge_layers:
-        messages = state @ weights["edge_message"]
-        state = relu(product(layer, xp.concat([weights["edge_input"], messages])))
-    messages = state @ weights["atom_message"]
-    state = relu(product(atom_layer, xp.concat([weights["atom_input"], messages])))
-    state = xp.concat([product(readout, state), conditions], axis=1)
-    hidden = 0
-    while (name := f"hidden_{hidden}") in weights:
-        state = relu(state @ weights[name] + weights[f"{name}_bias"])
-        hidden += 1
-    return state
+def states_of(
+    weights: Weights, graphs: GraphBatch, conditions: Array, backend: Backend = NUMPY
+) -> Iterator[Tensor]:
+    """Yield the states of the edges at each depth, of the atoms, and of each layer of the head."""
+    xp, to_device, _, product, relu = backend
+    edges = to_device(graphs.edges) @ weights["edge_input"]  # (kinds, width)
+    atoms = to_device(graphs.atoms) @ weights["atom_input"]
+    yield (state := relu(xp.asarray(edges, copy=True)))
+    for layer in graphs.layers:
+        own, name = (atoms, "atom") if layer is graphs.layers[-1] else (edges, "edge")
+        terms = xp.empty((layer.shape[1], own.shape[1]), dtype=own.dtype, device=own.device)
+        terms[: len(own)] = own
+        xp.matmul(state, weights[f"{name}_message"], out=terms[len(own) :])
+        yield (state := relu(product(layer, terms)))
+    yield (state := xp.concat([product(graphs.readout, state), to_device(conditions)], axis=1))
+    for name in _head(weights)[:-1]:
+        yield (state := relu(state @ weights[name] + weights[f"{name}_bias"]))
 
 
-def forward(
-    weights: Weights, layers: Sequence[Any], conditions: Tensor, backend: Backend = NUMPY
-) -> Tensor:
-    """Compute the standardised predictions: (polymers, targets)."""
-    hidden = describe(weights, layers, conditions, backend)
+def describe(weights: Weights, graphs: GraphBatch, conditions: Array) -> Tensor:
+    """Compute the last hidden layer: (polymers, width)."""
+    return deque(states_of(weights, graphs, conditions), maxlen=1).pop()
+
+
+def outputs_of(weights: Weights, hidden: Tensor) -> Tensor:
+    """Compute the standardised predictions from the last hidden layer: (polymers, targets)."""
     return hidden @ weights["output"] + weights["output_bias"]
+
+
+def forward(weights: Weights, graphs: GraphBatch, conditions: Array) -> Tensor:
+    """Compute the standardised predictions: (polymers, targets)."""
+    return outputs_of(weights, describe(weights, graphs, conditions))
+
+
+def gradients_of(
+    weights: Weights, graphs: GraphBatch, states: list[Tensor], slope: Tensor, backend: Backend
+) -> dict[str, Tensor]:
+    """Carry a loss's `slope` by the outputs back through the `states`, to each weight."""
+    found, product, states = {}, backend.sparse_product, list(states)
+    for name in reversed(_head(weights)):
+        below = states.pop()
+        found[name], found[f"{name}_bias"] = below.T @ slope, slope.sum(0)
+        slope = slope @ weights[name].T
+        slope = (
+            slope[:, : len(weights["atom_message"])] if name == "hidden_0" else slope * (below > 0)
+        )
+    slope, by_kind = product(graphs.readout.T, slope), dict[str, Tensor]()
+    for layer in reversed(graphs.layers):
+        name = "atom" if layer is graphs.layers[-1] else "edge"
+        slope *= states.pop() > 0
+        terms, message = product(layer.T, slope), f"{name}_message"
+        own, sent = terms[: (kinds := len(terms) - len(states[-1]))], terms[kinds:]
+        by_kind[name] = by_kind[name] + own if name in by_kind else own
+        gradient = states[-1].T @ sent
+        found[message] = found[message] + gradient if message in found else gradient
+        slope = sent @ weights[message].T
+    by_kind["edge"] = by_kind.get("edge", 0) + slope * (states.pop() > 0)
+    found.setdefault("edge_message", 0 * found["atom_message"])  # at a depth of 1 it is idle
+    for name, features in (("edge", graphs.edges), ("atom", graphs.atoms)):
+        found[f"{name}_input"] = backend.to_device(features).T @ by_kind[name]
+    return found
+
+
+def _head(weights: Weights) -> list[str]:
+    """Name the layers that follow the mean over the atoms."""
+    hidden = sum(name.endswith("_bias") for name in weights) - 1
+    return [*(f"hidden_{n}" for n in range(hidden)), "output"]

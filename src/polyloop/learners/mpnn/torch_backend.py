@@ -1,65 +1,36 @@
-"""What the forward pass needs from PyTorch. The CPU and CUDA run the same code."""
+"""What the network needs from PyTorch, which trains it on a GPU."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from functools import partial
 
 import torch
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import sparray
 
-from polyloop.errors import PolyloopError, shorten
 from polyloop.learners.mpnn.network import Backend
 
 
-def choose_device(name: str) -> torch.device:
-    """Return the device called `name`. "auto" is CUDA where there is one."""
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    kind, _, number = name.partition(":")
-    if name != "cpu" and (kind != "cuda" or not (number or "0").isdigit()):
-        raise PolyloopError(f"There is no device {shorten(name)}; use auto, cpu, cuda or cuda:N.")
-    if kind == "cuda" and int(number or 0) >= torch.cuda.device_count():
-        raise PolyloopError(f"PyTorch finds no CUDA device '{name}' here; use `device=\"cpu\"`.")
-    return torch.device(name)
+def torch_backend(device: str) -> Backend:
+    """Return the backend whose tensors are on `device`."""
+    to_device = partial(torch.as_tensor, device=device)
+    return Backend(torch, to_device, lambda tensor: tensor.cpu().numpy(), _product, torch.relu_)
 
 
-@contextmanager
-def limited_threads(n_jobs: int | None) -> Iterator[None]:
-    """Use at most `n_jobs` threads, and at most four: the matrices are too small to feed more."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(min(before, 4, n_jobs if n_jobs and n_jobs > 0 else before))
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
+def count_gpus() -> int:
+    """Count the CUDA devices that PyTorch can use."""
+    return torch.cuda.device_count() * torch.cuda.is_available()
 
 
-def _product(matrix: csr_array | csc_array, dense: torch.Tensor) -> torch.Tensor:
+def _product(matrix: sparray, dense: torch.Tensor) -> torch.Tensor:
     """Multiply sparse by dense as a bag of embeddings, which sums in one order on any device."""
+    by_row = matrix.tocsr()
     indices, offsets, values = (
         torch.from_numpy(array).to(dense.device, non_blocking=True)
-        for array in (matrix.indices, matrix.indptr, matrix.data)
+        for array in (by_row.indices, by_row.indptr, by_row.data)
     )
     return torch.nn.functional.embedding_bag(
         indices,
-        dense.detach().contiguous(),
+        dense.contiguous(),
         offsets,
         mode="sum",
         per_sample_weights=values.to(dense.dtype),
         include_last_offset=True,
     )
-
-
-class _SparseProduct(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, matrix: csr_array, dense: torch.Tensor) -> torch.Tensor:
-        ctx.matrix = matrix
-        return _product(matrix, dense)
-
-    @staticmethod
-    def backward(ctx: Any, *gradients: torch.Tensor) -> tuple[None, torch.Tensor]:
-        # Stored by column, a matrix has the arrays of its transpose stored by row.
-        return None, _product(ctx.matrix.tocsc(), gradients[0])
-
-
-TORCH = Backend(torch, _SparseProduct.apply, torch.relu_)

@@ -1,55 +1,57 @@
-"""Gradient descent on the network: the only use of PyTorch."""
+"""Gradient descent on the network."""
 
 from collections.abc import Iterator
 from math import ceil
 
 import numpy as np
-import torch
-from torch.optim.adam import adam
 
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
 from polyloop.learners.learner import TrainingData, TrainOptions
 from polyloop.learners.mpnn.batch import GraphBatch
-from polyloop.learners.mpnn.network import forward, initial_weights, weight_shapes
+from polyloop.learners.mpnn.devices import backend_for
+from polyloop.learners.mpnn.network import (
+    Backend,
+    Weights,
+    gradients_of,
+    initial_weights,
+    outputs_of,
+    states_of,
+    weight_shapes,
+)
 from polyloop.learners.mpnn.settings import NetworkSettings
-from polyloop.learners.mpnn.torch_backend import TORCH, choose_device, limited_threads
+from polyloop.runtime.parallel import limited_threads
 
 WARM_UP = 0.04  # of the steps: two epochs in fifty
+_MOST_THREADS = 4  # the matrices are too small to feed more
+_MEAN_DECAY, _SQUARE_DECAY, _EPSILON = 0.9, 0.999, 1e-8
 
 
 def train_epochs(
     data: TrainingData, settings: NetworkSettings, options: TrainOptions
 ) -> Iterator[dict[str, Array]]:
     """Yield the weights after each epoch of Adam on the squared error of the known values."""
-    table, conditions, values = data.inputs, data.conditions, data.values
-    device = choose_device(options.device)
-    random = np.random.default_rng(options.seed)
-    rows, targets = values.shape
-    shapes = weight_shapes(settings, conditions.shape[1], targets)
-    start = initial_weights(shapes, random)
+    backend, random = backend_for(options.device), np.random.default_rng(options.seed)
+    table, conditions, (rows, targets) = data.inputs, data.conditions, data.values.shape
+    start = initial_weights(weight_shapes(settings, conditions.shape[1], targets), random)
     _silence_unseen(start, table, conditions)
-    weights = {
-        name: torch.tensor(array, device=device, requires_grad=True)
-        for name, array in start.items()
-    }
-    optimiser = _Adam(list(weights.values()))
-    weight = data.weights.reshape(rows, -1)
-    given, wanted, known = (
-        torch.tensor(array, dtype=torch.float32, device=device)
-        for array in (conditions, np.nan_to_num(values), ~np.isnan(values) * np.sqrt(weight))
+    optimiser = _Adam(start, backend)
+    weights, weight = optimiser.weights, ~np.isnan(data.values) * data.weights.reshape(rows, -1)
+    given, wanted, weight = (
+        each.astype(np.float32) for each in (conditions, np.nan_to_num(data.values), weight)
     )
     batches = ceil(rows / settings.batch_size)
     steps, peak = settings.epochs * batches, settings.learning_rate
     rates = iter(_learning_rates(peak, steps, settings.last_rate_is_zero))
     for _ in range(settings.epochs):
-        with limited_threads(options.n_jobs):
+        with limited_threads(options.n_jobs, _MOST_THREADS), np.errstate(all="ignore"):
             for chosen in np.array_split(random.permutation(rows), batches):
-                at = torch.from_numpy(chosen).to(device)
-                predicted = forward(weights, table[chosen].layers, given[at], TORCH)
-                errors = (predicted - wanted[at]) * known[at]
-                optimiser.step(errors.square().sum() / known[at].sum().clamp(min=1), next(rates))
-        reached = {name: tensor.detach().cpu().numpy().copy() for name, tensor in weights.items()}
+                graphs, shares = table[chosen], weight[chosen]
+                states = list(states_of(weights, graphs, given[chosen], backend))
+                slope = outputs_of(weights, states[-1]) - backend.to_device(wanted[chosen])
+                slope *= backend.to_device(2 * shares / np.sqrt(shares).sum().clip(1))
+                optimiser.step(gradients_of(weights, graphs, states, slope, backend), next(rates))
+        reached = {name: backend.to_numpy(tensor).copy() for name, tensor in weights.items()}
         if not np.isfinite(reached["output"]).all():
             raise PolyloopError("Training diverged; use a lower learning rate.")
         yield reached
@@ -57,8 +59,8 @@ def train_epochs(
 
 def _silence_unseen(weights: dict[str, Array], table: GraphBatch, conditions: Array) -> None:
     """Zero the weights of features that no training row has. They would stay random noise."""
-    for name, layer in (("edge_input", table.layers[0]), ("atom_input", table.layers[-2])):
-        weights[name] *= np.isin(np.arange(len(weights[name])), layer.indices)[:, None]
+    weights["edge_input"] *= table.edges.any(axis=0)[:, None]
+    weights["atom_input"] *= table.atoms.any(axis=0)[:, None]
     weights["hidden_0"][len(weights["atom_message"]) :] *= conditions.T.any(axis=1, keepdims=True)
 
 
@@ -75,25 +77,32 @@ def _learning_rates(peak: float, steps: int, to_zero: bool) -> list[float]:
 
 
 class _Adam:
-    """PyTorch's fused Adam, without the class, whose first use imports a compiler (1.3 s)."""
+    """The optimiser of Kingma and Ba, on one vector of which the `weights` are views."""
 
-    def __init__(self, weights: list[torch.Tensor]) -> None:
-        self.weights = weights
-        self.means = [torch.zeros_like(tensor) for tensor in weights]
-        self.squares = [torch.zeros_like(tensor) for tensor in weights]
-        self.steps = [torch.zeros((), device=tensor.device) for tensor in weights]
+    def __init__(self, start: dict[str, Array], backend: Backend) -> None:
+        self.xp, self.steps = backend.xp, 0
+        self.vector = backend.to_device(np.concatenate([each.ravel() for each in start.values()]))
+        ends = np.cumsum([each.size for each in start.values()]).tolist()
+        self.weights = {
+            name: self.vector[end - each.size : end].reshape(each.shape)
+            for (name, each), end in zip(start.items(), ends, strict=True)
+        }
+        # Decaying sums of the gradients and of their squares, and room to work in.
+        self.sums, self.squares, self.work = (self.xp.zeros_like(self.vector) for _ in range(3))
 
-    def step(self, loss: torch.Tensor, rate: float) -> None:
-        gradients = list(torch.autograd.grad(loss, self.weights, materialize_grads=True))
-        with torch.no_grad():
-            adam(
-                *(self.weights, gradients, self.means, self.squares, [], self.steps),
-                fused=True,
-                lr=rate,
-                beta1=0.9,
-                beta2=0.999,
-                eps=1e-8,
-                weight_decay=0.0,
-                amsgrad=False,
-                maximize=False,
-            )
+    def step(self, gradients: Weights, rate: float) -> None:
+        """Move the weights against their `gradients`."""
+        xp, work, self.steps = self.xp, self.work, self.steps + 1
+        xp.concat([gradients[name].reshape(-1) for name in self.weights], out=work)
+        self.sums *= _MEAN_DECAY
+        self.sums += work
+        self.squares *= _SQUARE_DECAY
+        self.squares += xp.square(work, out=work)
+        to_mean, to_square = ((1 - b) / (1 - b**self.steps) for b in (_MEAN_DECAY, _SQUARE_DECAY))
+        xp.sqrt(self.squares, out=work)
+        work += _EPSILON / to_square**0.5
+        xp.divide(self.sums, work, out=work)
+        work *= rate * to_mean / to_square**0.5
+        self.vector -= work
+        if not self.steps % 100:  # an idle weight's sum would turn subnormal, which is slow
+            self.sums *= xp.abs(self.sums) > 1e-25

@@ -5,11 +5,11 @@ prediction is continuous in the composition, which trees on mixed features would
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
-lazy import lightgbm
 
 from polyloop.arrays import Array, StateDict
 from polyloop.features.periodic.table import Periodic
@@ -22,7 +22,8 @@ from polyloop.learners.learner import (
     TrainOptions,
     feature_names,
 )
-lazy from polyloop.learners.trees.boosters import boost, read_booster
+from polyloop.learners.trees.nodes import Nodes
+lazy from polyloop.learners.trees.boosters import boost
 
 COLUMNS = {"near": 300, "homo": 100, "lumo": 100, "spacing": 60}  # the commonest of each count
 PARAMETERS = {
@@ -49,10 +50,10 @@ class BoostedTrees(Refitted[BoostingSettings]):
 
     settings: BoostingSettings
     colours: dict[str, Array]
-    boosters: list[lightgbm.Booster]
+    boosters: list[str]  # as LightGBM writes them
 
     settings_type = BoostingSettings
-    chunk_chars = 15_000
+    chunk_chars = 35_000
     residuals_wanted = 10_000
 
     @classmethod
@@ -72,11 +73,15 @@ class BoostedTrees(Refitted[BoostingSettings]):
 
     def estimate(self, inputs: Periodic, conditions: Array) -> Estimate:
         mixture, features = _cases(inputs, conditions, self.colours)
-        each = [booster.predict(features, num_threads=1) for booster in self.boosters]
-        return Estimate.plain(mixture @ np.column_stack(each))
+        return Estimate.plain(mixture @ np.hstack([each.totals(features) for each in self._nodes]))
+
+    @cached_property
+    def _nodes(self) -> list[Nodes]:
+        """The trees as arrays. Importing LightGBM takes longer than all else in a first answer."""
+        return list(map(Nodes.of_lightgbm, self.boosters))
 
     def state_dict(self) -> StateDict:
-        trees = {f"trees-{n}": each.model_to_string() for n, each in enumerate(self.boosters)}
+        trees = {f"trees-{n}": each for n, each in enumerate(self.boosters)}
         return {**self.colours, **trees}
 
     @classmethod
@@ -85,8 +90,12 @@ class BoostedTrees(Refitted[BoostingSettings]):
     ) -> Self:
         colours = {n: np.asarray(state[n], np.uint64).ravel() for n in settings.tree_counts}
         width = len(settings.columns) + sum(map(len, colours.values())) + conditions
-        boosters = [read_booster(state, f"trees-{n}", width) for n in range(targets)]
-        return cls(settings, colours, boosters)
+        trees = cls(settings, colours, [str(state[f"trees-{n}"]) for n in range(targets)])
+        for text, nodes in zip(trees.boosters, trees._nodes, strict=True):
+            if f"\nmax_feature_idx={width - 1}\n" not in text:
+                raise ValueError("the trees do not fit their features")
+            nodes.check(width)
+        return trees
 
 
 def _cases(
@@ -104,7 +113,7 @@ def _cases(
     return mixture, np.hstack([features, given])
 
 
-def _boost(data: TrainingData, colours: dict[str, Array], seed: int) -> lightgbm.Booster:
+def _boost(data: TrainingData, colours: dict[str, Array], seed: int) -> str:
     """Fit one target. The loss is on each row's mixture of its sequences' values."""
     (mixture, features), values = _cases(data.inputs, data.conditions, colours), data.values
     weight = data.weights
@@ -115,10 +124,10 @@ def _boost(data: TrainingData, colours: dict[str, Array], seed: int) -> lightgbm
 
     if not np.ptp(features, axis=0).any():  # one case: LightGBM has nothing to split
         mean = np.full(len(features), np.average(values, weights=weight))
-        return boost({"num_iterations": 1}, features, mean, seed)
+        return boost({"num_iterations": 1}, features, mean, seed).model_to_string()
     size = {
         "num_leaves": int(np.clip(len(values) ** 0.5 / 2, 8, 63)),
         "min_data_in_leaf": 2 if len(values) < 2_000 else 4,
     }
     parameters = PARAMETERS | size | {"objective": squared_error, "force_col_wise": True}
-    return boost(parameters, features, np.zeros(len(features)), seed)
+    return boost(parameters, features, np.zeros(len(features)), seed).model_to_string()

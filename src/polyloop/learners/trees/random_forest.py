@@ -1,15 +1,16 @@
 """A random forest as plain arrays, so that it is saved without pickle."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 lazy from sklearn.ensemble import RandomForestRegressor
 
-from polyloop.arrays import Array, StateDict, blocks
+from polyloop.arrays import Array, StateDict
 from polyloop.learners.learner import TrainingData, TrainOptions
+from polyloop.learners.trees.nodes import Nodes
 
 TREES = 500
-_ROWS_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -45,34 +46,23 @@ class RandomForest:
 
     def predict(self, features: Array) -> Array:
         """Average the trees' predictions: (rows, targets)."""
-        parts = blocks(features.astype(np.float32), _ROWS_AT_ONCE)
-        return np.concatenate(list(map(self._descend, parts)))
+        return self._nodes.totals(features, len(self.roots)) / TREES
 
-    def _descend(self, features: Array) -> Array:
-        nodes = np.repeat(self.roots.ravel(), len(features))
-        moving = np.flatnonzero(self.feature[nodes] >= 0)
-        while len(moving):
-            at = nodes[moving]
-            goes_left = features[moving % len(features), self.feature[at]] <= self.number[at]
-            nodes[moving] = at = at + np.where(goes_left, 1, self.right[at])
-            moving = moving[self.feature[at] >= 0]
-        return np.asarray(self.number[nodes].reshape(*self.roots.shape, -1).mean(1, float).T)
+    @cached_property
+    def _nodes(self) -> Nodes:
+        places = np.arange(len(self.right))
+        children = np.column_stack([places + 1, places + self.right])
+        return Nodes(self.roots.ravel(), self.feature, self.number, children)
 
     def state_dict(self) -> StateDict:
         """Return its arrays for saving."""
-        return {f"trees_{name}": array for name, array in vars(self).items()}
+        return {f"trees_{each.name}": vars(self)[each.name] for each in fields(self)}
 
     @classmethod
     def from_state_dict(cls, state: StateDict, features: int, targets: int) -> RandomForest:
         """Rebuild a saved forest, and check that no branch leads outside it."""
         trees = cls(*(np.asarray(state[f"trees_{each.name}"]) for each in fields(cls)))
-        size, branches = len(trees.feature), np.flatnonzero(trees.feature >= 0)
-        if not (
-            trees.number.shape == trees.right.shape == (size,)
-            and trees.roots.shape == (targets, TREES)
-            and 0 <= trees.roots.min() <= trees.roots.max() < size
-            and trees.feature.max() < features
-            and ((trees.right[branches] > 0) & (branches + trees.right[branches] < size)).all()
-        ):
-            raise ValueError("the trees do not fit together")
+        if trees.roots.shape != (targets, TREES):
+            raise ValueError("the trees do not fit their targets")
+        trees._nodes.check(features)
         return trees

@@ -1,6 +1,5 @@
 """Writing a table in the format that a file's name asks for."""
 
-import csv
 import datetime
 import gzip
 import io
@@ -12,7 +11,6 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from types import SimpleNamespace
 from typing import Any, BinaryIO, TextIO
 
 import numpy as np
@@ -25,7 +23,7 @@ from polyloop.errors import TableError
 from polyloop.runtime.files import PathLike, write_atomically
 from polyloop.tables.table import Column, Formatted, Table, as_text, stored_values
 
-_CELLS_AT_ONCE = 500_000
+_CELLS_AT_ONCE = 100_000
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_TEXT = 1_048_575, 16_384, 32_767
 # These need no apostrophe: a dash for a missing value, and a signed number with error and unit.
 _HARMLESS = r"-+\s*$|[+-][\d.,][\d.,' ]*(?:[eE][+-]?\d+)?(?:(?:±|\+/-)[\d., ]+)?[\w°%/ ]*$"
@@ -78,29 +76,49 @@ def _write_bytes(pages: Iterable[Table], stream: Any, name: str) -> None:
 
 def write_delimited(pages: Iterable[Table], stream: TextIO, delimiter: str = ",") -> None:
     """Write the pages of a table to a text stream as CSV, or with another delimiter."""
-    # csv quotes a cell with \r only if its own lines end in \r\n, which is then replaced by \n.
-    lines = SimpleNamespace(write=lambda line: stream.write(line[:-2] + "\n"))
-    writer = csv.writer(lines, delimiter=delimiter, lineterminator="\r\n")
     for number, page in enumerate(pages):
         if not number:
-            writer.writerow(_escape_formulas(page.header))
-        writer.writerows(_rows(page, _escape_formulas))
+            stream.write(_lines([[title] for title in page.header], delimiter))
+        for columns in _in_parts(page):
+            stream.write(_lines(columns, delimiter))
 
 
-def _escape_formulas(cells: Column) -> Column:
-    """Put an apostrophe before any text that a spreadsheet would run as a formula."""
-    if not _SIGN_FIRST.search("\0".join(["", *filter(str.__instancecheck__, cells)])):
-        return cells
-    return [f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in cells]
+def _lines(columns: list[Column], delimiter: str) -> str:
+    """Write some rows. Column by column, that takes half the time that the csv module does."""
+    rows = zip(*(_fields(each, delimiter) for each in columns), strict=True)
+    return "".join([(delimiter.join(row) or '""') + "\n" for row in rows])
 
 
-def _rows(table: Table, for_text: Callable[[Column], Column] = list) -> Iterator[tuple[Any, ...]]:
-    """Yield the rows as Python values. `for_text` is applied to all but numeric arrays."""
+def _fields(column: Any, delimiter: str) -> list[str]:
+    """Write the cells as fields. What a spreadsheet would run as a formula gets an apostrophe."""
+    if _is_numeric(column):
+        fields = list(map(repr, column.tolist()))
+        for gap in np.flatnonzero(np.isnan(column)).tolist():
+            fields[gap] = ""
+        return fields
+    fields = ["" if cell is None else str(cell) for cell in column]
+    if _SIGN_FIRST.search(joined := "\0".join(["", *fields])):
+        is_formula = (isinstance(cell, str) and _FORMULA.match(cell) for cell in column)
+        fields = [
+            f"'{each}" if found else each for each, found in zip(fields, is_formula, strict=True)
+        ]
+    if any(sign in joined for sign in f'{delimiter}"\r\n'):
+        is_bare = re.compile(f'[^{delimiter}"\r\n]*').fullmatch
+        fields = [each if is_bare(each) else '"' + each.replace('"', '""') + '"' for each in fields]
+    return fields
+
+
+def _in_parts(table: Table) -> Iterator[list[Column]]:
+    """Yield the columns of some rows at a time."""
     step = max(_CELLS_AT_ONCE // len(table.columns), 1)
     for start in range(0, len(table), step):
-        columns = (column[start : start + step] for column in table.columns)
-        cells = (_numbers(each) if _is_numeric(each) else for_text(each) for each in columns)
-        yield from zip(*cells, strict=True)
+        yield [column[start : start + step] for column in table.columns]
+
+
+def _rows(table: Table) -> Iterator[tuple[Any, ...]]:
+    """Yield the rows as Python values."""
+    for columns in _in_parts(table):
+        yield from zip(*(_numbers(c) if _is_numeric(c) else c for c in columns), strict=True)
 
 
 def _is_numeric(column: Column) -> bool:

@@ -1,7 +1,7 @@
 """Adding computed columns to a table, row for row, whatever is wrong with some rows."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -34,6 +34,7 @@ from polyloop.tables.reading import (
 )
 from polyloop.tables.results.annotated import Annotated
 from polyloop.tables.results.jobs import UNITS, Job
+from polyloop.tables.results.repeats import Plan, Repeats
 from polyloop.tables.table import Table
 
 MAX_MESSAGES = 200  # the error column has the rest
@@ -49,6 +50,22 @@ class Chunk(NamedTuple):
     causes: list[str]  # what is already known to be wrong with each row
     monomers: bool  # whether a SMILES without ends is a monomer
     with_units: bool  # whether the results are to have each polymer's repeat units
+
+    def keys(self) -> Iterator[Hashable]:
+        """Yield, for each row, all that its results depend on."""
+        columns = [*self.lengths.T, *self.condition_values.values()]
+        # As bits, since one NaN does not equal another.
+        exact = (c if c.dtype == object else c.astype(float).view(np.int64) for c in columns)
+        return zip(self.texts, self.causes, *(each.tolist() for each in exact), strict=True)
+
+    def take(self, rows: list[int]) -> Chunk:
+        """Return some of the rows."""
+        texts, causes = [self.texts[n] for n in rows], [self.causes[n] for n in rows]
+        known = {text: self.known[text] for text in texts if text in self.known}
+        values = {name: each[rows] for name, each in self.condition_values.items()}
+        return Chunk(
+            texts, known, values, self.lengths[rows], causes, self.monomers, self.with_units
+        )
 
 
 Mapper = Callable[[Callable[[Chunk], Arrays], Iterable[Chunk]], Iterator[Arrays]]
@@ -88,7 +105,8 @@ def annotate_pages(
     """Run `job` on a table that comes in pages, with only a few of them in memory at a time."""
     reading = reading.with_names(job.names)
     fixed = fixed_values(job.conditions, conditions or {})
-    waiting: deque[tuple[Table, list[str], int]] = deque()
+    waiting: deque[tuple[Table, list[str], Plan, int]] = deque()
+    repeats = Repeats()
 
     described, said = list[TableReading](), set[str]()
 
@@ -121,20 +139,17 @@ def annotate_pages(
             say_assumptions(texts, said, reading.notation.names)
             lengths, lacking = np.column_stack([column_lengths(page), masses]), unread | lacking
             causes = [known.get(place) or lacking.get(place, "") for place in range(len(page))]
-            runs = chunks((len(text) + 5 for text in texts), job.chunk_chars) or [slice(0)]
-            waiting.append((page, texts, len(runs)))
-            for run in runs:
-                objects = {text: given[text] for text in given.keys() & texts[run]}
-                some = {name: each[run] for name, each in values.items()}
-                yield Chunk(
-                    texts[run], objects, some, lengths[run], causes[run], roles.monomers, with_units
-                )
+            whole = Chunk(texts, given, values, lengths, causes, roles.monomers, with_units)
+            plan = repeats.plan(whole.keys())
+            runs = chunks((len(texts[n]) + 5 for n in plan.new), job.chunk_chars) or [slice(0)]
+            waiting.append((page, texts, plan, len(runs)))
+            yield from (whole.take(plan.new[run]) for run in runs)
 
     outcomes = track(mapper(partial(_run, reading, job), cut()), job.title, None)
     bad = 0
     for first in outcomes:
-        page, texts, count = waiting.popleft()
-        results = concatenate([first, *islice(outcomes, count - 1)])
+        page, texts, plan, count = waiting.popleft()
+        results = repeats.filled(plan, concatenate([first, *islice(outcomes, count - 1)]))
         wrong = [(place, cause) for place, cause in enumerate(results["error"]) if cause]
         told = wrong[: max(MAX_MESSAGES - bad, 0)]
         report(page.name, [Fault(page.rows[n], texts[n], c) for n, c in told], reading.strict)

@@ -5,26 +5,26 @@ single bonds outside rings. So a text whose pieces have all been met in good uni
 looking up. Any other is left to the usual reader, which is also the source of all that is known.
 """
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from polyloop.arrays import Array
 from polyloop.errors import PolymerError
-from polyloop.graph.skeletons import Skeletons, is_plain
+from polyloop.graph.skeletons import Skeletons, is_plain, recut
 from polyloop.graph.sparse_counts import look_up
 from polyloop.polymer.chain import Chain
+from polyloop.polymer.chemistry.canonical import canonical_of_segments
 from polyloop.polymer.polymer import Polymer
 from polyloop.polymer.structure import Homopolymer
 from polyloop.polymer.unit import Unit
 
 _FEWEST_TEXTS = 10  # fewer are read sooner one by one
 _MOST_KNOWN = 500_000  # bonds
-# Metathesis gives units that are cut at a double bond. Moving one CH puts the cut beside it.
-_VINYLENE_ENDS = re.compile(r"^\*=C(?=[A-Zcn\[])([^*]+)=\*")
 
 
 class _Known(NamedTuple):
@@ -46,14 +46,14 @@ _known = _NOTHING = _Known(np.zeros(0, np.uint64), np.zeros((0, 8), np.int16))
 
 def read_in_bulk(texts: Sequence[str]) -> dict[str, Polymer]:
     """Return `Polymer(text)` for most of the good texts that are plain SMILES with two ends."""
-    recut = [_VINYLENE_ENDS.sub(r"*\1=C*", text) if "*=" in text else text for text in texts]
-    numbers = np.flatnonzero(list(map(is_plain, recut)))
+    plain = list(map(recut, texts))
+    numbers = np.flatnonzero(list(map(is_plain, plain)))
     if len(numbers) < _FEWEST_TEXTS:
         return {}
-    found = Skeletons.of(recut, numbers)
+    found = Skeletons.of(plain, numbers)
     starts, bond_starts = found.starts, found.source.searchsorted(found.starts)
     owner = np.repeat(np.arange(len(found.texts)), np.diff(bond_starts))
-    facts, is_known = _facts_of(found, owner, recut)
+    facts, is_known = _facts_of(found, owner, plain)
     if not len(whole := np.flatnonzero(np.bincount(owner, ~is_known) == 0)):
         return {}
 
@@ -67,6 +67,24 @@ def read_in_bulk(texts: Sequence[str]) -> dict[str, Polymer]:
         text = texts[number]
         polymers[text] = Polymer._built(text, Homopolymer(Chain((unit,)), last - first - 2, text))
     return polymers
+
+
+def canonical_in_bulk(polymers: Sequence[Polymer]) -> list[str]:
+    """Return each polymer's canonical form. Plain units are cut into their segments as text."""
+    plain = [recut(each.structure.unit_smiles or "") for each in polymers]
+    is_easy = [
+        text.startswith(("*", "[*]")) and "@" not in text and is_plain(text) for text in plain
+    ]
+    forms = {}
+    if len(numbers := np.flatnonzero(is_easy)) >= _FEWEST_TEXTS:
+        found = Skeletons.of(plain, numbers)
+        for line, links in groupby(found.links.tolist(), itemgetter(0)):
+            text = plain[number := int(found.texts[line])]
+            forms[number] = canonical_of_segments(
+                f"{{0}}{text[start:inner]}{{1}}{text[past_inner:stop]}"
+                for (_, start, stop), (_, inner, past_inner) in pairwise(links)
+            )
+    return [forms.get(number) or each.canonical for number, each in enumerate(polymers)]
 
 
 def _facts_of(found: Skeletons, owner: Array, texts: Sequence[str]) -> tuple[Array, Array]:

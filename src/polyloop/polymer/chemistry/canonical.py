@@ -9,6 +9,7 @@ first.
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 from math import gcd
 
@@ -25,19 +26,29 @@ Segments = tuple[str, ...]
 def canonical_chain(unit: OpenUnit) -> str:
     """Return the canonical SMILES of the homopolymer of `unit`."""
     with rdBase.BlockLogs():
-        sequence, ions = _smallest(unit)
+        sequence, ions = _smallest(*segments_of(unit))
         spelling = _spell(sequence, ions)
         if unit.has_geometry:
             # SMILES can leave a double bond unmarked between two marked ones only at the cut.
             spellings = (_spell(turn, ions) for turn in rotations(sequence))
-            faithful = (s for s in spellings if _smallest(read_smiles(s))[0] == sequence)
+            faithful = (
+                s for s in spellings if _smallest(*segments_of(read_smiles(s)))[0] == sequence
+            )
             spelling = next(faithful, spelling)
     return spelling
 
 
-def _smallest(unit: OpenUnit) -> tuple[Segments, list[str]]:
+def canonical_of_segments(pieces: Iterable[str]) -> str:
+    """Return the canonical SMILES of a unit with no stereo, from its segments' own SMILES.
+
+    Each has `{0}` at its head and `{1}` at its tail.
+    """
+    with rdBase.BlockLogs():
+        return _spell(*_smallest(list(map(_both_ways, pieces)), Counter()))
+
+
+def _smallest(segments: list[tuple[str, str]], ions: Counter[str]) -> tuple[Segments, list[str]]:
     """Return the segments of the canonical unit, and the counter-ions that go with it."""
-    segments, ions = segments_of(unit)
     forward, backward = zip(*segments, strict=True)
     size = len(forward)
     period = next(n for n in range(1, size + 1) if forward[n:] + forward[:n] == forward)

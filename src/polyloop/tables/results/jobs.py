@@ -14,6 +14,7 @@ from polyloop.data.prediction import Prediction
 from polyloop.data.targets import class_labels
 from polyloop.errors import PolyloopError
 from polyloop.features.catalogue import named_features
+from polyloop.graph.bulk_reading import canonical_in_bulk
 from polyloop.models.card import Predicted
 from polyloop.models.model_set import ModelSet
 from polyloop.models.predictor import PredictOptions, Predictor
@@ -68,9 +69,9 @@ def canonical_job() -> Job:
     """Make the job of each polymer's canonical form."""
 
     def compute(inputs: Inputs) -> Array:
-        return np.array([[polymer.canonical] for polymer in inputs.polymers], object)
+        return np.array(canonical_in_bulk(inputs.polymers), object)[:, None]
 
-    return matrix_job("Canonicalizing", ["canonical"], compute, (20_000,), _NO_TEXT)
+    return matrix_job("Canonicalizing", ["canonical"], compute, (40_000,), _NO_TEXT)
 
 
 def feature_job(name: str, representation: str | None = None) -> Job:

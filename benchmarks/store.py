@@ -3,25 +3,21 @@
 import argparse
 import hashlib
 import json
-import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pooch
-
-from polyloop.runtime.files import write_atomically
+from polyloop.runtime.files import cache_folder, write_atomically
 from polyloop.runtime.parallel import parallel_map
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
     made = argparse.ArgumentParser(description=description)
-    cache = Path(os.environ.get("POLYLOOP_CACHE") or pooch.os_cache("polyloop"))
     made.add_argument(
         "--results",
         type=Path,
-        default=cache / "benchmarks",
+        default=cache_folder() / "benchmarks",
         help="where results and plots are kept; empty it to start afresh (default: %(default)s)",
     )
     return made

@@ -113,7 +113,8 @@ def test_the_journal_is_closed_before_it_is_removed(run, model_path, monkeypatch
 
     monkeypatch.setattr("polyloop.tables.results.journal.open", noting, raising=False)
     monkeypatch.setattr(Path, "unlink", as_on_windows)
-    Path("in.csv").write_text("smiles\n" + f"*{'C' * 200}*\n" * 2_000 + "*CC\n")
+    rows = (f"*{'C' * a}O{'C' * b}*\n" for a in range(80, 120) for b in range(80, 120))
+    Path("in.csv").write_text(f"smiles\n{''.join(rows)}*CC\n")
     for strict, status in (([], 0), (["--strict"], 1)):
         arguments = ["in.csv", "-m", model_path, "-j", 1, "-o", "out.csv", *strict]
         assert run("predict", *arguments)[0] == status

@@ -7,8 +7,9 @@ lazy import pandas as pd
 
 from polyloop.api.keywords import Names, Polymers, ReadKeywords, public
 from polyloop.api.model import Models, model_files, model_set, predicted_by
-from polyloop.runtime.files import PathLike, check_destination
+from polyloop.runtime.files import PathLike, check_destination, names_folder
 from polyloop.runtime.progress import Progress, reporting
+from polyloop.screening.by_parts import predict_to_folder
 from polyloop.screening.library import predicting
 from polyloop.screening.screen import screen_criteria, screening
 from polyloop.tables.files.write import write_pages
@@ -110,7 +111,8 @@ def predict_to_file(
         A polymer is a text, a `Polymer` or an RDKit molecule. A table is a path, the name of a data
         set, a data frame or a mapping of columns.
     output : path
-        A .csv, .tsv, .csv.gz, .xlsx or .parquet file. It appears only once it is whole.
+        A .csv, .tsv, .csv.gz, .xlsx or .parquet file. It appears only once it is whole. A name
+        that ends in a slash, or an empty folder, gets a part for each file of the input.
     model : Model, path, name, or a list of them, optional
         By default all installed models answer, side by side.
     target : str or list of str, optional
@@ -146,8 +148,12 @@ def predict_to_file(
     ...     predict_to_file(["PS", "PMMA"], f"{folder}/predictions.xlsx")
     """
     options = {**locals(), **reading}
-    check_destination(output, model_files(model))
     models = predicted_by(model, target, solvent)
+    if names_folder(output):
+        with reporting(progress):
+            predict_to_folder(polymers, models, output, options)
+        return
+    check_destination(output, model_files(model))
     with reporting(progress), predicting(polymers, models, output, options) as pages:
         write_pages((page.table() for page in pages), output)
 

@@ -11,7 +11,7 @@ from polyloop.cli.terminal import draw
 from polyloop.datasets.resolve import named, open_input
 from polyloop.errors import PolyloopError
 from polyloop.options import as_list
-from polyloop.runtime.files import check_destination
+from polyloop.runtime.files import PathLike, check_destination
 from polyloop.runtime.progress import log
 from polyloop.tables.files.read import files_read, is_file_name
 from polyloop.tables.files.write import check_format, write_delimited, write_pages
@@ -64,13 +64,18 @@ def output_pages(
     stream = (page.respelled(with_flags) for page in count.of(pages))
     if output:
         write_pages((page.table() for page in stream), output)
-        remark = f", {count.rows - count.good:,} of them with an error," * (count.good < count.rows)
-        log.info("Wrote %s rows%s to %s.", f"{count.rows:,}", remark, output)
+        say_written(count, output)
         return count
     first = list(islice(stream, 2 if sys.stdout.isatty() else 0))
     if len(first) != 1 or not display(first[0]):
         write_delimited((page.table() for page in chain(first, stream)), sys.stdout)
     return count
+
+
+def say_written(count: RowCount, output: PathLike) -> None:
+    """Tell the user how many rows went to `output`."""
+    remark = f", {count.rows - count.good:,} of them with an error," * (count.good < count.rows)
+    log.info("Wrote %s rows%s to %s.", f"{count.rows:,}", remark, output)
 
 
 def output_table(table: Table, output: str | None) -> None:

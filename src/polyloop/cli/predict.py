@@ -7,10 +7,13 @@ from typing import Any
 
 from polyloop.api.model import predicted_by
 from polyloop.cli.arguments import SEVERAL, add_input, add_predicting, add_reading
-from polyloop.cli.output import check_files, output_pages
+from polyloop.cli.flags import with_flags
+from polyloop.cli.output import check_files, output_pages, say_written
 from polyloop.cli.sheets import show_rows, show_sheets
 from polyloop.models.predictor import PredictOptions
 from polyloop.options import pick
+from polyloop.runtime.files import names_folder
+from polyloop.screening.by_parts import predict_to_folder
 from polyloop.screening.library import predicting
 
 _MOST_SIDE_BY_SIDE = 3  # properties
@@ -26,8 +29,13 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(inputs: list[str], output: str | None = None, **options: Any) -> None:
     """Predict for the input page by page, and write the results to `output` or standard output."""
-    given = check_files(inputs, output, options)
+    given = check_files(inputs, None if names_folder(output) else output, options)
     models = predicted_by(*map(options.get, ("model", "target", "solvent")))
+    if names_folder(output):
+        count = predict_to_folder(given, models, output, options | {"spell": with_flags})
+        say_written(count, output)
+        count.check()
+        return
     if not output and sys.stdout.isatty():
         options["reasons"] = True
     display = partial(show_sheets, models, pick(PredictOptions, options).confidence)

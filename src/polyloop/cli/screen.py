@@ -8,6 +8,7 @@ from polyloop.api.model import model_set
 from polyloop.cli.arguments import add_caution, add_criteria, add_input, add_predicting, add_reading
 from polyloop.cli.output import check_files, output_pages
 from polyloop.cli.sheets import show_shortlist
+from polyloop.runtime.files import names_folder
 from polyloop.screening.screen import screen_criteria, screening
 
 
@@ -22,9 +23,12 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(inputs: list[str], output: str | None = None, **options: Any) -> None:
     """Predict for the input, and write the rows that pass to `output` or standard output."""
-    given = check_files(inputs, output, options)
+    given = check_files(inputs, None if names_folder(output) else output, options)
     models = model_set(options.get("model"), (), options.get("solvent"))
     criteria = screen_criteria(options, models)
     display = partial(show_shortlist, models.targets, criteria.units)
     with screening(given, models, criteria, output, options) as pages:
-        output_pages(pages, output, display)
+        if names_folder(output):
+            list(pages)  # each part writes its own rows
+        else:
+            output_pages(pages, output, display)

@@ -7,6 +7,7 @@ lazy import pooch
 
 from polyloop.datasets.catalogue import PublicDataset
 from polyloop.errors import TableError
+from polyloop.runtime.files import cache_folder
 from polyloop.runtime.progress import log
 
 
@@ -24,7 +25,7 @@ def fetch(dataset: PublicDataset) -> Path:
                 "Restore it, or give its path to use it as it is."
             )
         return local
-    cache = Path(os.environ.get("POLYLOOP_CACHE") or pooch.os_cache("polyloop")).expanduser()
+    cache = cache_folder()
     path = cache / dataset.file
     if not path.exists():
         log.info("Downloading %s. Its terms: %s.", dataset.name, dataset.terms)

@@ -10,7 +10,8 @@ from polyloop.datasets.fetch import fetch
 from polyloop.datasets.layouts import LAYOUTS
 from polyloop.errors import TableError, nearest
 from polyloop.options import as_list, pick
-from polyloop.tables.files.read import read_input, read_pages, read_table
+from polyloop.tables.files.parts import Parts, parts_of
+from polyloop.tables.files.read import input_files, read_input, read_pages, read_table
 from polyloop.tables.reading import ReadOptions
 from polyloop.tables.table import Table
 
@@ -35,6 +36,17 @@ def open_pages(data: Any, options: Mapping[str, Any]) -> tuple[Iterator[Table], 
     """
     data, reading = _resolved(data, options)
     return read_pages(data, reading), reading
+
+
+def open_parts(data: Any, options: Mapping[str, Any]) -> tuple[Parts, ReadOptions]:
+    """Open a table's files by their full paths, so that other machines can find them too."""
+    data, reading = _resolved(data, options)
+    if not (files := input_files(data)) or "-" in files:
+        raise TableError("The output can be a folder only if the input is one, or a file.")
+    paths = {
+        os.path.abspath(os.path.expanduser(path)): keys for path, keys in parts_of(data).items()
+    }
+    return Parts.of(paths, reading), reading
 
 
 def _resolved(data: Any, options: Mapping[str, Any]) -> tuple[Any, ReadOptions]:

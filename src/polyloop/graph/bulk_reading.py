@@ -5,6 +5,7 @@ single bonds outside rings. So a text whose pieces have all been met in good uni
 looking up. Any other is left to the usual reader, which is also the source of all that is known.
 """
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import groupby, pairwise
@@ -25,6 +26,8 @@ from polyloop.polymer.unit import Unit
 
 _FEWEST_TEXTS = 10  # fewer are read sooner one by one
 _MOST_KNOWN = 500_000  # bonds
+# A unit that starts in its middle, or has a stereocentre or a halogen with several bonds.
+_NEEDS_WHOLE = re.compile(r"^(?!\[?\*)|@|[lrI][^)]")
 
 
 class _Known(NamedTuple):
@@ -72,9 +75,7 @@ def read_in_bulk(texts: Sequence[str]) -> dict[str, Polymer]:
 def canonical_in_bulk(polymers: Sequence[Polymer]) -> list[str]:
     """Return each polymer's canonical form. Plain units are cut into their segments as text."""
     plain = [recut(each.structure.unit_smiles or "") for each in polymers]
-    is_easy = [
-        text.startswith(("*", "[*]")) and "@" not in text and is_plain(text) for text in plain
-    ]
+    is_easy = [is_plain(text) and not _NEEDS_WHOLE.search(text) for text in plain]
     forms = {}
     if len(numbers := np.flatnonzero(is_easy)) >= _FEWEST_TEXTS:
         found = Skeletons.of(plain, numbers)

@@ -1,8 +1,17 @@
-"""Running a stream of tasks on the workers of a Dask scheduler."""
+"""Running a stream of tasks on the workers of a Dask scheduler.
+
+All that is sent is bytes and functions of Python's own. So the scheduler needs no polyloop, and
+Dask does not search a task's strings for the names of others.
+"""
 
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from operator import call
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
@@ -15,8 +24,31 @@ _PATIENCE = 10  # seconds to reach the scheduler
 
 def on_cluster[T, R](function: Callable[[T], R], tasks: Iterable[T], address: str) -> Iterator[R]:
     """Yield `function` of each task, in order. The tasks of a worker that dies go to the others."""
+    with _connected(address) as client:
+        # Made by a task, and not scattered, so that it is made again if its worker dies.
+        shared = client.submit(pickle.loads, _packed(partial(_carry_out, function)))
+        pending = deque[Any]()
+        for number, task in enumerate(tasks):
+            pending.append(client.submit(call, shared, pickle.dumps(task), pure=False))
+            if not number % 100:
+                threads = sum(client.nthreads().values())
+            while len(pending) > 4 * threads + 4:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def on_each_worker[T, R](function: Callable[[T], R], task: T, address: str) -> list[R]:
+    """Return `function` of one task from every worker that there is now."""
+    with _connected(address) as client:
+        return list(client.run(pickle.loads, _packed(_Call(function, (task,)))).values())
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
+    """Yield a client of a cluster that has a worker, and put the cluster's failures into words."""
     try:
-        from distributed import CancelledError, Client, Future, KilledWorker
+        from distributed import CancelledError, Client, KilledWorker
     except ImportError:
         raise PolyloopError("`scheduler` needs Dask: install polyloop's cluster extra.") from None
     try:
@@ -24,21 +56,34 @@ def on_cluster[T, R](function: Callable[[T], R], tasks: Iterable[T], address: st
     except OSError, ValueError:
         raise PolyloopError(f"No Dask scheduler answers at {shorten(address)}.") from None
     with client:
-        if not (threads := sum(client.nthreads().values())):
-            log.info("Waiting for workers.")
-        # Made by a task, and not scattered, so that it is made again if its worker dies.
-        shared = client.submit(_unpacked, __version__, pickle.dumps(function))
-        pending = deque[Future]()
         try:
-            for number, task in enumerate(tasks):
-                pending.append(client.submit(_carry_out, shared, pickle.dumps(task), pure=False))
-                if not number % 100:
-                    threads = sum(client.nthreads().values())
-                while len(pending) > 4 * threads + 4:
-                    yield pending.popleft().result()
-            yield from (future.result() for future in pending)
-        except (KilledWorker, CancelledError, OSError, ImportError) as error:
+            if not client.nthreads():
+                log.info("Waiting for workers.")
+                client.wait_for_workers(1)
+            yield client
+        except ImportError as error:
+            raise PolyloopError(
+                f"A worker at {address} lacks a package ({error}); install polyloop "
+                f"{__version__} on each."
+            ) from None
+        except (KilledWorker, CancelledError, OSError) as error:
             raise PolyloopError(f"The cluster at {address} failed: {error}") from None
+
+
+@dataclass(frozen=True)
+class _Call:
+    """Unpickling this calls a function, and gives its result."""
+
+    function: Callable[..., object]
+    arguments: tuple[object, ...]
+
+    def __reduce__(self) -> tuple[Callable[..., object], tuple[object, ...]]:
+        return self.function, self.arguments
+
+
+def _packed(content: object) -> bytes:
+    """Pickle something so that only this version of polyloop opens it."""
+    return pickle.dumps(_Call(_unpacked, (__version__, pickle.dumps(content))))
 
 
 def _unpacked(version: str, packed: bytes) -> object:
@@ -48,6 +93,5 @@ def _unpacked(version: str, packed: bytes) -> object:
 
 
 def _carry_out[T, R](function: Callable[[T], R], task: bytes) -> R:
-    """Run a task. It travels as bytes, or Dask would search its strings for the names of others."""
     threadpool_limits(1)  # as in a local run; never put back, since other tasks may be running
     return function(pickle.loads(task))

@@ -7,7 +7,9 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeGuard
+
+lazy import pooch
 
 from polyloop.errors import PolyloopError
 
@@ -28,6 +30,11 @@ def check_destination(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
         raise PolyloopError(f"The output {path} would overwrite an input; choose another name.")
 
 
+def names_folder(path: PathLike | None) -> TypeGuard[PathLike]:
+    """Tell whether an output is meant as a folder: it is one, or it ends in a slash."""
+    return path is not None and (os.fspath(path).endswith(("/", os.sep)) or os.path.isdir(path))
+
+
 def check_report(path: PathLike | None, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse a report's path that is no HTML file's, cannot be written, or is another file's."""
     if path is None:
@@ -35,6 +42,11 @@ def check_report(path: PathLike | None, inputs: Iterable[PathLike] = ()) -> None
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise PolyloopError(f"Cannot write {path}: name a report .html.")
     check_destination(path, inputs)
+
+
+def cache_folder() -> Path:
+    """Return the folder, of this user alone, for downloads and the like."""
+    return Path(os.environ.get("POLYLOOP_CACHE") or pooch.os_cache("polyloop")).expanduser()
 
 
 def _remove_partial(path: Path) -> None:

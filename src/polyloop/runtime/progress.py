@@ -3,6 +3,7 @@
 import logging
 import multiprocessing
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -30,6 +31,23 @@ def reporting(callback: Progress | None) -> Iterator[None]:
     finally:
         _callback.reset(token)
         _stage.set(stage)
+
+
+@contextmanager
+def withholding() -> Iterator[list[str]]:
+    """Show none of this thread's messages, and gather those that are warnings."""
+    found, own = list[str](), threading.get_ident()
+
+    def is_shown(record: logging.LogRecord) -> bool:
+        if record.thread == own and record.levelno >= logging.WARNING:
+            found.append(record.getMessage())
+        return record.thread != own
+
+    log.addFilter(is_shown)
+    try:
+        yield found
+    finally:
+        log.removeFilter(is_shown)
 
 
 def keep_silent() -> None:

@@ -1,6 +1,7 @@
 """The report of a screen, a design or a batch of suggestions: one HTML page with its pictures."""
 
 import logging
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -57,10 +58,23 @@ class ShortlistReport:
     def consider(self, found: Prediction) -> None:
         """Take some candidates into the sample that the plots show behind the shortlist."""
         if self.path:
-            lots = np.append(self._lots, self._random.random(len(found.values)))
-            kept = np.argsort(lots)[:MAX_OTHERS]
-            self.others = Prediction.join([*filter(None, [self.others]), found])[kept]
-            self._lots = lots[kept]
+            self._draw(found, self._random.random(len(found.values)))
+
+    def _draw(self, found: Prediction, lots: Array) -> None:
+        kept = np.argsort(lots := np.append(self._lots, lots))[:MAX_OTHERS]
+        self.others = Prediction.join([*filter(None, [self.others]), found])[kept]
+        self._lots = lots[kept]
+
+    def absorb(self, later: ShortlistReport) -> None:
+        """Take in what was gathered from a later part of the same table."""
+        for message in later.messages:
+            if message not in self.messages:
+                self.say(*message)
+        if later.others:
+            self._draw(later.others, later._lots)
+        rows = self.rows + later.rows
+        deque(self.listing(later.listed), maxlen=0)
+        self.rows = rows
 
     def listing(self, pages: Iterable[Annotated]) -> Iterator[Annotated]:
         """Yield the pages of the result, and keep their first rows."""

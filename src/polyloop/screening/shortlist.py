@@ -19,19 +19,10 @@ def shortlist(
     """Return the `top` rows that the fewest others beat, or the Pareto front if `top` is None.
 
     `objectives` gives a page's (rows, goals) values, of which higher is better. One row beats
-    (dominates) another if it is as good in every goal and better in one. A row that `top` others
-    beat can never be chosen, so it is dropped at once. With several goals, the result has a column
-    `beaten_by`.
+    (dominates) another if it is as good in every goal and better in one. With several goals,
+    the result has a column `beaten_by`.
     """
-    kept: list[Annotated] = []
-    for page in pages:
-        if kept:
-            page = page.take(_unbeaten(objectives(page), objectives(kept[0]), top or 1))
-        both = Annotated.join([*kept, page])
-        kept = [both.take(_unbeaten(objectives(both), objectives(both), top or 1))]
-        if len(kept[0].source) > MAX_KEPT:
-            raise PolyloopError(f"Over {MAX_KEPT:,} rows tie or trade off; give fewer goals.")
-    (found,) = kept
+    (found,) = contenders(pages, objectives, top)
     values = objectives(found)
     beaten = beaten_by(values, values)
     order = np.lexsort([*-values.T[::-1], beaten])[:top]
@@ -44,6 +35,24 @@ def shortlist(
         results=results,
         as_columns=lambda r: {"beaten_by": r["beaten_by"], **found.as_columns(r)},
     )
+
+
+def contenders(
+    pages: Iterable[Annotated], objectives: Callable[[Annotated], Array], top: int | None
+) -> list[Annotated]:
+    """Drop each row that `top` others beat, since no further row could put it on the `shortlist`.
+
+    The rest make one page, in their order. If there are no `pages`, there is none.
+    """
+    kept: list[Annotated] = []
+    for page in pages:
+        if kept:
+            page = page.take(_unbeaten(objectives(page), objectives(kept[0]), top or 1))
+        both = Annotated.join([*kept, page])
+        kept = [both.take(_unbeaten(objectives(both), objectives(both), top or 1))]
+        if len(kept[0].source) > MAX_KEPT:
+            raise PolyloopError(f"Over {MAX_KEPT:,} rows tie or trade off; give fewer goals.")
+    return kept
 
 
 def _unbeaten(values: Array, rivals: Array, limit: int) -> list[int]:

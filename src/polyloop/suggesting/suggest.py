@@ -95,7 +95,9 @@ class Campaign:
         """Predict for the `candidates`, as `predicting` does, and choose a batch of them."""
         seen = RowCount()
         with predicting(candidates, self.models, None, options, self._further) as pages:
-            page = self._most_promising(eligible(pages, self.criteria, report, seen))
+            page = self._most_promising(eligible(seen.of(pages), self.criteria, report))
+        if seen.rows:
+            seen.check()
         if not len(page.source):
             raise PolyloopError(
                 "No candidate is left: each is measured or pending, or fails a rule on its columns."

@@ -3,9 +3,9 @@
 import os
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import closing
-from dataclasses import replace
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -42,23 +42,44 @@ def parts_of(data: Any) -> dict[str, Keys]:
 
 def read_parts(data: Any, how: FileOptions, whole: bool) -> Iterator[Table]:
     """Yield the pages of one file or of several. A part with no rows is skipped."""
-    parts = parts_of(data)
-    if list(parts) == [str(data)]:
+    if list(found := parts_of(data)) == [str(data)]:
         yield from _read_file(str(data), how, whole)
-        return
-    paths, schema = list(parts), None
-    if all(path.lower().endswith(".parquet") and os.path.isfile(path) for path in paths):
-        paths, schema = common_schema(paths)
-    first: tuple[list[str], Keys] | None = None
-    for path in paths:
-        try:
-            for page in map(_named, map(_without_index, _read_file(path, how, whole, schema))):
-                first = first or (page.header, parts[path])
-                yield _match_first_part(page, parts[path], *first)
-        except NoRowsError:
-            continue
-    if first is None:
-        raise NoRowsError(f"{next(iter(parts))} has no rows, nor has any part beside it.")
+    else:
+        yield from Parts.of(found, how).all_pages(whole)
+
+
+@dataclass
+class Parts:
+    """A table's files, and what makes each of them fit the first. Any one can be read alone."""
+
+    keys: dict[str, Keys]  # by path
+    how: FileOptions
+    schema: Any  # of all parts, if they are Parquet files
+    first: tuple[list[str], Keys] | None = None  # the titles and keys of the first that was read
+
+    @classmethod
+    def of(cls, keys: dict[str, Keys], how: FileOptions) -> Parts:
+        """Prepare to read what `parts_of` has found."""
+        if all(path.lower().endswith(".parquet") and os.path.isfile(path) for path in keys):
+            paths, schema = common_schema(list(keys))
+            return cls({path: keys[path] for path in paths} or keys, how, schema)
+        return cls(keys, how, None)
+
+    def pages(self, path: str, whole: bool = False) -> Generator[Table]:
+        """Yield the pages of one part, if it has any rows."""
+        with suppress(NoRowsError):
+            for page in map(
+                _named, map(_without_index, _read_file(path, self.how, whole, self.schema))
+            ):
+                self.first = self.first or (page.header, self.keys[path])
+                yield _match_first_part(page, self.keys[path], *self.first)
+
+    def all_pages(self, whole: bool = False) -> Generator[Table]:
+        """Yield the pages of all parts."""
+        for path in self.keys:
+            yield from self.pages(path, whole)
+        if self.first is None:
+            raise NoRowsError(f"{next(iter(self.keys))} has no rows, nor has any part beside it.")
 
 
 def _match_first_part(page: Table, keys: Keys, header: list[str], first_keys: Keys) -> Table:

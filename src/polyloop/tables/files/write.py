@@ -23,6 +23,7 @@ from polyloop.errors import TableError
 from polyloop.runtime.files import PathLike, write_atomically
 from polyloop.tables.table import Column, Formatted, Table, as_text, stored_values
 
+WRITTEN_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".xlsx", ".parquet")
 _CELLS_AT_ONCE = 100_000
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_TEXT = 1_048_575, 16_384, 32_767
 # These need no apostrophe: a dash for a missing value, and a signed number with error and unit.

@@ -128,6 +128,10 @@ class RowCount:
             self.good += int(page.is_good.sum())
             yield page
 
+    def absorb(self, other: RowCount) -> None:
+        """Add the counts of another part of the table."""
+        self.rows, self.good = self.rows + other.rows, self.good + other.good
+
     def check(self) -> None:
         """Refuse a table in which no row was good."""
         if not self.good:

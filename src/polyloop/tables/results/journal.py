@@ -22,7 +22,8 @@ from polyloop.arrays import Arrays
 from polyloop.errors import PolyloopError
 from polyloop.runtime.files import PathLike
 from polyloop.runtime.progress import log
-from polyloop.tables.results.annotate import Chunk, Mapper
+from polyloop.tables.results.annotate import Mapper
+from polyloop.tables.results.chunks import Chunk
 
 _SEAL, _LENGTH = 32, 8  # bytes
 _WORTH_KEEPING = 4  # chunks

@@ -24,10 +24,16 @@ class Repeats:
     def __init__(self) -> None:
         self._places: dict[Hashable, int] = {}
         self._results: Arrays = {}
+        self._file: object = None
 
-    def plan(self, keys: Iterable[Hashable]) -> Plan:
-        """Plan the next page. Rows with equal `keys` have equal results."""
-        known = self._places = self._places if len(self._places) < _MOST_KEPT else {}
+    def plan(self, keys: Iterable[Hashable], file: object) -> Plan:
+        """Plan the next page. Rows with equal `keys` have equal results.
+
+        Each `file` starts afresh, so that its last digits are the same when it is run by itself.
+        """
+        if len(self._places) >= _MOST_KEPT or file != self._file:
+            self._places, self._file = {}, file
+        known = self._places
         kept, places = len(known), np.array([known.setdefault(k, len(known)) for k in keys], int)
         distinct, firsts = np.unique(places, return_index=True)
         return Plan(kept, firsts[distinct >= kept].tolist(), places)

@@ -6,21 +6,20 @@ Chemprop gets its closed trimers ready-made and no validation set. Run nothing e
 import subprocess
 import sys
 import venv
-from itertools import islice, product
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import store
+from libraries import library
 from processes import Cost, measure, median_cost
 from rdkit import Chem
 
 import polyloop
-from polyloop.datasets.fetch import fetch
 from polyloop.polymer.chemistry.smiles import label_ends
 from polyloop.polymer.chemistry.splice import join
 from polyloop.polymer.chemistry.zipping import zip_markers
-from polyloop.tables.files.read import read_table
 
 FORMS = {"trimer": "closed trimers", "bare": "bare units"}
 NETWORK = "--depth 3 --message-hidden-dim 300 --ffn-num-layers 2 --ffn-hidden-dim 300 --agg mean"
@@ -37,9 +36,7 @@ def write_inputs(folder: Path, count: int) -> None:
     gaps = gaps.sample(frac=1, random_state=0)
     gaps["smiles"] = [polyloop.Polymer(text, implicit_ends=True).smiles for text in gaps.smiles]
     gaps, cut = gaps[["smiles", "bandgap_chain"]], round(0.8 * len(gaps))
-    library = read_table(fetch(polyloop.dataset("smipoly")))["polym"]
-    texts = pd.Series(library).drop_duplicates().sample(frac=1, random_state=0)
-    candidates = list(islice((text for text in texts if text.count("*") == 2), 2 * count))
+    candidates = library("smipoly", seed=0)[: 2 * count]
     many = polyloop.canonicalize(candidates).query("error == ''").drop_duplicates("canonical")
     many = pd.DataFrame({"smiles": many.polymer[:count]})
     assert len(many) == count
@@ -79,7 +76,9 @@ def run_jobs(
 
 def main() -> None:
     parser = store.parser(__doc__)
-    parser.add_argument("--chemprop", type=Path, help="its environment (default: make one)")
+    parser.add_argument(
+        "--chemprop", type=Path, help="its environment, if it needs an older Python"
+    )
     parser.add_argument("--epochs", type=int, default=50)
     parser.add_argument("--polymers", type=int, default=50_000)
     given = parser.parse_args()

@@ -6,20 +6,17 @@ from pathlib import Path
 
 import pandas as pd
 import store
+from libraries import library
 from processes import measure
 
 import polyloop
-from polyloop.datasets.fetch import fetch
-from polyloop.tables.files.read import read_table
 
 DATA = Path(os.environ.get("POLYLOOP_DATA", ""))
 
 
 def generated(count: int) -> pd.DataFrame:
     """Distinct SMiPoly texts, model-labelled with the built-in Tg."""
-    texts = pd.Series(read_table(fetch(polyloop.dataset("smipoly")))["polym"]).drop_duplicates()
-    texts = texts[texts.str.count(r"\*") == 2].sample(count, random_state=1)
-    return polyloop.predict(texts.tolist(), "builtin")[["polymer", "tg_pred"]]
+    return polyloop.predict(library("smipoly")[:count], "builtin")[["polymer", "tg_pred"]]
 
 
 def main() -> None:

@@ -1,10 +1,9 @@
 """Each job through the command line, Python and HTTP, at each size. Run nothing else."""
 
 import logging
-import re
-import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -14,17 +13,27 @@ import httpx
 import numpy as np
 import pandas as pd
 import store
+from libraries import library
 from processes import measure
+from server import run_job, served
 
 import polyloop
-from polyloop.datasets.fetch import fetch
-from polyloop.tables.files.read import read_table
 
 POLYLOOP = [sys.executable, "-m", "polyloop"]
 LARGE_UNIT = "*" + "c1ccc(cc1)C(C)(C)c1ccc(cc1)OC(=O)O" * 51 + "CCS*"  # 972 heavy atoms
 EXPLAINED_UNIT = "*" + "c1ccc(cc1)C(C)(C)c1ccc(cc1)OC(=O)O" * 15 + "CCS*"  # 288
 COLUMNS = ("1", "1,000", "100,000", "one large unit")
-SECONDS, CLIENTS = 60, 16
+MONOMERS = (
+    "MMA",
+    "BA",
+    "styrene",
+    "acrylic acid",
+    "acrylonitrile",
+    "HEMA",
+    "vinyl acetate",
+    "ethyl acrylate",
+)
+SECONDS, CLIENTS = 20, 16
 
 
 def timed(action: Callable[[], object]) -> float:
@@ -38,45 +47,64 @@ def timed(action: Callable[[], object]) -> float:
 
 
 def write_inputs(folder: Path) -> dict[str, Path]:
-    texts = pd.Series(read_table(fetch(polyloop.dataset("smipoly")))["polym"]).drop_duplicates()
-    texts = texts[texts.str.count(r"\*") == 2].sample(100_000, random_state=1).tolist()
-    files = {}
+    texts, files = library("smipoly")[:100_000], {}
     for title, some in zip(COLUMNS, (texts[:1], texts[:1_000], texts, [LARGE_UNIT]), strict=True):
         files[title] = folder / f"{len(files)}.csv"
-        made_up = [text.count("c") / len(text) + text.count("O") / 20 for text in some]
-        pd.DataFrame({"smiles": some, "y": made_up}).to_csv(files[title], index=False)
+        made_up = pd.Series([text.count("c") / len(text) + text.count("O") / 20 for text in some])
+        kinds = pd.cut(made_up, [-1, 0.15, 0.25, 99], labels=["low", "middle", "high"])
+        table = pd.DataFrame({"smiles": some, "y": made_up, "kind": kinds})
+        table.to_csv(files[title], index=False)
     return files
 
 
-def local_rows(folder: Path, files: dict[str, Path]) -> list[list]:
-    out, bands = ["-o", "out.csv"], ["--features", "bands"]
-    jobs = {
-        "predict": (out, polyloop.predict, COLUMNS),
-        "screen": (["--maximize", "tg"], partial(polyloop.screen, maximize="tg"), COLUMNS),
-        "canonicalize": (out, polyloop.canonicalize, COLUMNS),
-        "featurize": ([*bands, *out], partial(polyloop.featurize, features="bands"), COLUMNS),
-        "train": (["-t", "y", "-o", "model"], partial(polyloop.train, target="y"), ["1,000"]),
-        "evaluate": (
-            ["-t", "y", "--folds", 2],
-            partial(polyloop.evaluate, target="y", folds=2),
-            ["1,000"],
-        ),
-    }
-    rows = []
-    for name, (options, function, sizes) in jobs.items():
-        commands = {size: [*POLYLOOP, name, files[size], *options] for size in sizes}
-        rows.append([f"`{name}`", {s: measure(c, folder).seconds for s, c in commands.items()}])
-        rows.append(["in Python", {s: timed(partial(function, files[s])) for s in sizes}])
-    rows.append(
-        [
-            "`distill`",
-            {
-                "1,000": measure(
-                    [*POLYLOOP, "distill", "model", "--examples", 5_000, "-o", "small"], folder
-                ).seconds
-            },
+def write_recipes(folder: Path) -> dict[str, Path]:
+    """Different copolymers of three monomers, by name."""
+    random, files = np.random.default_rng(0), {}
+    for title, size in zip(COLUMNS, (1, 1_000, 100_000), strict=False):
+        drawn = [
+            (random.choice(MONOMERS, 3, False), *random.integers(5, 45, 2)) for _ in range(size)
         ]
-    )
+        texts = [f"{x}% {a} + {y}% {b} + {100 - x - y}% {c}" for (a, b, c), x, y in drawn]
+        files[title] = folder / f"recipes-{size}.csv"
+        pd.DataFrame({"polymer": texts}).to_csv(files[title], index=False)
+    return files
+
+
+def flags(options: dict) -> list:
+    """Spell Python's keywords as the command line does."""
+    pairs = ((f"--{key.replace('_', '-')}", each) for key, each in options.items())
+    return [word for flag, each in pairs for word in (flag, *np.atleast_1d(each))]
+
+
+def local_rows(folder: Path, files: dict[str, Path], longest: bool) -> list[list]:
+    some, goal = {"1,000": files["1,000"]}, {"target": "y", "maximize": "y"}
+    tables = {size: files[size] for size in COLUMNS[1:3]}
+    pd.read_csv(files["1,000"])[-50:].to_csv(measured := folder / "measured.csv", index=False)
+    jobs = [  # a command, a remark, its inputs by size, and its options
+        ("predict", "", files, {}),
+        ("predict", ", from monomers", write_recipes(folder), {}),
+        ("predict", ", in three solvents", files, {"solvent": ["water", "THF", "hexane"]}),
+        ("screen", "", files, {"maximize": "tg"}),
+        ("canonicalize", "", files, {}),
+        ("featurize", "", files, {"features": "bands"}),
+        ("design", "", {"1": "acrylics"}, {"where": "tg = 330 ± 10", "minimize": "density"}),
+        *(("suggest", "", {n: measured}, goal | {"candidates": tables[n]}) for n in tables),
+        ("train", ", classes", some, {"target": "kind"}),
+        ("train", "", tables if longest else some, {"target": "y"}),
+        ("evaluate", "", some, {"target": "y", "folds": 2}),
+    ]
+    found = defaultdict(dict)
+    for name, remark, inputs, options in jobs:
+        output = {"train": ["-o", "model"], "evaluate": []}.get(name, ["-o", "out.csv"])
+        for size, given in reversed(inputs.items()):  # so that the small table's model stays
+            command = [*POLYLOOP, name, given, *flags(options), *output]
+            found[name, remark, f"`{name}`{remark}"][size] = measure(command, folder).seconds
+            if (name, size) != ("train", "100,000"):
+                action = partial(getattr(polyloop, name), given, **options)
+                found[name, remark, "in Python"][size] = timed(action)
+    rows = [[title, seconds] for (*_, title), seconds in found.items()]
+    distill = [*POLYLOOP, "distill", "model", "--examples", 5_000, "-o", "small"]
+    rows.append(["`distill`", {"1,000": measure(distill, folder).seconds}])
     units = {"1": "PET", "one large unit": EXPLAINED_UNIT}
     commands = {size: [unit, "-o", "out.png"] for size, unit in units.items()}
     commands |= {size: ["--over", files[size]] for size in COLUMNS[1:3]}
@@ -102,6 +130,14 @@ def http_rows(client: httpx.Client, files: dict[str, Path]) -> list[list]:
     few = {size: some for size, some in texts.items() if len(some) <= 1_000}
     units = {"1": "PET", "one large unit": EXPLAINED_UNIT}
     tables = {size: path.read_bytes() for size, path in files.items()}
+
+    def job(name: str, options: dict, **tables: str) -> float:
+        return timed(partial(run_job, client, name, options, **tables))
+
+    thousand, goal = tables["1,000"].decode(), {"target": ["y"], "maximize": ["y"]}
+    measured = pd.read_csv(files["1,000"])[-50:].to_csv(index=False)
+    wishes = {"stock": ["acrylics"], "where": ["tg = 330 ± 10"], "minimize": ["density"]}
+    solvents = {"polymer": "PET", "solvents": ["water", "THF", "hexane"]}
     return [
         ["`/api/predict`", {s: seconds("predict", json={"polymers": t}) for s, t in few.items()}],
         [
@@ -110,6 +146,13 @@ def http_rows(client: httpx.Client, files: dict[str, Path]) -> list[list]:
         ],
         ["`/api/explain`", {s: seconds("explain", json={"polymer": u}) for s, u in units.items()}],
         ["`/api/mix`", {"1": seconds("mix", json={"first": "PS", "second": "PMMA"})}],
+        ["`/api/solubility`", {"1": seconds("solubility", json=solvents)}],
+        ["`/api/jobs/train`", {"1,000": job("train", {"target": ["y"]}, file=thousand)}],
+        ["`/api/jobs/design`", {"1": job("design", wishes)}],
+        [
+            "`/api/jobs/suggest`",
+            {"1,000": job("suggest", goal, file=measured, candidates=thousand)},
+        ],
     ]
 
 
@@ -134,21 +177,18 @@ def under_load(client: httpx.Client, texts: list[str]) -> None:
 
 
 def main() -> None:
-    folder = store.parser(__doc__).parse_args().results.resolve() / "every-path"
-    folder.mkdir(parents=True, exist_ok=True)
+    parser = store.parser(__doc__)
+    parser.add_argument("--quick", action="store_true", help="do not train on 100,000 rows")
+    given = parser.parse_args()
+    (folder := given.results.resolve() / "every-path").mkdir(parents=True, exist_ok=True)
     logging.disable(logging.WARNING)
-    files, serve = write_inputs(folder), [*POLYLOOP, "serve", "--port", "0"]
-    with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            address = re.search(r"http://\S+", server.stderr.readline())[0]
-            with httpx.Client(base_url=address, timeout=600, trust_env=False) as client:
-                served = http_rows(client, files)
-                under_load(client, pd.read_csv(files["1,000"]).smiles.tolist())
-        finally:
-            server.terminate()
+    files = write_inputs(folder)
+    with served() as client:
+        over_http = http_rows(client, files)
+        under_load(client, pd.read_csv(files["1,000"]).smiles.tolist())
     rows = [
         [name, *(each.get(size, "") for size in COLUMNS)]
-        for name, each in local_rows(folder, files) + served
+        for name, each in local_rows(folder, files, not given.quick) + over_http
     ]
     store.print_table("Seconds", ["polymers", *COLUMNS], rows)
 

@@ -1,19 +1,15 @@
 """How the server answers while it trains, and how long it takes to explain large units."""
 
-import json
 import logging
-import re
-import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
 from statistics import median
-from tempfile import TemporaryDirectory
 
 import httpx
 import pandas as pd
 import store
+from server import run_job, served
 
 from polyloop.datasets.resolve import open_data
 from polyloop.tables.measurements import SelectOptions, read_measurements
@@ -42,8 +38,7 @@ def seconds(client: httpx.Client, route: str, question: dict) -> float:
 
 def training_seconds(client: httpx.Client, rows: pd.DataFrame) -> float:
     start = time.perf_counter()
-    sent = {"options": (None, '{"target": ["Tg"]}'), "file": ("a.csv", rows.to_csv(index=False))}
-    assert "result" in json.loads(client.post("/api/jobs/train", files=sent).text.splitlines()[-1])
+    run_job(client, "train", {"target": ["Tg"]}, file=rows.to_csv(index=False))
     return time.perf_counter() - start
 
 
@@ -62,19 +57,12 @@ def main() -> None:
     store.parser(__doc__).parse_args()
     logging.disable(logging.WARNING)
     table = measurements()
-    with TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "polyloop", "serve", "--port=0", f"--workspace={folder}"]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-            address = re.search(r"http://\S+", server.stderr.readline())[0]
-            try:
-                with httpx.Client(base_url=address, timeout=900, trust_env=False) as client:
-                    waits = [while_training(client, table, size) for size in (0, *SIZES)]
-                    explained = [
-                        [name, median(seconds(client, "explain", {"polymer": text}) for _ in "123")]
-                        for name, text in UNITS.items()
-                    ]
-            finally:
-                server.terminate()
+    with served() as client:
+        waits = [while_training(client, table, size) for size in (0, *SIZES)]
+        explained = [
+            [name, median(seconds(client, "explain", {"polymer": text}) for _ in "123")]
+            for name, text in UNITS.items()
+        ]
     titles = ["rows in training", "training, s", "median wait, ms", "longest wait, ms"]
     store.print_table("One prediction over HTTP", titles, waits)
     store.print_table("An explanation over HTTP", ["", "seconds"], explained)

@@ -11,7 +11,7 @@ from polyloop.tables.results import repeats
 ROWS = [("PS", None), ("PS", 10), ("PVC", None), ("?", None), ("PS", 20), ("PET", 10)]
 
 
-@pytest.mark.parametrize(("kept", "computed"), [(100, 5), (1, 20)])
+@pytest.mark.parametrize(("kept", "computed"), [(100, 5), (1, 18)])
 def test_repeats_get_their_own_results_across_pages(kept, computed, tmp_path, monkeypatch):
     table = pd.DataFrame(ROWS, columns=["polymer", "Xn"])
     alone = [polyloop.predict(table[n : n + 1], "builtin").iloc[0] for n in range(len(ROWS))]

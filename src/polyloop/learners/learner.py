@@ -216,12 +216,10 @@ class Refitted[S: Settings](Learner[S]):
         cls, data: TrainingData, folds: list[Fold], settings: S, options: TrainOptions
     ) -> tuple[Self, HeldOut]:
         main = enough([fold for fold in folds if fold.is_main], data.values, cls.residuals_wanted)
-        # On a large table, further fits would cost much and a second process would double the
-        # memory, to little gain.
-        is_small = len(main) > 1
+        is_small = len(main) > 1  # on a large table, further fits would cost much and tell little
         folds = main + [fold for fold in folds if is_small and not fold.is_main]
         tasks = cls.fold_tasks(data, settings, [None, *folds])
-        seconds = is_small * len(tasks) * cls.seconds(data, settings)
+        seconds = len(tasks) * cls.seconds(data, settings)
         (whole, _), *rest = fit_all(tasks, seconds, options)
         return whole, {fold: found for fold, (_, found) in zip(folds, rest, strict=True)}
 

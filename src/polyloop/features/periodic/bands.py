@@ -160,7 +160,8 @@ def _solve(
         frontier.append(np.einsum("ckal,ckl->ca", density, near))
         levels = (side * weight * np.exp(-distance / _BROADENING)).sum((1, 2))
         soft.append(edge + sign * _BROADENING * np.log(levels + 0.1))
-    jump = np.maximum(energy[..., None, :] - energy[..., None], 0) + _BROADENING
+    rises: Array = np.expand_dims(energy, -2) - np.expand_dims(energy, -1)  # from level to level
+    jump = rises.clip(min=0) + _BROADENING
     allowed = (full * weight)[..., None] * empty[..., None, :] / jump
     strength = allowed / jump * np.abs(states.conj().swapaxes(-1, -2) @ velocity @ states) ** 2
     held = 2 * np.einsum("ckal,ckl->ca", density, full * weight)

@@ -85,9 +85,10 @@ class PiSystems:
                 number = np.full(len(sizes), -1)
                 number[some] = np.arange(len(some))
                 here, bonds = atoms[starts[some, None] + np.arange(size)], number[owner] >= 0
-                at = number[owner[bonds]], place[source[edges[bonds]]], place[target[edges[bonds]]]
+                own: Array = edges[bonds]
+                at = number.take(owner[bonds]), place.take(source[own]), place.take(target[own])
                 found = np.zeros((len(some), size, size, terms.shape[1]), terms.dtype)
-                np.add.at(found, at, terms[edges[bonds]])
+                np.add.at(found, at, terms[own])
                 found[:, range(size), range(size), :hamiltonians] -= self.coulomb[here, None]
                 yield some, here, np.moveaxis(found, -1, 1)
 

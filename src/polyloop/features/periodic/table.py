@@ -100,11 +100,12 @@ def _describe(columns: Sequence[str], task: tuple[Sequence[RepeatSequence], Cell
     if not set(columns).isdisjoint(bands.EDGES):
         edges = bands.edges(cell)
         # A ladder's band edges may lie inside the zone, where a longer unit would find them.
-        if ladders := [n for n, each in enumerate(sequences) if each.strands > 1]:
+        ladders = [n for n, each in enumerate(sequences) if each.strands > 1]
+        if ladders and (ladders := np.intersect1d(ladders, _multiples(cell)).tolist()):
             edges[ladders] = bands.edges(build_cell([sequences[n].smallest() for n in ladders]))
         found.update(zip(bands.EDGES, edges.T, strict=True))
     if not set(columns).isdisjoint(bands.NAMES):
-        solved, counts = _bands_of_smallest(sequences, cell, coarse_colours(cell, 2)[-1])
+        solved, counts = _bands_of_smallest(sequences, cell)
         found.update(zip(bands.NAMES, solved.T, strict=True))
         counts |= _counts(cell)
     return np.column_stack([found[name] for name in columns]), counts
@@ -121,20 +122,23 @@ def _counts(cell: Cell) -> dict[str, SparseCounts]:
 
 
 def _bands_of_smallest(
-    sequences: Sequence[RepeatSequence], cell: Cell, colours: Array
+    sequences: Sequence[RepeatSequence], cell: Cell
 ) -> tuple[Array, dict[str, SparseCounts]]:
-    """Solve the bands, which fold in a multiple of a unit, on each sequence's shortest repeat.
-
-    A unit can repeat a shorter one only if the counts of its `colours` have a common factor.
-    """
-    counts = count_colours(cell, [colours], np.ones(len(colours), int)).amounts
-    factors = np.gcd.reduceat(counts.data, counts.indptr[:-1])
-    plain, multiples = np.flatnonzero(factors == 1), np.flatnonzero(factors > 1)
+    """Solve the bands, which fold in a multiple of a unit, on each sequence's shortest repeat."""
+    plain = np.delete(np.arange(cell.polymers), multiples := _multiples(cell))
     cells = [cell.take(plain)] if len(plain) else []
     if len(multiples):
         cells.append(build_cell([sequences[n].smallest() for n in map(int, multiples)]))
     (solved, frontier), order = _stack(map(_solve, cells)), np.argsort(np.r_[plain, multiples])
     return solved[order], {name: each[order] for name, each in frontier.items()}
+
+
+def _multiples(cell: Cell) -> Array:
+    """List the chains whose unit may repeat a shorter one, as its atoms' counts share a factor."""
+    counts = count_colours(
+        cell, coarse_colours(cell, 2)[-1:], np.ones(len(cell.element), int)
+    ).amounts
+    return np.flatnonzero(np.gcd.reduceat(counts.data, counts.indptr[:-1]) > 1)
 
 
 def _solve(cell: Cell) -> _Rows:

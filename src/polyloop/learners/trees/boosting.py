@@ -58,7 +58,7 @@ class BoostedTrees(Refitted[BoostingSettings]):
 
     @classmethod
     def seconds(cls, data: TrainingData, settings: BoostingSettings) -> float:
-        return float(np.isfinite(data.values).sum() / 2_000)
+        return float(np.isfinite(data.values).sum() / 2_000 + data.values.shape[1] / 5)
 
     @classmethod
     def fit(cls, data: TrainingData, settings: BoostingSettings, options: TrainOptions) -> Self:
@@ -67,7 +67,8 @@ class BoostedTrees(Refitted[BoostingSettings]):
             counts = data.inputs.counts[name]
             uses = np.bincount(counts.amounts.indices, minlength=len(counts.colours))
             common = np.argsort(-uses, kind="stable")[: COLUMNS[name]]
-            colours[name] = np.sort(counts.colours[common[uses[common] > 1]])
+            shared: Array = common.compress(uses[common] > 1)
+            colours[name] = np.sort(counts.colours[shared])
         boosters = [_boost(rows, colours, options.seed) for rows in data.by_target()]
         return cls(settings, colours, boosters)
 

@@ -5,6 +5,7 @@ ring, so rings and aromaticity are read from the middle unit of a finite oligome
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rdkit import Chem, rdBase
 
@@ -55,7 +56,13 @@ class _LadderSequence(RepeatSequence):
     strands = 2
 
     def smallest(self) -> Chain:
-        return Ladder.read(Ladder.read(without_stereo(self.units[0])).canonical()).chain
+        return _smallest(without_stereo(self.units[0]))
+
+
+@lru_cache(maxsize=1_000)
+def _smallest(text: str) -> Chain:
+    with rdBase.BlockLogs():
+        return Ladder.read(canonical_ladder(_oligomer(text))).chain
 
 
 def _oligomer(text: str) -> Oligomer:

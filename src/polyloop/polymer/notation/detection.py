@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 
 from polyloop.errors import PolymerError
 from polyloop.polymer.chemistry.smiles import ALPHABET, MAX_CHARACTERS
@@ -115,11 +116,16 @@ def assumptions(text: str, own: LabNames = NO_NAMES) -> list[str]:
         equal = not states_composition(text) and _reads_as_copolymer(text)
         return ["BigSMILES that states no composition is taken to have equal shares."] * equal
     terms = [t for t in _terms(text) if "*" not in t and len(t) <= LONGEST and t not in own]
-    meanings = {term: polymers.assumed_meaning(term) for term in terms}
-    for term in (term for term in terms if not polymers.is_listed(term)):
-        for part in {term, *(_AROUND_PART.sub("", each) for each in CONNECTIVE.split(term)[::2])}:
+    return list(dict.fromkeys(each for term in terms for each in _assumed_of(term, own)))
+
+
+@lru_cache(maxsize=5_000)
+def _assumed_of(term: str, own: LabNames) -> list[str]:
+    meanings = {term: polymers.assumed_meaning(term)}
+    if not polymers.is_listed(term):
+        for part in (term, *(_AROUND_PART.sub("", each) for each in CONNECTIVE.split(term)[::2])):
             meanings[part] = "" if part in own else compounds.assumed_monomer(part)
-    return [f"'{term}' is taken to be {meaning}." for term, meaning in meanings.items() if meaning]
+    return [f"'{part}' is taken to be {meaning}." for part, meaning in meanings.items() if meaning]
 
 
 def _reads_as_copolymer(text: str) -> bool:

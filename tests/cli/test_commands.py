@@ -181,7 +181,7 @@ def test_prediction_from_standard_input_imports_nothing_heavy(model_path):
 def test_the_default_model_trains_without_pytorch_and_answers_without_lightgbm(made_up, tmp_path):
     made_up[:20].to_csv(tmp_path / "t.csv")
     for unused, command in (
-        ({"torch"}, "train t.csv -t oxygen --device cpu -o m"),
+        ({"torch", "sklearn", "pandas"}, "train t.csv -t oxygen --device cpu -o m"),
         ({"torch", "lightgbm", "sklearn", "pandas"}, "predict PET --model m"),
     ):
         program = (

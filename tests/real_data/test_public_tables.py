@@ -90,7 +90,8 @@ def test_a_data_set_is_learned_with_its_conditions(data):
 def test_every_row_is_read(file, rows, data, model):
     result = polyloop.predict(data / file, model)
     assert (len(result), set(result.error)) == (rows, {""})
-    some = polyloop.canonicalize(data / file)[:: rows // 600].assign(before=result["Tg (K)_pred"])
+    given = result.iloc[:: rows // 600, : result.columns.get_loc("Tg (K)_pred")]
+    some = polyloop.canonicalize(given).assign(before=result["Tg (K)_pred"])
     assert (
         np.abs(model.predict(some.canonical) - some.before).max() <= 1e-5 * model.targets[0].scale
     )

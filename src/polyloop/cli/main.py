@@ -12,6 +12,7 @@ from importlib import import_module
 from polyloop.cli.flags import with_flags
 from polyloop.errors import PolyloopError
 from polyloop.runtime.interrupts import relay_interrupts
+from polyloop.runtime.own_process import is_ours
 from polyloop.runtime.parallel import collect_rarely
 from polyloop.runtime.progress import log
 from polyloop.version import __version__
@@ -43,8 +44,9 @@ class _FlagFormatter(logging.Formatter):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command in `arguments`, by default from `sys.argv`, and return its exit status."""
-    if arguments is None:  # the process is ours
+    if arguments is None:
         arguments = sys.argv[1:]
+        is_ours.set()
         relay_interrupts()
     parser = argparse.ArgumentParser(
         prog="polyloop", description="Predict a polymer's properties from its repeat unit."

@@ -18,6 +18,7 @@ lazy import joblib
 lazy from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from polyloop.errors import PolyloopError
+from polyloop.runtime.own_process import is_ours
 from polyloop.runtime.progress import heartbeat, keep_silent, track
 
 _THREAD_LIMITS = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS"
@@ -171,6 +172,7 @@ def _start_worker(function: Any, parent: int) -> None:
         os._exit(1)
 
     _function.append(function)
+    is_ours.set()
     collect_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":

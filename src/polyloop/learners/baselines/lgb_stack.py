@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
-import lightgbm
 import numpy as np
 
 from polyloop.arrays import Array, StateDict
@@ -17,7 +16,7 @@ from polyloop.features.statements import STEREO
 from polyloop.learners.baselines.elimination import eliminate
 from polyloop.learners.baselines.molecular import MolecularSettings
 from polyloop.learners.learner import Estimate, HeldOut, Learner, TrainingData, TrainOptions
-from polyloop.learners.trees.boosters import boost, read_booster
+from polyloop.learners.trees.boosters import Booster, boost, read_booster
 from polyloop.runtime.parallel import count_workers
 from polyloop.runtime.progress import track
 
@@ -44,7 +43,7 @@ class Level1:
     """One fingerprint's surviving bits and the model on them."""
 
     bits: Array
-    model: lightgbm.Booster
+    model: Booster
 
     def predict(self, features: Array, conditions: Array) -> Array:
         """Predict from one fingerprint's columns and the conditions."""
@@ -56,7 +55,7 @@ class Tower:
     """The two levels of the stack for one target."""
 
     first: Mapping[str, Level1]
-    second: lightgbm.Booster
+    second: Booster
 
     @classmethod
     def on(
@@ -76,7 +75,7 @@ class Tower:
         return np.asarray(outputs.mean(axis=1) + _predict(self.second, outputs))
 
 
-def _predict(model: lightgbm.Booster, features: Array) -> Array:
+def _predict(model: Booster, features: Array) -> Array:
     return np.asarray(model.predict(features.astype(np.float32), num_threads=1))
 
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from polyloop.arrays import Array
+from polyloop.arrays import Array, blocks
 from polyloop.data.conditions import ColumnKind
 from polyloop.features.periodic import bands
 from polyloop.features.periodic.table import COUNTS, Periodic, descriptor_names
@@ -41,6 +41,7 @@ _POLARITY = (
     *("aromatic", "most_acidic", "most_negative", "multiple_bond_polarity", "acceptors"),
     "rotatable",
 )
+_IN_CACHE = 16_000  # pairs of rows
 _LEADING = (ColumnKind.LEADING_DESCRIPTOR,)
 
 
@@ -111,12 +112,13 @@ class Points:
 
 def kernels(names: Sequence[str], new: Points, old: Points) -> Array:
     """Compute the named kernels: (kernels, new rows, old rows)."""
+    return np.array(each_kernel(names, new, old))
+
+
+def each_kernel(names: Sequence[str], new: Points, old: Points) -> list[Array]:
+    """Compute the named kernels, each as (new rows, old rows)."""
     found = {name: _factor(name, new, old) for name in set("*".join(names).split("*"))}
-    products = np.empty((len(names), len(new), len(old)))
-    for name, product in zip(names, products, strict=True):
-        first, *others = (found[each] for each in name.split("*"))
-        np.multiply(first, reduce(np.multiply, others) if others else 1, out=product)
-    return products
+    return [reduce(np.multiply, (found[n] for n in name.split("*"))) for name in names]
 
 
 def own_kernels(names: Sequence[str], points: Points) -> Array:
@@ -177,10 +179,11 @@ _LINEAR: dict[str, Callable[[Points], Array]] = {
 def _matern(new: Array, old: Array) -> Array:
     """Compute Matérn's kernel of order 3/2. Its length is two standard deviations per column."""
     scale = 0.75 / new.shape[1]
-    distance = (-2 * scale * new) @ old.T
-    distance += scale * (new**2).sum(axis=1, keepdims=True)
-    distance += scale * (old**2).sum(axis=1)
-    np.sqrt(np.maximum(distance, 0, out=distance), out=distance)
-    found: Array = np.exp(-distance)
-    found *= np.add(distance, 1, out=distance)
+    new_squares, old_squares = (scale * np.square(each).sum(axis=1) for each in (new, old))
+    left = np.column_stack([-2 * scale * new, new_squares, np.ones(len(new))])
+    found: Array = left @ np.column_stack([old, np.ones(len(old)), old_squares]).T
+    for part in blocks(found, _IN_CACHE // len(old) + 1):
+        distance = np.sqrt(np.maximum(part, 0, out=part))
+        np.exp(np.negative(distance, out=part), out=part)
+        part *= np.add(distance, 1, out=distance)
     return found

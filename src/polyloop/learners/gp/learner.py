@@ -12,14 +12,14 @@ from polyloop.data.folds import Fold
 from polyloop.errors import PolyloopError
 from polyloop.features.periodic.table import Periodic
 from polyloop.graph.sparse_counts import SparseCounts
-from polyloop.learners.gp.kernels import GPSettings, Points, kernels, own_kernels
+from polyloop.learners.gp.kernels import GPSettings, Points, each_kernel, kernels, own_kernels
 from polyloop.learners.gp.likelihood import maximise, unwarped, warped
 from polyloop.learners.learner import Estimate, HeldOut, Learner, TrainingData, TrainOptions
 from polyloop.runtime.progress import track
 
 MAX_ROWS = 6_000  # of each target; the cost grows as the cube
 MAX_ROWS_TUNED = 1_200
-_PAIRS_AT_ONCE = 400_000
+_PAIRS_AT_ONCE, _STACKED_AT_ONCE = 400_000, 100_000
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,11 @@ def _blocks(
     """Yield some new rows at a time, with their weighted kernels: (weights, rows, old rows)."""
     step = max(_PAIRS_AT_ONCE // len(old), 200)
     for rows in np.array_split(np.arange(len(new)), len(new) // step + 1):
-        yield rows, np.tensordot(weights, kernels(names, new[rows], old), 1)
+        found = each_kernel(names, new[rows], old)
+        # A few rows at a time are stacked and summed, so that they stay in the processor's cache.
+        few = _STACKED_AT_ONCE // (len(names) * len(old)) + 4
+        for run in (slice(start, start + few) for start in range(0, len(rows), few)):
+            yield rows[run], np.tensordot(weights, np.array([each[run] for each in found]), 1)
 
 
 def _solve(

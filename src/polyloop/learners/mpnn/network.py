@@ -11,9 +11,10 @@ This is the network of Yang et al., J. Chem. Inf. Model. 59, 3370 (2019). Sums a
 is applied before them, once for each distinct environment.
 """
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
-from operator import matmul
+from functools import reduce
+from operator import iadd, matmul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -109,23 +110,24 @@ def gradients_of(
         below = states.pop()
         found[name], found[f"{name}_bias"] = below.T @ slope, slope.sum(0)
         slope = slope @ weights[name].T
-        slope = (
-            slope[:, : len(weights["atom_message"])] if name == "hidden_0" else slope * (below > 0)
-        )
-    slope, by_kind = product(graphs.readout.T, slope), dict[str, Tensor]()
+        if name != "hidden_0":
+            slope *= below > 0
+    slope = product(graphs.readout.T, slope[:, : len(weights["atom_message"])])
+    parts = defaultdict[str, list[Tensor]](list)  # those of an input are by kind of edge or atom
     for layer in reversed(graphs.layers):
         name = "atom" if layer is graphs.layers[-1] else "edge"
         slope *= states.pop() > 0
-        terms, message = product(layer.T, slope), f"{name}_message"
+        terms = product(layer.T, slope)
         own, sent = terms[: (kinds := len(terms) - len(states[-1]))], terms[kinds:]
-        by_kind[name] = by_kind[name] + own if name in by_kind else own
-        gradient = states[-1].T @ sent
-        found[message] = found[message] + gradient if message in found else gradient
-        slope = sent @ weights[message].T
-    by_kind["edge"] = by_kind.get("edge", 0) + slope * (states.pop() > 0)
-    found.setdefault("edge_message", 0 * found["atom_message"])  # at a depth of 1 it is idle
-    for name, features in (("edge", graphs.edges), ("atom", graphs.atoms)):
-        found[f"{name}_input"] = backend.to_device(features).T @ by_kind[name]
+        parts[f"{name}_input"].append(own)
+        parts[f"{name}_message"].append(states[-1].T @ sent)
+        slope = sent @ weights[f"{name}_message"].T
+    parts["edge_input"].append(slope * (states.pop() > 0))
+    found |= {name: reduce(iadd, each) for name, each in parts.items()}
+    for name, features in (("edge_input", graphs.edges), ("atom_input", graphs.atoms)):
+        found[name] = backend.to_device(features).T @ found[name]
+    if len(graphs.layers) == 1:  # no edge hears another
+        found["edge_message"] = 0 * weights["edge_message"]
     return found
 
 

@@ -1,6 +1,7 @@
 """Gradient descent on the network."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import ceil
 
 import numpy as np
@@ -8,7 +9,6 @@ import numpy as np
 from polyloop.arrays import Array
 from polyloop.errors import PolyloopError
 from polyloop.learners.learner import TrainingData, TrainOptions
-from polyloop.learners.mpnn.batch import GraphBatch
 from polyloop.learners.mpnn.devices import backend_for
 from polyloop.learners.mpnn.network import (
     Backend,
@@ -34,8 +34,12 @@ def train_epochs(
     backend, random = backend_for(options.device), np.random.default_rng(options.seed)
     table, conditions, (rows, targets) = data.inputs, data.conditions, data.values.shape
     start = initial_weights(weight_shapes(settings, conditions.shape[1], targets), random)
-    _silence_unseen(start, table, conditions)
-    optimiser = _Adam(start, backend)
+    # The weight of a feature that no row has would stay random noise, so it is 0 or left out.
+    start["hidden_0"][settings.width :] *= conditions.T.any(axis=1, keepdims=True)
+    seen = {"edge_input": table.edges.any(axis=0), "atom_input": table.atoms.any(axis=0)}
+    edges, atoms = table.edges[:, seen["edge_input"]], table.atoms[:, seen["atom_input"]]
+    table = replace(table, edges=np.ascontiguousarray(edges), atoms=np.ascontiguousarray(atoms))
+    optimiser = _Adam(start | {name: start[name][seen[name]] for name in seen}, backend)
     weights, weight = optimiser.weights, ~np.isnan(data.values) * data.weights.reshape(rows, -1)
     given, wanted, weight = (
         each.astype(np.float32) for each in (conditions, np.nan_to_num(data.values), weight)
@@ -54,14 +58,10 @@ def train_epochs(
         reached = {name: backend.to_numpy(tensor).copy() for name, tensor in weights.items()}
         if not np.isfinite(reached["output"]).all():
             raise PolyloopError("Training diverged; use a lower learning rate.")
+        for name, is_seen in seen.items():
+            reached[name], trained = np.zeros_like(start[name]), reached[name]
+            reached[name][is_seen] = trained
         yield reached
-
-
-def _silence_unseen(weights: dict[str, Array], table: GraphBatch, conditions: Array) -> None:
-    """Zero the weights of features that no training row has. They would stay random noise."""
-    weights["edge_input"] *= table.edges.any(axis=0)[:, None]
-    weights["atom_input"] *= table.atoms.any(axis=0)[:, None]
-    weights["hidden_0"][len(weights["atom_message"]) :] *= conditions.T.any(axis=1, keepdims=True)
 
 
 def _learning_rates(peak: float, steps: int, to_zero: bool) -> list[float]:

@@ -2,15 +2,20 @@
 
 from typing import Any
 
-import lightgbm
 import numpy as np
 
 from polyloop.arrays import Array, StateDict
+from polyloop.runtime.own_process import hidden
+
+with hidden("sklearn", "pandas"):  # importing them takes as long as a small training
+    import lightgbm
+
+Booster = lightgbm.Booster
 
 
 def boost(
     parameters: dict[str, Any], features: Array, values: Array, seed: int, **dataset: Any
-) -> lightgbm.Booster:
+) -> Booster:
     """Fit one LightGBM model, on one thread and with the same result in every run."""
     fixed = {
         "seed": seed,
@@ -25,10 +30,10 @@ def boost(
     return lightgbm.train(parameters | fixed, data)
 
 
-def read_booster(state: StateDict, name: str, features: int) -> lightgbm.Booster:
+def read_booster(state: StateDict, name: str, features: int) -> Booster:
     """Read a saved LightGBM model, which must take so many `features`."""
     try:
-        booster = lightgbm.Booster(model_str=str(state[name]))
+        booster = Booster(model_str=str(state[name]))
     except lightgbm.basic.LightGBMError as error:
         raise ValueError(f"LightGBM cannot read '{name}': {error}") from None
     if booster.num_feature() != features:

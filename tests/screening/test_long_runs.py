@@ -15,6 +15,7 @@ import pandas as pd
 import pytest
 
 import polyloop
+from polyloop.learners.student import Student
 from polyloop.screening import by_parts
 from polyloop.tables.results import annotate
 
@@ -78,6 +79,19 @@ def test_a_journal_of_other_options_is_not_used(run, library, model_path, monkey
     assert has_begun()
     assert "interrupted" not in run(*command, "-o", "out.csv", "--resume", "--confidence", 0.5)[2]
     assert Path("out.csv").read_text() == run(*command, "--confidence", 0.5)[1]
+
+
+def test_a_run_in_solvents_resumes_only_in_the_same_solvents(run, family, monkeypatch):
+    family.to_csv("in.csv", index=False)
+    command = "predict", "in.csv", "-j", 1, "--solvent", "water"
+    monkeypatch.setattr(Student, "chunk_chars", 1_000)
+    for other, is_resumed in (("THF", True), ("hexane", False)):
+        with monkeypatch.context() as patch:
+            patch.setattr(annotate, "report", Mock(side_effect=KeyboardInterrupt))
+            assert run(*command, "THF", "-o", "out.csv")[0] == 130
+        messages = run(*command, other, "-o", "out.csv", "--resume")[2]
+        assert ("from the interrupted run" in messages) == is_resumed
+        assert Path("out.csv").read_text("utf-8") == run(*command, other)[1]
 
 
 def joined(folder):

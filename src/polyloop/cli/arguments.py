@@ -69,7 +69,11 @@ def add_predicting(parser: ArgumentParser) -> None:
     add_confidence(parser)
     add_details(parser)
     add("--resume", action="store_true", help="finish a stopped run with the same -o")
-    add("--scheduler", metavar="ADDRESS", help="run on the workers of a Dask scheduler")
+    add(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="run on Dask; with -o FOLDER/, its workers write the parts",
+    )
 
 
 def add_details(parser: ArgumentParser) -> None:

@@ -91,8 +91,7 @@ def _through(
 
 
 def _key(job: bytes, chunk: Chunk) -> bytes:
-    numbers = np.array([chunk.lengths, *chunk.condition_values.values()]).tobytes()
-    return hashlib.sha256(job + json.dumps([chunk.texts, chunk.causes]).encode() + numbers).digest()
+    return hashlib.sha256(job + json.dumps(list(chunk.keys())).encode()).digest()
 
 
 def _record(journal: BinaryIO, key: bytes, outcome: Arrays) -> None:

@@ -1,6 +1,7 @@
 """Types for NumPy arrays, and functions on the named sets of them that a model saves."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,11 @@ def concatenate(parts: Sequence[Arrays], axis: int = 0) -> dict[str, Array]:
 def blocks(rows: Array, size: int) -> list[Array]:
     """Cut `rows` into runs of `size`, so that the work on one run takes bounded memory."""
     return np.split(rows, range(size, len(rows), size))
+
+
+def fields_only(instance: Any) -> dict[str, Any]:
+    """Return a dataclass's state without its caches, so that using a model keeps its hash."""
+    return {each.name: vars(instance)[each.name] for each in fields(instance)}
 
 
 def inside(folder: str, state: StateDict) -> dict[str, Array | str]:

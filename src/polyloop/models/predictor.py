@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from polyloop.arrays import Array
+from polyloop.arrays import Array, fields_only
 from polyloop.data.conditions import ScaledCondition
 from polyloop.data.dataset import Inputs
 from polyloop.data.prediction import Posterior, Prediction
@@ -71,6 +71,8 @@ class Predictor:
     physics: Physics | None = None
     prior: Prior | None = None
     prior_model: Predictor | None = None  # whose `prior_features` that takes
+
+    __getstate__ = fields_only
 
     def predict(self, inputs: Inputs, options: PredictOptions) -> Prediction:
         """Predict each target with its interval or its probabilities, and the domain's verdict."""

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from polyloop.arrays import Array, Arrays, StateDict, blocks
+from polyloop.arrays import Array, Arrays, StateDict, blocks, fields_only
 from polyloop.data.conditions import Condition
 from polyloop.data.dataset import Dataset
 from polyloop.errors import PolymerError
@@ -25,6 +25,8 @@ class TrainingSet:
     texts: Sequence[str]
     values: Array  # (rows, targets) as they were given
     condition_values: Arrays  # (rows,) by each condition's name
+
+    __getstate__ = fields_only
 
     @classmethod
     def of(cls, dataset: Dataset) -> TrainingSet:

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from polyloop.arrays import Array, StateDict
+from polyloop.arrays import Array, StateDict, fields_only
 from polyloop.features.periodic.table import Periodic
 from polyloop.graph.colours import colour_of, distinct
 from polyloop.learners.learner import (
@@ -55,6 +55,8 @@ class BoostedTrees(Refitted[BoostingSettings]):
     settings_type = BoostingSettings
     chunk_chars = 35_000
     residuals_wanted = 10_000
+
+    __getstate__ = fields_only
 
     @classmethod
     def seconds(cls, data: TrainingData, settings: BoostingSettings) -> float:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 lazy from sklearn.ensemble import RandomForestRegressor
 
-from polyloop.arrays import Array, StateDict
+from polyloop.arrays import Array, StateDict, fields_only
 from polyloop.learners.learner import TrainingData, TrainOptions
 from polyloop.learners.trees.nodes import Nodes
 
@@ -21,6 +21,8 @@ class RandomForest:
     feature: Array  # -1 at a leaf
     number: Array  # the threshold of a branch, or the value of a leaf
     right: Array  # how far on the right child is
+
+    __getstate__ = fields_only
 
     @classmethod
     def fit(cls, data: TrainingData, options: TrainOptions) -> RandomForest:
@@ -56,7 +58,7 @@ class RandomForest:
 
     def state_dict(self) -> StateDict:
         """Return its arrays for saving."""
-        return {f"trees_{each.name}": vars(self)[each.name] for each in fields(self)}
+        return {f"trees_{name}": array for name, array in fields_only(self).items()}
 
     @classmethod
     def from_state_dict(cls, state: StateDict, features: int, targets: int) -> RandomForest:
